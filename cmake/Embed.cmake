@@ -1,0 +1,16 @@
+# mlgo_embed(TARGET NAME FILES...) writes NAME.inc on the target's include path: one
+# {"file name", std::string_view} initialiser for each file. Editing a file configures again.
+function(mlgo_embed target name)
+  set(entries "")
+  foreach(path IN LISTS ARGN)
+    get_filename_component(file_name "${path}" NAME)
+    file(READ "${path}" text)
+    string(LENGTH "${text}" size)
+    string(APPEND entries "{\"${file_name}\", {R\"mlgo_embed(${text})mlgo_embed\", ${size}}},\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+  endforeach()
+  set(output "${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.inc")
+  file(WRITE "${output}.new" "${entries}")
+  file(COPY_FILE "${output}.new" "${output}" ONLY_IF_DIFFERENT)
+  target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/embedded")
+endfunction()

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "mlgo/export.hpp"
+
+namespace mlgo {
+
+namespace detail {
+struct PackedWeights;
+}
+
+/// Weights packed once by `Runtime::pack`, which then serve every M. It owns its device memory,
+/// so the original may be freed. Copies share that memory.
+class MLGO_API PackedRhs {
+ public:
+  std::size_t k() const;
+  std::size_t n() const;
+  std::size_t batch() const;  ///< 1 for weights that any batch shares.
+  std::size_t bytes() const;  ///< Device memory held.
+  std::string layout() const;
+
+ private:
+  friend struct detail::PackedWeights;
+  explicit PackedRhs(std::shared_ptr<const detail::PackedWeights> weights);
+
+  std::shared_ptr<const detail::PackedWeights> weights_;
+};
+
+}  // namespace mlgo

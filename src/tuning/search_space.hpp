@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "mlgo/device.hpp"
+#include "mlgo/launch.hpp"
+#include "mlgo/query.hpp"
+
+namespace mlgo::tuning {
+
+enum class Mode : std::uint8_t { Exhaustive, Normal, Rapid };
+
+/// The candidates that a device can run, known winners first. Each mode's list starts with the
+/// quicker mode's.
+std::vector<Choice> search_space(const Device& device, DataType dtype, RhsUse rhs, Mode mode);
+
+/// False where a candidate is hopeless by construction, as a few-rows kernel is on many rows.
+bool suits(const Choice& choice, const Shape& shape);
+
+}  // namespace mlgo::tuning
