@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "measurements/record.hpp"
+
+// The measurements file holds one JSON object a line: a run, then its rows, then perhaps another
+// run. Files therefore concatenate, and a writer that is cut off loses at most its last line.
+namespace mlgo::measurements {
+
+inline constexpr int kVersion = 1;
+
+/// Throws an Error that starts `name:LINE:COL:`. Half a last line is only a warning.
+File parse(std::string_view bytes, const std::string& name);
+File load(const std::string& path);
+
+/// These end in a newline.
+std::string to_line(const Run& run);
+std::string to_line(const Row& row);
+
+std::string to_string(Status status);  ///< `ok`, `wrong`
+Status parse_status(std::string_view text);
+
+}  // namespace mlgo::measurements
