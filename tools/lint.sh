@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Usage: tools/lint.sh [FOLDER...]
+# Runs clang-format, ruff, mypy, shellcheck and clang-tidy on the folders, or on everything.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+PATH="$PWD/.venv/bin:$PATH"
+folders=("${@:-.}")
+status=0
+
+# check PATTERN COMMAND...: runs the command on the folders' files whose names match.
+check() {
+  git ls-files --cached --others --exclude-standard -- "${folders[@]}" |
+    { grep -E "$1" || true; } | xargs --no-run-if-empty "${@:2}" || status=1
+}
+
+# Parsing headers is most of clang-tidy's work, so it reads each folder as one translation unit.
+tidy() {
+  local build="$PWD/build/lint" folder
+  cmake -S . -B "$build" -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON \
+    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DMLGO_BUILD_PYTHON=ON -DMLGO_BUILD_EXAMPLES=ON \
+    -DCMAKE_PREFIX_PATH="$(python3 -m pybind11 --cmakedir)" >/dev/null || return
+  for folder in "${folders[@]}"; do
+    folder=$(realpath "$folder")
+    sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$build/compile_commands.json" |
+      grep -F -e "$folder/" -e "$build${folder#"$PWD"}/" || true
+  done | sort -u |
+    xargs --no-run-if-empty -n 1 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
+      clang-tidy -p "$build" --quiet --config-file=.clang-tidy \
+      --header-filter="^$PWD/(include|src|tools|tests|examples)/" \
+      --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-ignored-optimization-argument
+}
+
+check '\.(c|h|cpp|hpp)$' clang-format --dry-run --Werror
+check '\.pyi?$' ruff check --quiet
+check '\.pyi?$' ruff format --check --quiet
+check '^training/.*\.pyi?$' mypy --no-error-summary
+check '\.sh$|^\.ci/run$' shellcheck --external-sources
+tidy || status=1
+exit "$status"
