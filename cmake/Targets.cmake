@@ -9,7 +9,8 @@ function(mlgo_configure target)
                                                "${PROJECT_SOURCE_DIR}/src")
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF
-                        CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+                        CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+                        UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
 # One layer: a static library of the sources in the current folder. Tools and tests link layers
@@ -21,11 +22,42 @@ function(mlgo_layer name)
   target_link_libraries(mlgo_${name}_layer PUBLIC ${ARGN})
 endfunction()
 
+# The library mlgo::NAME, which users link: the objects of TOP_LAYER and of every layer below it.
+function(mlgo_library name file_name top_layer)
+  set(pending ${top_layer})
+  set(layers "")
+  while(pending)
+    list(POP_FRONT pending layer)
+    list(APPEND layers ${layer})
+    get_target_property(links ${layer} LINK_LIBRARIES)
+    list(FILTER links INCLUDE REGEX "^mlgo_.*_layer$")
+    list(APPEND pending ${links})
+  endwhile()
+  list(REMOVE_DUPLICATES layers)
+  list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+
+  add_library(${file_name} ${objects})
+  add_library(mlgo::${name} ALIAS ${file_name})
+  target_compile_features(${file_name} INTERFACE cxx_std_17)
+  target_include_directories(${file_name} INTERFACE
+                             "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+                             "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+  target_link_options(${file_name} PRIVATE
+                      "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
+  set_target_properties(${file_name} PROPERTIES EXPORT_NAME ${name} LINKER_LANGUAGE CXX
+                        VERSION ${PROJECT_VERSION}
+                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+                        LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
+                        ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+endfunction()
+
 # One GoogleTest program from the sources in the current folder.
 function(mlgo_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name}_tests ${sources})
   mlgo_configure(${name}_tests)
+  # Optimising test code further takes longer than running it.
+  target_compile_options(${name}_tests PRIVATE $<$<CONFIG:Release>:-O1>)
   target_include_directories(${name}_tests PRIVATE "${PROJECT_SOURCE_DIR}/tests")
   target_link_libraries(${name}_tests PRIVATE GTest::gmock GTest::gtest_main ${ARGN})
   add_test(NAME ${name} COMMAND ${name}_tests)

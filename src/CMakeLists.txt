@@ -1,7 +1,7 @@
-# Each layer links only those above it in this list.
-set(layers heuristics)
+# Each layer links only those before it in this list. The first four make no OpenCL call.
+set(layers heuristics selection shapes measurements)
 if(MLGO_BUILD_RUNTIME)
-  list(APPEND layers selection opencl gemm tuning)
+  list(APPEND layers opencl gemm capi tuning)
 endif()
 if(MLGO_BUILD_PYTHON)
   list(APPEND layers python)
@@ -12,3 +12,11 @@ foreach(layer IN LISTS layers)
     add_subdirectory(${layer})
   endif()
 endforeach()
+
+if(TARGET mlgo_heuristics_layer)
+  mlgo_library(heuristics mlgo-heuristics mlgo_heuristics_layer)
+endif()
+if(TARGET mlgo_capi_layer)
+  mlgo_library(mlgo mlgo mlgo_capi_layer)
+  target_link_libraries(mlgo PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads)
+endif()

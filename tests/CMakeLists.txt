@@ -1,8 +1,14 @@
-find_package(GTest REQUIRED)
+set(MLGO_GOOGLETEST_SOURCE "" CACHE PATH "GoogleTest's source, where no built copy suits")
+if(MLGO_GOOGLETEST_SOURCE)
+  set(INSTALL_GTEST OFF)
+  add_subdirectory("${MLGO_GOOGLETEST_SOURCE}" googletest EXCLUDE_FROM_ALL)
+else()
+  find_package(GTest REQUIRED)
+endif()
 
-set(suites heuristics)
+set(suites heuristics selection shapes measurements)
 if(MLGO_BUILD_RUNTIME)
-  list(APPEND suites selection opencl gemm tuning)
+  list(APPEND suites opencl gemm capi tuning)
 endif()
 
 foreach(suite IN LISTS suites)
