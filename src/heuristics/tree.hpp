@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mlgo/launch.hpp"
+#include "mlgo/query.hpp"
+
+namespace mlgo::heuristics {
+
+inline constexpr std::size_t kMaxNodes = 1'000'000;
+inline constexpr std::size_t kMaxLevels = 10'000;
+
+enum class Feature : std::uint8_t { M, N, K, B, RatioMN, RatioMK, RatioNK, RatioMNK, Workload };
+enum class Comparison : std::uint8_t { Less, LessEqual, Equal, GreaterEqual, Greater };
+
+/// A shape as the trees see it, indexed by Feature.
+using Features = std::array<float, 9>;
+Features features_of(const Shape& shape) noexcept;
+
+bool holds(float value, Comparison comparison, float threshold) noexcept;
+
+struct Node {
+  std::uint32_t id = 0;  ///< As in the file. The root is 0.
+  bool is_leaf = false;
+  Feature feature = Feature::M;
+  Comparison comparison = Comparison::LessEqual;
+  float threshold = 0;
+  std::uint32_t if_true = 0;  ///< A position in `Tree::nodes`; until `link` has run, an id.
+  std::uint32_t if_false = 0;
+  std::uint32_t leaf = 0;  ///< A position in `Tree::leaves`.
+};
+
+/// A row of the heuristics table, and its nodes.
+struct Tree {
+  std::uint32_t id = 0;
+  Index index;
+  // These four choose nothing, and are only carried from a load to a save.
+  std::uint32_t cores = 1;
+  bool favours_memory = false;
+  bool is_dynamic = false;
+  std::vector<std::string> names{"m", "n", "k", "b"};
+
+  std::vector<Node> nodes;     ///< In the order of their ids, once linked.
+  std::vector<Choice> leaves;  ///< Those of a gemm-type tree hold only `config.family`.
+  std::size_t levels = 0;      ///< Set by `link`.
+
+  /// Nodes may come in any order. Children are named by id.
+  void add_branch(std::uint32_t node_id, Feature feature, Comparison comparison, float threshold,
+                  std::uint32_t if_true, std::uint32_t if_false);
+  void add_leaf(std::uint32_t node_id, const Choice& choice);
+
+  /// Walks a linked tree to a leaf, and calls `visit(node, holds)` at each branch.
+  template <typename Visit>
+  const Node& walk(const Features& features, Visit&& visit) const {
+    const Node* node = nodes.data();
+    while (!node->is_leaf) {
+      const float value = features[static_cast<std::size_t>(node->feature)];
+      const bool outcome = holds(value, node->comparison, node->threshold);
+      visit(*node, outcome);
+      node = &nodes[outcome ? node->if_true : node->if_false];
+    }
+    return *node;
+  }
+
+  const Choice& answer(const Features& features) const noexcept {
+    return leaves[walk(features, [](const Node&, bool) {}).leaf];
+  }
+};
+
+struct TreeFault {
+  std::optional<std::size_t> node;  ///< Counted in the order of adding; unset for the whole tree.
+  std::string reason;
+};
+
+/// Checks that the nodes form one tree, sorts them, and turns the children's ids into positions.
+std::optional<TreeFault> link(Tree& tree);
+
+}  // namespace mlgo::heuristics
