@@ -30,6 +30,7 @@ struct Document {
   /// The tree with exactly this index, or null.
   const Tree* find(HeuristicType type, std::string_view ip, DataType dtype,
                    RhsUse rhs) const noexcept;
+  bool has_trees(std::string_view ip, DataType dtype, RhsUse rhs) const noexcept;
   /// As `find`, but the plain tree stands in for a missing one for a changing RHS.
   const Tree* serving(HeuristicType type, const Query& query) const noexcept;
 

@@ -6,8 +6,6 @@
 namespace mlgo::heuristics {
 namespace {
 
-constexpr std::string_view kNonBreakingSpace = "\xC2\xA0";
-
 /// The bytes in the UTF-8 sequence that starts `text`, or 0 if it is malformed.
 std::size_t sequence_length(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text[0]);
@@ -62,6 +60,11 @@ std::string_view trim(std::string_view text) {
       return text;
     }
   }
+}
+
+std::size_t line_at(std::string_view text, std::size_t offset) {
+  text = text.substr(0, offset);
+  return static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n')) + 1;
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view last) {

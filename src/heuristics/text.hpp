@@ -11,6 +11,7 @@
 namespace mlgo::heuristics {
 
 inline constexpr std::uint32_t kMaxInteger = 2'147'483'647;
+inline constexpr std::string_view kNonBreakingSpace = "\xC2\xA0";
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
@@ -26,6 +27,9 @@ inline bool equal_ignoring_case(std::string_view left, std::string_view right) n
 /// These treat a non-breaking space as a space.
 std::string_view trim_start(std::string_view text);
 std::string_view trim(std::string_view text);
+
+/// The line, from 1, that holds byte `offset`.
+std::size_t line_at(std::string_view text, std::size_t offset);
 
 /// `a, b or c`, when `last` is " or ".
 std::string join(const std::vector<std::string>& parts, std::string_view last = ", ");

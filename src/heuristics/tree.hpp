@@ -43,16 +43,18 @@ struct Tree {
   std::uint32_t cores = 1;
   bool favours_memory = false;
   bool is_dynamic = false;
-  std::vector<std::string> names{"m", "n", "k", "b"};
+  std::string names = "m,n,k,b";
 
   std::vector<Node> nodes;     ///< In the order of their ids, once linked.
   std::vector<Choice> leaves;  ///< Those of a gemm-type tree hold only `config.family`.
-  std::size_t levels = 0;      ///< Set by `link`.
+  std::size_t levels = 0;      ///< The most branches on the way to a leaf. Set by `link`.
 
   /// Nodes may come in any order. Children are named by id.
   void add_branch(std::uint32_t node_id, Feature feature, Comparison comparison, float threshold,
                   std::uint32_t if_true, std::uint32_t if_false);
   void add_leaf(std::uint32_t node_id, const Choice& choice);
+
+  bool has_launch_parameters() const;
 
   /// Walks a linked tree to a leaf, and calls `visit(node, holds)` at each branch.
   template <typename Visit>
@@ -67,10 +69,14 @@ struct Tree {
     return *node;
   }
 
-  const Choice& answer(const Features& features) const noexcept {
-    return leaves[walk(features, [](const Node&, bool) {}).leaf];
-  }
+  const Choice& answer(const Shape& shape) const noexcept;
 };
+
+/// `node 3 of tree 1, Native:{…},`, to start a message with.
+std::string describe_leaf(const Tree& tree, const Node& leaf);
+
+/// Why no device can run a config, or nothing.
+std::optional<std::string> defect_of(const Config& config, DataType dtype);
 
 struct TreeFault {
   std::optional<std::size_t> node;  ///< Counted in the order of adding; unset for the whole tree.

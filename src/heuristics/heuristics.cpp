@@ -1,0 +1,120 @@
+#include "mlgo/heuristics.hpp"
+
+#include <cmath>
+#include <unordered_set>
+
+#include "heuristics/acl.hpp"
+#include "heuristics/document.hpp"
+#include "heuristics/files.hpp"
+#include "heuristics/names.hpp"
+#include "heuristics/parser.hpp"
+#include "heuristics/writer.hpp"
+
+namespace mlgo {
+
+using heuristics::Document;
+using heuristics::Node;
+using heuristics::Tree;
+
+std::string to_string(const Branch& branch) {
+  // The sign of a NaN differs between processors.
+  const std::string value = std::isnan(branch.value) ? "nan" : heuristics::decimal(branch.value);
+  return "node " + std::to_string(branch.node) + ": " + std::string(branch.feature) + " = " +
+         value + " " + std::string(branch.comparison) + " " +
+         heuristics::decimal(branch.threshold) + (branch.holds ? " is true" : " is false");
+}
+
+Heuristics::Heuristics() : Heuristics(std::make_shared<const Document>()) {}
+
+Heuristics::Heuristics(std::shared_ptr<const Document> document) : document_(std::move(document)) {}
+
+Heuristics Heuristics::load(const std::string& path) {
+  return parse(heuristics::read_file(path, heuristics::kMaxFileBytes), path);
+}
+
+Heuristics Heuristics::parse(std::string_view text, const std::string& name) {
+  return Document::seal(heuristics::parse_document(text, name));
+}
+
+std::optional<GemmType> Heuristics::gemm_type(const Query& query) const noexcept {
+  const Tree* tree = document_->serving(HeuristicType::GemmType, query);
+  if (!tree) return std::nullopt;
+  return tree->answer(query.shape).config.family;
+}
+
+std::optional<Choice> Heuristics::config(GemmType family, const Query& query) const noexcept {
+  const Tree* tree = document_->serving(heuristics::config_type_of(family), query);
+  if (!tree) return std::nullopt;
+  return tree->answer(query.shape);
+}
+
+std::optional<Choice> Heuristics::choose(const Query& query) const noexcept {
+  const Tree* tree = document_->first_tree(query);
+  if (!tree) return std::nullopt;
+  const Choice& leaf = tree->answer(query.shape);
+  if (tree->index.type != HeuristicType::GemmType) return leaf;
+  return config(leaf.config.family, query);
+}
+
+std::vector<Path> Heuristics::explain(const Query& query) const {
+  const heuristics::Features features = heuristics::features_of(query.shape);
+  std::vector<Path> paths;
+  for (const Tree* tree = document_->first_tree(query); tree;) {
+    Path& path = paths.emplace_back(Path{tree->index});
+    const Node& leaf = tree->walk(features, [&](const Node& node, bool holds) {
+      path.branches.push_back({node.id, heuristics::kFeatures[node.feature],
+                               features[static_cast<std::size_t>(node.feature)],
+                               heuristics::kComparisons[node.comparison], node.threshold, holds});
+    });
+    path.leaf = leaf.id;
+    if (tree->index.type != HeuristicType::GemmType) break;
+    const GemmType family = tree->leaves[leaf.leaf].config.family;
+    tree = document_->serving(heuristics::config_type_of(family), query);
+  }
+  return paths;
+}
+
+std::vector<Index> Heuristics::indexes() const {
+  std::vector<Index> all;
+  for (const Tree& tree : document_->trees) all.push_back(tree.index);
+  return all;
+}
+
+std::vector<Choice> Heuristics::leaves(const Index& index) const {
+  const Tree* tree = document_->find(index.type, index.ip, index.dtype, index.rhs);
+  if (!tree) return {};
+  std::vector<Choice> distinct;
+  std::unordered_set<std::string> seen;
+  for (const Node& node : tree->nodes) {
+    if (!node.is_leaf) continue;
+    const Choice& leaf = tree->leaves[node.leaf];
+    if (seen.insert(to_string(leaf.config) + to_string(leaf.launch)).second)
+      distinct.push_back(leaf);
+  }
+  return distinct;
+}
+
+bool Heuristics::is_for_gpu() const noexcept { return document_->is_for_gpu; }
+const Metadata& Heuristics::metadata() const noexcept { return document_->metadata; }
+const std::vector<std::string>& Heuristics::warnings() const noexcept {
+  return document_->warnings;
+}
+
+const std::vector<std::string>& Heuristics::acl_obstacles() const noexcept {
+  return document_->acl_obstacles;
+}
+
+std::vector<std::string> Heuristics::acl_warnings() const {
+  return heuristics::plain_warnings(*document_);
+}
+
+std::string Heuristics::text(Dialect dialect) const {
+  if (dialect == Dialect::Acl) return heuristics::write_document(heuristics::to_plain(*document_));
+  return heuristics::write_document(*document_);
+}
+
+void Heuristics::save(const std::string& path, Dialect dialect) const {
+  heuristics::replace_file(path, text(dialect));
+}
+
+}  // namespace mlgo
