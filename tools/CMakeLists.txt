@@ -1,7 +1,3 @@
-if(NOT TARGET mlgo_heuristics_layer)
-  return()
-endif()
-
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)

@@ -4,7 +4,7 @@
 #include <iostream>
 #include <map>
 
-#include "mlgo/error.hpp"
+#include "mlgo/heuristics.hpp"
 #include "parameters.hpp"
 #include "python_verb.hpp"
 #include "verb.hpp"
@@ -86,9 +86,10 @@ int main(int argc, char** argv) {
   } catch (const mlgo::cli::UsageError& error) {
     std::cerr << "mlgo: " << error.what() << "\nRun with --help for the usage.\n";
     return mlgo::cli::kBadUsage;
-  } catch (const mlgo::Error& error) {
-    // A parse error starts with FILE:LINE:COL:, where editors look for it.
-    std::cerr << (error.code() == mlgo::ErrorCode::Parse ? "" : "mlgo: ") << error.what() << '\n';
+  } catch (const mlgo::ParseError& error) {
+    std::cerr << error.file() << ':' << error.line() << ':' << error.column() << ": "
+              << error.reason() << '\n'
+              << error.excerpt() << '\n';
   } catch (const std::bad_alloc&) {
     std::cerr << "mlgo: out of memory\n";
   } catch (const std::exception& error) {

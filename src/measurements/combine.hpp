@@ -23,9 +23,11 @@ struct Combined {
 ///  - Devices and drivers stay apart.
 ///  - A choice keeps only the rows of its last kernel source.
 ///  - A choice that was ever wrong, crashed, hung or unbuildable has no timings, for either use.
-///  - Repeats give their median, the lower of two middles since noise only ever adds time.
-///    Rough times count only where there is no other.
+///  - Repeats give their median. Rough times count only where there is no other.
 ///  - A shape has the highest count that any of its rows has.
 Combined combine(const std::vector<File>& files);
+
+/// Of two middles, the lower: noise only ever adds time.
+double median(std::vector<double> times);
 
 }  // namespace mlgo::measurements

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -11,15 +12,16 @@ namespace mlgo::measurements {
 
 inline constexpr int kVersion = 1;
 
-/// Throws an Error that starts `name:LINE:COL:`. Half a last line is only a warning.
+/// Throws a ParseError. Half a last line is only a warning.
 File parse(std::string_view bytes, const std::string& name);
-File load(const std::string& path);
+std::string read_bytes(const std::string& path);
+inline File load(const std::string& path) { return parse(read_bytes(path), path); }
 
 /// These end in a newline.
 std::string to_line(const Run& run);
 std::string to_line(const Row& row);
 
 std::string to_string(Status status);  ///< `ok`, `wrong`
-Status parse_status(std::string_view text);
+std::optional<Status> status_named(std::string_view name);
 
 }  // namespace mlgo::measurements

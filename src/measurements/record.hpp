@@ -68,6 +68,7 @@ struct Section {
 struct File {
   std::vector<Section> sections;
   std::vector<std::string> warnings;
+  bool ends_in_half_a_line = false;
 };
 
 }  // namespace mlgo::measurements

@@ -1,0 +1,4 @@
+find_package(nlohmann_json REQUIRED)
+
+mlgo_layer(measurements mlgo_shapes_layer)
+target_link_libraries(mlgo_measurements_layer PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,1 @@
+mlgo_layer(shapes mlgo_heuristics_layer)

@@ -1,0 +1,226 @@
+#include "shapes/reader.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <limits>
+#include <optional>
+
+#include "heuristics/files.hpp"
+#include "heuristics/text.hpp"
+#include "mlgo/heuristics.hpp"
+#include "shapes/csv.hpp"
+
+namespace mlgo::shapes {
+namespace {
+
+using heuristics::is_digit;
+using heuristics::quote;
+
+enum Field : std::size_t { kM, kN, kK, kB, kCount, kFieldCount };
+constexpr std::string_view kFieldNames[] = {"m", "n", "k", "b", "count"};
+constexpr std::size_t kAbsent = std::numeric_limits<std::size_t>::max();
+
+/// Commas come last, since the other forms may have commas inside their numbers.
+constexpr char kSeparators[] = {'\t', ';', ',', '|'};
+
+struct Columns {
+  char separator = ',';
+  std::array<std::size_t, kFieldCount> of_field{0, 1, 2, 3, kAbsent};
+  std::size_t width = kAbsent;  // Known only from a header.
+
+  bool holds_field(std::size_t column) const {
+    return std::find(of_field.begin(), of_field.end(), column) != of_field.end();
+  }
+};
+
+std::optional<Field> field_named(std::string_view name) {
+  if (heuristics::equal_ignoring_case(name, "batch")) return kB;
+  for (std::size_t field = 0; field < kFieldCount; ++field) {
+    if (heuristics::equal_ignoring_case(name, kFieldNames[field])) return static_cast<Field>(field);
+  }
+  return std::nullopt;
+}
+
+template <typename Test>
+std::ptrdiff_t count_cells(const CsvRow& row, Test test) {
+  return std::count_if(row.cells.begin(), row.cells.end(),
+                       [&](const Cell& cell) { return !cell.text.empty() && test(cell.text); });
+}
+
+bool is_header(const CsvRow& row) {
+  return count_cells(row, [](const auto& text) { return field_named(text).has_value(); }) >= 2;
+}
+
+bool is_numbers(const CsvRow& row) {
+  return count_cells(row, [](const auto& text) { return is_digit(text.back()); }) >= 3 ||
+         (row.cells.size() >= 2 && heuristics::to_integer(row.cells[0].text) &&
+          heuristics::to_integer(row.cells[1].text));
+}
+
+bool is_blank_or_comment(const CsvRow& row) {
+  return row.cells.empty() || row.cells.front().text.rfind('#', 0) == 0;
+}
+
+/// Takes `1024`, `1024.00`, `1,024` and `1 024`. `1.000` could be one or a thousand, so it fails.
+std::optional<std::uint64_t> whole_number(std::string_view text) {
+  const std::size_t mark = text.find_last_of(".,");
+  if (mark != std::string_view::npos && mark + 1 < text.size() &&
+      text.find_first_not_of('0', mark + 1) == std::string_view::npos) {
+    const bool could_be_group = text.size() - mark == 4 && mark <= 3;
+    if (could_be_group) return std::nullopt;
+    if (text.find(text[mark]) == mark) text = text.substr(0, mark);
+  }
+  std::string digits;
+  while (!text.empty()) {
+    const std::size_t length = std::min(text.find_first_not_of("0123456789"), text.size());
+    const bool is_last = length == text.size();
+    if (digits.empty() ? length == 0 || (!is_last && length > 3) : length != 3) return std::nullopt;
+    digits += text.substr(0, length);
+    if (is_last) break;
+    text.remove_prefix(length);
+    const bool has_mark = text.front() == ',' || text.front() == '.' || text.front() == '\'';
+    text = has_mark ? text.substr(1) : heuristics::trim_start(text);
+    if (text.empty()) return std::nullopt;
+  }
+  std::uint64_t number = 0;
+  const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  return result.ec == std::errc() ? std::optional(number) : std::nullopt;
+}
+
+class Reader {
+ public:
+  Reader(std::string_view text, const std::string& name) : text_(text), name_(name) {}
+
+  Table read() {
+    for (std::size_t at = find_first_row(); at < text_.size();) {
+      const CsvRow row = read_row(text_, at, columns_.separator);
+      at = row.end;
+      if (is_blank_or_comment(row)) continue;
+      if (row.open_quote) fail(row.cells.back().offset, "this quote is never closed");
+      if (!is_numbers(row) && is_header(row)) {
+        read_header(row);
+      } else {
+        read_shape(row);
+      }
+    }
+    return std::move(table_);
+  }
+
+ private:
+  [[noreturn]] void fail(std::size_t offset, const std::string& reason) const {
+    throw ParseError(name_, text_, offset, reason);
+  }
+
+  /// Passes over titles, and learns the separator from the header, else from the first shape.
+  std::size_t find_first_row() {
+    std::size_t first_title = kAbsent;
+    std::size_t strange_header = kAbsent;
+    for (std::size_t at = 0; at < text_.size();) {
+      const std::size_t end = std::min(text_.find('\n', at), text_.size());
+      for (const char separator : kSeparators) {
+        const CsvRow row = read_row(text_.substr(0, end), at, separator);
+        if (is_blank_or_comment(row)) break;
+        columns_.separator = separator;
+        if (is_header(row)) return at;
+        if (is_numbers(row)) {
+          // Taking such a line for a title would read the columns in an order it may not mean.
+          if (strange_header != kAbsent) fail(strange_header, "expected the columns m, n and k");
+          return at;
+        }
+        if (row.cells.size() >= 3) strange_header = at;
+        first_title = std::min(first_title, at);
+      }
+      at = end + 1;
+    }
+    if (first_title == kAbsent) return text_.size();
+    fail(first_title, "expected the columns m, n and k, between commas, semicolons or tabs");
+  }
+
+  void read_header(const CsvRow& row) {
+    columns_.of_field.fill(kAbsent);
+    columns_.width = row.cells.size();
+    for (std::size_t column = 0; column < row.cells.size(); ++column) {
+      const Cell& cell = row.cells[column];
+      const std::optional<Field> field = field_named(cell.text);
+      if (!field) continue;
+      if (columns_.of_field[*field] != kAbsent) {
+        fail(cell.offset, "a second column for " + std::string(kFieldNames[*field]));
+      }
+      columns_.of_field[*field] = column;
+    }
+    for (const Field field : {kM, kN, kK}) {
+      if (columns_.of_field[field] == kAbsent) {
+        fail(row.cells.front().offset, "no column is named " + std::string(kFieldNames[field]));
+      }
+    }
+    table_.name_notes(notes_of(row));
+  }
+
+  void read_shape(const CsvRow& row) {
+    if (row.cells.size() > columns_.width) {
+      fail(row.cells[columns_.width].offset,
+           "more cells than the header has; is there a separator inside a value?");
+    }
+    const auto size = [&](Field field) {
+      return static_cast<std::uint32_t>(read_field(row, field));
+    };
+    const Counted entry{{size(kM), size(kN), size(kK), size(kB)}, read_field(row, kCount)};
+    try {
+      table_.add(entry, notes_of(row));
+    } catch (const Error& error) {
+      fail(row.cells.front().offset, error.what());
+    }
+  }
+
+  std::uint64_t read_field(const CsvRow& row, Field field) const {
+    const std::size_t column = columns_.of_field[field];
+    const std::string name(kFieldNames[field]);
+    if (column >= row.cells.size() || row.cells[column].text.empty()) {
+      if (field >= kB) return 1;
+      fail(row.cells[std::min(column, row.cells.size() - 1)].offset, "this row has no " + name);
+    }
+    const Cell& cell = row.cells[column];
+    const std::optional<std::uint64_t> number = whole_number(cell.text);
+    if (!number) {
+      fail(cell.offset,
+           "expected a whole number in plain digits for " + name + ", saw " + quote(cell.text));
+    }
+    if (field != kCount && (*number == 0 || *number > heuristics::kMaxInteger)) {
+      fail(cell.offset, name + " must be from 1 to 2147483647, not " + cell.text);
+    }
+    return *number;
+  }
+
+  std::vector<std::string> notes_of(const CsvRow& row) const {
+    std::vector<std::string> notes;
+    for (std::size_t column = 0; column < row.cells.size(); ++column) {
+      if (!columns_.holds_field(column)) notes.push_back(row.cells[column].text);
+    }
+    return notes;
+  }
+
+  std::string_view text_;
+  const std::string& name_;
+  Columns columns_;
+  Table table_;
+};
+
+}  // namespace
+
+Table parse(std::string_view bytes, const std::string& name) {
+  const std::string text = heuristics::decode_text(bytes).text;
+  return Reader(text, name).read();
+}
+
+Table load(const std::vector<std::string>& paths) {
+  Table all;
+  for (const std::string& path : paths) {
+    const Table table = parse(heuristics::read_file(path, kMaxFileBytes), path);
+    if (table.entries().empty()) throw Error(ErrorCode::InvalidArgument, path + " has no shapes");
+    for (const Counted& entry : table.entries()) all.add(entry);
+  }
+  return all;
+}
+
+}  // namespace mlgo::shapes

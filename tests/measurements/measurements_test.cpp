@@ -1,0 +1,156 @@
+#include <gmock/gmock.h>
+#include <sys/resource.h>
+
+#include <csignal>
+
+#include "measurements/combine.hpp"
+#include "measurements/format.hpp"
+#include "measurements/journal.hpp"
+#include "mlgo/error.hpp"
+#include "scratch_folder.hpp"
+
+namespace mlgo::measurements {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+const Run kRun{"Example GPU", "g76", "bifrost", true, "r32", "rapid"};
+
+Row row_of(std::uint32_t m0, double time_us, Status status = Status::Ok) {
+  Row row;
+  row.shape = {8, 8, 8};
+  row.choice.config.m0 = m0;
+  row.source = "a1";
+  row.time_us = time_us;
+  row.status = status;
+  return row;
+}
+
+TEST(MeasurementsFormat, Version1StaysReadable) {
+  const File file = load(SAMPLES "/version1.jsonl");
+  ASSERT_EQ(file.sections.size(), 1U);
+  const auto& [run, rows] = file.sections[0];
+  EXPECT_TRUE(same_device(run, kRun));
+  ASSERT_EQ(rows.size(), 3U);
+  EXPECT_EQ(rows[0].shape.b, 12U);
+  EXPECT_EQ(rows[0].count, 3U);
+  EXPECT_EQ(rows[0].choice.config.n0, 8U);
+  EXPECT_EQ(rows[0].time_us, 36.9);
+  EXPECT_EQ(rows[1].rhs, RhsUse::Constant);
+  EXPECT_EQ(rows[1].choice.launch.split_k, 4U);
+  EXPECT_TRUE(rows[1].rough);
+  EXPECT_EQ(rows[2].status, Status::Hung);
+
+  std::string written = to_line(run);
+  for (const Row& row : rows) written += to_line(row);
+  EXPECT_EQ(written, read_bytes(SAMPLES "/version1.jsonl"));
+}
+
+TEST(MeasurementsFormat, NamesTheCauseAndTheLine) {
+  const std::string head = to_line(kRun);
+  const std::string row = to_line(row_of(1, 5));
+  const auto with = [](std::string text, const std::string& from, const std::string& to) {
+    return text.replace(text.find(from), from.size(), to);
+  };
+  const std::pair<std::string, const char*> cases[] = {
+      {row, "(Ln: 1, Col: 1): expected a first line"},
+      {"m,n,k", "expected a whole JSON object"},
+      {head + "{\"m\":\n" + row, "(Ln: 2, Col: 1): expected a whole JSON object"},
+      {with(head, "\"version\":1", "\"version\":2"), "newer than this mlgo reads"},
+      {head + with(row, "\"m\":8", "\"m\":-8"), "a whole number for \"m\""},
+      {head + with(row, "5.0", "0"), "for \"time_us\""},
+      {head + with(row, "\"ok\"", "\"fine\""), "unknown status 'fine'"},
+  };
+  for (const auto& entry : cases) {
+    EXPECT_THAT([&] { parse(entry.first, "r"); }, ThrowsMessage<Error>(HasSubstr(entry.second)));
+  }
+}
+
+TEST(Journal, ResumesAfterALineCutAtAnyByte) {
+  const testing::ScratchFolder folder;
+  const std::string head = to_line(kRun);
+  const std::string whole = head + to_line(row_of(1, 5));
+  for (std::size_t size = 0; size <= whole.size(); size += size < 30 ? 1 : 7) {
+    const std::string path = folder.write("r.jsonl", whole.substr(0, size));
+    Journal(path, kRun).append({row_of(2, 6)});
+    const File file = load(path);
+    EXPECT_THAT(file.warnings, ElementsAre());
+    EXPECT_EQ(combine({file}).devices.at(0).timings.size(), size + 1 >= whole.size() ? 2U : 1U);
+  }
+}
+
+TEST(Journal, AFullDiskKeepsEveryFinishedRow) {
+  const testing::ScratchFolder folder;
+  Journal journal(folder.path("r.jsonl"), kRun);
+  journal.append({row_of(1, 5)});
+  const std::string before = folder.read("r.jsonl");
+
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit full{before.size() + 20, usual.rlim_max};
+  std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &full);
+  std::string message;
+  try {
+    journal.append({row_of(2, 6)});
+  } catch (const Error& error) {
+    message = error.what();
+  }
+  setrlimit(RLIMIT_FSIZE, &usual);
+
+  EXPECT_THAT(message, HasSubstr("the same command resumes"));
+  EXPECT_EQ(folder.read("r.jsonl"), before);
+}
+
+TEST(Journal, LeavesNoEmptyFileAndNeverTouchesAnotherKind) {
+  const testing::ScratchFolder folder;
+  { const Journal unused(folder.path("r.jsonl"), kRun); }
+  EXPECT_FALSE(std::filesystem::exists(folder.path("r.jsonl")));
+  EXPECT_THROW(Journal(folder.write("s.csv", "1,2,3"), kRun), Error);
+  EXPECT_EQ(folder.read("s.csv"), "1,2,3");
+}
+
+TEST(Journal, RefusesASecondWriter) {
+  const testing::ScratchFolder folder;
+  const Journal first(folder.path("r.jsonl"), kRun);
+  EXPECT_THAT([&] { const Journal second(folder.path("r.jsonl"), kRun); },
+              ThrowsMessage<Error>(HasSubstr("another process")));
+}
+
+TEST(Combine, TakesTheMedianOfCarefulRepeats) {
+  Row rough = row_of(1, 99);
+  rough.rough = true;
+  const Combined all = combine({{{{kRun, {rough, row_of(1, 7), row_of(1, 5), row_of(1, 6)}}}}});
+  ASSERT_EQ(all.devices.at(0).timings.size(), 1U);
+  EXPECT_EQ(all.devices[0].timings[0].time_us, 6);
+  EXPECT_FALSE(all.devices[0].timings[0].rough);
+}
+
+TEST(Combine, ACandidateThatEverFailedIsNeverChosen) {
+  for (const Status status : {Status::Wrong, Status::Crashed, Status::Hung, Status::Unbuildable}) {
+    const std::vector<Row> rows = {row_of(1, 1), row_of(1, 0, status), row_of(2, 9),
+                                   row_of(2, 0, Status::Refused)};
+    const DeviceResults results = combine({{{{kRun, rows}}}}).devices.at(0);
+    ASSERT_EQ(results.timings.size(), 1U);
+    EXPECT_EQ(results.timings[0].choice.config.m0, 2U);
+    EXPECT_EQ(results.failures.size(), 2U);
+  }
+}
+
+TEST(Combine, NeverMixesDriversOrKernelSources) {
+  auto other_driver = kRun;
+  other_driver.driver = "r40";
+  Row newer = row_of(1, 9);
+  newer.source = "b2";
+  const Combined all =
+      combine({{{{kRun, {row_of(1, 5)}}, {other_driver, {row_of(1, 3)}}, {kRun, {newer}}}}});
+  ASSERT_EQ(all.devices.size(), 2U);
+  EXPECT_EQ(all.devices[0].timings.at(0).time_us, 9);
+  EXPECT_EQ(all.devices[1].timings.at(0).time_us, 3);
+  EXPECT_THAT(all.warnings, ElementsAre(HasSubstr("other kernel sources")));
+}
+
+}  // namespace
+}  // namespace mlgo::measurements

@@ -1,0 +1,1 @@
+mlgo_test(shapes mlgo_shapes_layer)

@@ -1,0 +1,91 @@
+#include "shapes/reader.hpp"
+
+#include <gmock/gmock.h>
+
+#include "mlgo/error.hpp"
+#include "scratch_folder.hpp"
+
+namespace mlgo::shapes {
+namespace {
+
+using ::testing::HasSubstr;
+
+std::string shapes_in(const Table& table) {
+  std::string text;
+  for (const Counted& entry : table.entries()) {
+    text += name_of(entry.shape) + '*' + std::to_string(entry.count) + ' ';
+  }
+  return text;
+}
+
+std::string error_of(const std::string& text) {
+  try {
+    return "read " + shapes_in(parse(text, "s.csv"));
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+TEST(ShapesReader, ReadsTheSameAsSpreadsheetsSaveIt) {
+  for (const char* text : {
+           "m,n,k,b\n1024,2,3,1\n4,5,6,7\n",
+           "1024,2,3\n4,5,6,7",
+           "M;N;K;B\r\n1024;2;3;1\r\n4;5;6;7\r\n",
+           "m\tn\tk\tbatch\r1024\t2\t3\t\r4\t5\t6\t7\r",
+           "\xEF\xBB\xBFk,B,name,m,n\n3,1,\"a, \"\"b\"\"\nc\",1024,2\n6,7,d,4,5\n",
+           "Shapes of my model,,,\n,,,\nm,n,k,b\n\n1024,2,3,1\n,,,\n4,5,6,7\n\n",
+           "sep=;\n# comment\n m ; n ; k ; b \n1.024;2,0;3;1\n4;5;6;7\n",
+           "\"m\",\"n\",\"k\",\"b\"\n\"1,024\",\"2.00\",\"3\",\"1\"\n\"4\",\"5\",\"6\",\"7\"\n",
+           "m,n,k\n1024,2,3\nb,k,n,m\n7,6,5,4\n",
+       }) {
+    EXPECT_EQ(error_of(text), "read 1024x2x3*1 4x5x6x7*1 ") << text;
+  }
+}
+
+TEST(ShapesReader, NamesTheCauseAndThePlace) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"m,n,k\n1,2,x\n", "(Ln: 2, Col: 5): expected a whole number in plain digits for k, saw 'x'"},
+      {"m,n,k\n1,2\n", "this row has no k"},
+      {"m,n,k\n0,2,3\n", "m must be from 1 to 2147483647"},
+      {"m,n,k\n1,4294967297,3\n", "n must be from 1 to 2147483647"},
+      {"m,n,k\n-1,2,3\n", "saw '-1'"},
+      {"m,n,k\n1.5,2,3\n", "saw '1.5'"},
+      {"m;n;k\n1.000;2;3\n", "saw '1.000'"},
+      {"m,n,k\n1,024,2,3\n", "more cells than the header has"},
+      {"m,n,b\n1,2,3\n", "no column is named k"},
+      {"m,n,k,m\n1,2,3,4\n", "a second column for m"},
+      {"rows,depth,columns\n1,2,3\n", "expected the columns m, n and k"},
+      {"m,n,k,note\n1,2,3,\"open\n4,5,6\n", "this quote is never closed"},
+  };
+  for (const auto& [text, message] : cases) EXPECT_THAT(error_of(text), HasSubstr(message));
+}
+
+TEST(ShapesReader, AddsTheCountsOfRepeatsAndOfFiles) {
+  const testing::ScratchFolder folder;
+  const Table table = load({folder.write("a.csv", "m,n,k,count\n1,2,3,5\n1,2,3,\n"),
+                            folder.write("b.csv", "4,5,6\n1,2,3\n")});
+  EXPECT_EQ(shapes_in(table), "1x2x3*7 4x5x6*1 ");
+}
+
+TEST(ShapesReader, RefusesAFileWithNoShapes) {
+  const testing::ScratchFolder folder;
+  EXPECT_THROW(load({folder.write("a.csv", "m,n,k\n")}), Error);
+}
+
+TEST(ShapesReader, KeepsOtherColumnsThroughARewrite) {
+  EXPECT_EQ(parse("layer;k;n;m\nq,k;3;2;1\n", "").to_csv(),
+            "m,n,k,b,count,layer\n1,2,3,1,1,\"q,k\"\n");
+}
+
+TEST(ShapesTable, RefusesMoreThanAMillionShapes) {
+  Table table;
+  for (std::uint32_t m = 1; m <= kMaxShapes; ++m) table.add({{m, 1, 1}});
+  EXPECT_THAT(
+      [&] {
+        table.add({{1, 2, 1}});
+      },
+      ::testing::ThrowsMessage<Error>(HasSubstr("limit of 1,000,000")));
+}
+
+}  // namespace
+}  // namespace mlgo::shapes
