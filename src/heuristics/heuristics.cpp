@@ -1,7 +1,6 @@
 #include "mlgo/heuristics.hpp"
 
 #include <cmath>
-#include <unordered_set>
 
 #include "heuristics/acl.hpp"
 #include "heuristics/document.hpp"
@@ -13,7 +12,6 @@
 namespace mlgo {
 
 using heuristics::Document;
-using heuristics::Node;
 using heuristics::Tree;
 
 std::string to_string(const Branch& branch) {
@@ -57,19 +55,13 @@ std::optional<Choice> Heuristics::choose(const Query& query) const noexcept {
 }
 
 std::vector<Path> Heuristics::explain(const Query& query) const {
-  const heuristics::Features features = heuristics::features_of(query.shape);
-  std::vector<Path> paths;
-  for (const Tree* tree = document_->first_tree(query); tree;) {
-    Path& path = paths.emplace_back(Path{tree->index});
-    const Node& leaf = tree->walk(features, [&](const Node& node, bool holds) {
-      path.branches.push_back({node.id, heuristics::kFeatures[node.feature],
-                               features[static_cast<std::size_t>(node.feature)],
-                               heuristics::kComparisons[node.comparison], node.threshold, holds});
-    });
-    path.leaf = leaf.id;
-    if (tree->index.type != HeuristicType::GemmType) break;
-    const GemmType family = tree->leaves[leaf.leaf].config.family;
-    tree = document_->serving(heuristics::config_type_of(family), query);
+  const Tree* first = document_->first_tree(query);
+  if (!first) return {};
+  std::vector<Path> paths{first->path(query.shape)};
+  if (first->index.type != HeuristicType::GemmType) return paths;
+  const GemmType family = first->answer(query.shape).config.family;
+  if (const Tree* second = document_->serving(heuristics::config_type_of(family), query)) {
+    paths.push_back(second->path(query.shape));
   }
   return paths;
 }
@@ -82,16 +74,7 @@ std::vector<Index> Heuristics::indexes() const {
 
 std::vector<Choice> Heuristics::leaves(const Index& index) const {
   const Tree* tree = document_->find(index.type, index.ip, index.dtype, index.rhs);
-  if (!tree) return {};
-  std::vector<Choice> distinct;
-  std::unordered_set<std::string> seen;
-  for (const Node& node : tree->nodes) {
-    if (!node.is_leaf) continue;
-    const Choice& leaf = tree->leaves[node.leaf];
-    if (seen.insert(to_string(leaf.config) + to_string(leaf.launch)).second)
-      distinct.push_back(leaf);
-  }
-  return distinct;
+  return tree ? tree->distinct_leaves() : std::vector<Choice>{};
 }
 
 bool Heuristics::is_for_gpu() const noexcept { return document_->is_for_gpu; }

@@ -18,11 +18,15 @@ class Parser {
  public:
   Parser(std::string_view text, const std::string& file) : lexer_(text, file) {}
 
+  Outline read_outline() && {
+    read_up_to_trees();
+    Outline outline{document_.is_for_gpu};
+    for (const auto& [id, row] : rows_) outline.indexes.push_back(row.tree.index);
+    return outline;
+  }
+
   Document read_document() && {
-    read_header();
-    if (lexer_.accept("<trained-on>")) read_metadata();
-    lexer_.expect("<heuristics-table>");
-    while (!lexer_.accept("</heuristics-table>")) read_row();
+    read_up_to_trees();
     while (!lexer_.at_end()) read_tree();
 
     for (auto& [id, row] : rows_) {
@@ -43,6 +47,13 @@ class Parser {
   };
 
   void note_extension() { lexer_.note_for_acl("mlgo's extension of the format"); }
+
+  void read_up_to_trees() {
+    read_header();
+    if (lexer_.accept("<trained-on>")) read_metadata();
+    lexer_.expect("<heuristics-table>");
+    while (!lexer_.accept("</heuristics-table>")) read_row();
+  }
 
   void read_header() {
     lexer_.expect("<header>");
@@ -259,6 +270,10 @@ Document parse_document(std::string_view bytes, const std::string& file) {
   if (decoded.had_lone_cr) obstacles.emplace_back("a line that ends in a lone carriage return");
   for (std::string& limit : acl_limits_passed(document)) obstacles.push_back(std::move(limit));
   return document;
+}
+
+Outline parse_outline(std::string_view bytes, const std::string& file) {
+  return Parser(decode_text(bytes).text, file).read_outline();
 }
 
 }  // namespace mlgo::heuristics

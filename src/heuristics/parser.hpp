@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "heuristics/document.hpp"
 
@@ -9,5 +10,13 @@ namespace mlgo::heuristics {
 
 /// Reads a file's bytes into a document that is ready to seal, or throws a ParseError.
 Document parse_document(std::string_view bytes, const std::string& file);
+
+/// What the header and the table say, which is quick to read however large the trees are.
+struct Outline {
+  bool is_for_gpu = true;
+  std::vector<Index> indexes;
+};
+
+Outline parse_outline(std::string_view bytes, const std::string& file);
 
 }  // namespace mlgo::heuristics

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <unordered_set>
 #include <utility>
+
+#include "heuristics/names.hpp"
 
 namespace mlgo::heuristics {
 namespace {
@@ -136,6 +139,31 @@ void Tree::add_leaf(std::uint32_t node_id, const Choice& choice) {
 
 const Choice& Tree::answer(const Shape& shape) const noexcept {
   return leaves[walk(features_of(shape), [](const Node&, bool) {}).leaf];
+}
+
+Path Tree::path(const Shape& shape) const {
+  const Features features = features_of(shape);
+  Path path{index};
+  const auto note = [&](const Node& node, bool outcome) {
+    path.branches.push_back({node.id, kFeatures[node.feature],
+                             features[static_cast<std::size_t>(node.feature)],
+                             kComparisons[node.comparison], node.threshold, outcome});
+  };
+  path.leaf = walk(features, note).id;
+  return path;
+}
+
+std::vector<Choice> Tree::distinct_leaves() const {
+  std::vector<Choice> distinct;
+  std::unordered_set<std::string> seen;
+  for (const Node& node : nodes) {
+    if (!node.is_leaf) continue;
+    const Choice& leaf = leaves[node.leaf];
+    if (seen.insert(to_string(leaf.config) + to_string(leaf.launch)).second) {
+      distinct.push_back(leaf);
+    }
+  }
+  return distinct;
 }
 
 bool Tree::has_launch_parameters() const {

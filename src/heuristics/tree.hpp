@@ -7,8 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "mlgo/launch.hpp"
-#include "mlgo/query.hpp"
+#include "mlgo/heuristics.hpp"
 
 namespace mlgo::heuristics {
 
@@ -70,6 +69,8 @@ struct Tree {
   }
 
   const Choice& answer(const Shape& shape) const noexcept;
+  Path path(const Shape& shape) const;
+  std::vector<Choice> distinct_leaves() const;
 };
 
 /// `node 3 of tree 1, Native:{…},`, to start a message with.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace mlgo::selection {
 
@@ -23,5 +24,8 @@ struct Identity {
 };
 
 Identity identify(const DeviceFacts& facts);
+
+/// For an IP name with no device at hand. A name that we do not know is a GPU of its own family.
+Identity identity_of(std::string_view ip);
 
 }  // namespace mlgo::selection

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "selection/identity.hpp"
+#include "selection/tree_file.hpp"
+
+namespace mlgo::selection {
+
+/// The IP name of trees for any GPU, or for any CPU: the file's `ip-type` says which.
+inline constexpr std::string_view kDefaultIp = "default";
+
+/// One place to look: the trees that a file has under one name.
+struct Source {
+  const TreeFile* file = nullptr;  ///< Null where there are none.
+  std::string ip;
+  bool is_users = false;
+  std::string description;  ///< Where the trees are, or that there are none.
+};
+
+/// A tree, and the position in the chain of the source that holds it.
+struct Found {
+  const heuristics::Tree* tree;
+  std::size_t source;
+};
+
+/// The places to look for one device, data type and use of the RHS, best first.
+class Chain {
+ public:
+  /// `users` may be null. The files must outlive the chain.
+  Chain(const Identity& identity, DataType dtype, RhsUse rhs, const TreeFile* users,
+        const TreeFiles& shipped);
+
+  const std::vector<Source>& sources() const { return sources_; }
+
+  // A source may hold only some of the four trees. As in Arm Compute Library, what it lacks comes
+  // from further down the chain.
+
+  /// The tree that picks the family for source `at`: a gemm-type tree, or a lone config tree.
+  std::optional<Found> family_tree(std::size_t at) const;
+  std::optional<Found> config_tree(std::size_t at, GemmType family) const;
+
+ private:
+  void add(const std::vector<const TreeFile*>& files, bool are_users, const Identity& identity);
+  template <typename Lookup>
+  std::optional<Found> search_from(std::size_t at, Lookup lookup) const;
+
+  DataType dtype_;
+  RhsUse rhs_;
+  std::vector<Source> sources_;
+};
+
+/// Whether the device would look at trees with this IP name in this file.
+bool is_meant_for(const Identity& identity, const TreeFile& file, std::string_view ip);
+
+}  // namespace mlgo::selection

@@ -1,0 +1,139 @@
+#include "selection/identity.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+#include <optional>
+#include <vector>
+
+#include "heuristics/text.hpp"
+
+namespace mlgo::selection {
+namespace {
+
+using heuristics::is_digit;
+using Words = std::vector<std::string>;
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> known) {
+  return std::find(known.begin(), known.end(), word) != known.end();
+}
+
+/// Whether `word` is `prefix` and then a digit, as in `gfx90a`.
+bool is_numbered(std::string_view word, std::string_view prefix) {
+  return word.size() > prefix.size() && word.substr(0, prefix.size()) == prefix &&
+         is_digit(word[prefix.size()]);
+}
+
+/// The runs of letters and digits, in lower case, without trademark signs.
+Words words_of(const std::string& text) {
+  Words words;
+  std::string word;
+  for (const char c : text + " ") {
+    if (heuristics::is_letter(c) || is_digit(c)) {
+      word += heuristics::to_lower(c);
+      continue;
+    }
+    if (!is_one_of(word, {"", "r", "tm"})) words.push_back(word);
+    word.clear();
+  }
+  return words;
+}
+
+bool has_word(const Words& words, std::string_view word) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+std::optional<std::string> word_after(const Words& words, std::string_view word) {
+  const auto found = std::find(words.begin(), words.end(), word);
+  if (words.end() - found < 2) return std::nullopt;
+  return found[1];
+}
+
+/// `rtx4070ti` from `NVIDIA GeForce RTX 4070 Ti`: no brands, and nothing about memory or boards.
+std::string model_in(const Words& name) {
+  std::string model;
+  bool has_number = false;
+  for (const std::string& word : name) {
+    if (has_number && !is_one_of(word, {"ti", "super", "ada", "xt", "xtx"})) break;
+    if (is_one_of(word, {"nvidia", "geforce", "tesla", "amd", "radeon", "intel", "graphics"})) {
+      continue;
+    }
+    model += word;
+    has_number |= std::any_of(word.begin(), word.end(), is_digit);
+  }
+  // Arm Compute Library reads a name that starts with a digit as a number.
+  return model.empty() || is_digit(model[0]) ? "gpu" + model : model;
+}
+
+std::string mali_ip(const std::string& model) {
+  if (model == "lodx") return "g610";  // Some drivers report a code name.
+  if (is_numbered(model, "t")) return model.substr(0, 2) + "00";
+  return model;
+}
+
+std::string mali_family(std::string_view ip) {
+  if (is_numbered(ip, "t")) return "midgard";
+  if (is_one_of(ip, {"g31", "g51", "g51big", "g51lit", "g52", "g52lit", "g71", "g72", "g76"})) {
+    return "bifrost";
+  }
+  if (is_one_of(ip, {"g57", "g68", "g77", "g78", "g78ae", "g310", "g510", "g610", "g615", "g710",
+                     "g715"})) {
+    return "valhall";
+  }
+  return "fifthgen";  // A Mali that we do not know is newer than those that we do.
+}
+
+/// The family, where the IP name alone tells it.
+std::optional<std::string> family_in(const std::string& ip) {
+  if (is_numbered(ip, "cpu")) return "cpu";
+  if (is_numbered(ip, "adreno")) return ip.substr(0, 7) + "xx";
+  // The last two characters are the minor version and the stepping.
+  if (is_numbered(ip, "gfx") && ip.size() >= 6) return ip.substr(0, ip.size() - 2);
+  if (is_one_of(ip, {"h100", "h200", "gh200"})) return "sm90";
+  if (is_numbered(ip, "g") || is_one_of(ip, {"t600", "t700", "t800"})) return mali_family(ip);
+  return std::nullopt;
+}
+
+std::string cpu_ip(std::uint32_t vector_width) {
+  return vector_width >= 16 ? "cpu512" : vector_width >= 8 ? "cpu256" : "cpu128";
+}
+
+}  // namespace
+
+Identity identify(const DeviceFacts& facts) {
+  if (!facts.is_gpu) return identity_of(cpu_ip(facts.vector_width));
+
+  const Words name = words_of(facts.name);
+  const Words everything = words_of(facts.vendor + " " + facts.name);
+  if (facts.compute_capability != 0) {
+    return {model_in(name), "sm" + std::to_string(facts.compute_capability), true};
+  }
+  for (const char* brand : {"mali", "immortalis"}) {
+    if (const auto model = word_after(name, brand)) {
+      const std::string ip = mali_ip(*model);
+      return {ip, mali_family(ip), true};
+    }
+  }
+  if (has_word(name, "adreno")) {
+    auto model = word_after(words_of(facts.version), "adreno");
+    if (!model) model = word_after(name, "adreno");
+    const std::string ip = "adreno" + model.value_or("");
+    return {ip, family_in(ip).value_or("adreno"), true};
+  }
+  for (const std::string& word : name) {
+    if (is_numbered(word, "gfx")) return identity_of(word);
+  }
+  // AMD's own drivers spell its name out.
+  if (has_word(everything, "advanced")) return {model_in(name), "amd", true};
+  for (const char* vendor : {"nvidia", "amd", "intel"}) {
+    if (has_word(everything, vendor)) return {model_in(name), vendor, true};
+  }
+  return {model_in(name), everything.empty() ? "gpu" : model_in({everything.front()}), true};
+}
+
+Identity identity_of(std::string_view ip) {
+  const std::string name = heuristics::to_lower(heuristics::trim(ip));
+  const std::string family = family_in(name).value_or(name);
+  return {name, family, family != "cpu"};
+}
+
+}  // namespace mlgo::selection
