@@ -9,5 +9,5 @@ set_target_properties(mlgo_cli PROPERTIES OUTPUT_NAME mlgo
                       RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS
                             MLGO_VERSION="${PROJECT_VERSION}")
-target_link_libraries(mlgo_cli PRIVATE mlgo_heuristics_layer CLI11::CLI11 fmt::fmt-header-only
-                                       nlohmann_json::nlohmann_json)
+target_link_libraries(mlgo_cli PRIVATE mlgo_selection_layer mlgo_shapes_layer CLI11::CLI11
+                                       fmt::fmt-header-only nlohmann_json::nlohmann_json)

@@ -3,9 +3,15 @@
 namespace mlgo::cli {
 
 // Each is defined in the file of its name.
+std::unique_ptr<Verb> make_check();
+std::unique_ptr<Verb> make_format();
+std::unique_ptr<Verb> make_query();
 
 const std::vector<VerbEntry>& verbs() {
   static const std::vector<VerbEntry> entries = {
+      {"check", "Load a .mlgo file and list its trees", make_check},
+      {"format", "Print a .mlgo file in canonical or plain form", make_format},
+      {"query", "Show what the trees choose for a shape, with no device", make_query},
       {"learn", "Tune, train and check, from shapes to a .mlgo file", nullptr},
       {"train", "Train trees on measurements", nullptr},
       {"evaluate", "Score a .mlgo file on measurements", nullptr},
