@@ -1,6 +1,30 @@
 """OpenCL GEMM that learns which kernel to launch."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from mlgo._core import Choice, Heuristics, __version__
 from mlgo._errors import Error, ParseError
 
 __all__ = ["Choice", "Error", "Heuristics", "ParseError", "__version__"]
+
+# These load on first use, and with them scikit-learn, matplotlib or onnx.
+_MODULE_OF = {
+    "defaults": "mlgo.training.train",
+    "evaluate": "mlgo.training.evaluate",
+    "train": "mlgo.training.train",
+}
+
+if TYPE_CHECKING:
+    from mlgo.training.evaluate import evaluate as evaluate
+    from mlgo.training.train import defaults as defaults
+    from mlgo.training.train import train as train
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module 'mlgo' has no attribute '{name}'")
+        return getattr(import_module(_MODULE_OF[name]), name)
+
+    def __dir__() -> list[str]:
+        return sorted([*__all__, *_MODULE_OF])

@@ -1,0 +1,43 @@
+"""The paths that a verb is given."""
+
+import gzip
+import lzma
+import os
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from mlgo import _core
+from mlgo._errors import Error
+
+StrPath = str | os.PathLike[str]
+Inputs = StrPath | Iterable[StrPath]
+
+
+def as_paths(inputs: Inputs) -> list[Path]:
+    return [Path(inputs)] if isinstance(inputs, str | os.PathLike) else list(map(Path, inputs))
+
+
+def read_bytes(path: Path) -> bytes:
+    """The file's contents, unpacked if they are xz or gzip."""
+    data = _core.read_bytes(path)
+    try:
+        if data.startswith(b"\xfd7zXZ\0"):
+            return lzma.decompress(data)
+        if data.startswith(b"\x1f\x8b"):
+            return gzip.decompress(data)
+    except (lzma.LZMAError, zlib.error, EOFError, OSError) as error:
+        raise Error(f"{path}: the compressed data is damaged: {error}") from error
+    return data
+
+
+def check_output(output: StrPath | None, inputs: list[Path]) -> None:
+    """Refuses, before any work is done, an output that is an input or has no place to go."""
+    if output is None:
+        return
+    target = Path(output)
+    if target.is_dir():
+        raise Error(f"{target}: the output is a folder")
+    if not target.parent.is_dir():
+        raise Error(f"{target}: the folder {target.parent} does not exist")
+    _core.refuse_to_overwrite(target, inputs)
