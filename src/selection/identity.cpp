@@ -124,6 +124,9 @@ Identity identify(const DeviceFacts& facts) {
   }
   // AMD's own drivers spell its name out.
   if (has_word(everything, "advanced")) return {model_in(name), "amd", true};
+  if (has_word(everything, "nvidia") && family_in(model_in(name)) == "sm90") {
+    return identity_of(model_in(name));
+  }
   for (const char* vendor : {"nvidia", "amd", "intel"}) {
     if (has_word(everything, vendor)) return {model_in(name), vendor, true};
   }

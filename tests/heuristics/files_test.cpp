@@ -1,0 +1,64 @@
+#include "heuristics/files.hpp"
+
+#include <sys/resource.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "heuristics/samples.hpp"
+#include "scratch_folder.hpp"
+
+namespace mlgo::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+TEST(Files, AMissingFileAndAFolderAreNamed) {
+  const ScratchFolder folder;
+  EXPECT_THAT(error_of([&] { Heuristics::load(folder.path("gone.mlgo")); }),
+              HasSubstr("gone.mlgo': No such file"));
+  EXPECT_THAT(error_of([&] { Heuristics::load(folder.path("")); }), HasSubstr("it is a folder"));
+  EXPECT_THAT(error_of([&] { Heuristics().save(folder.path("")); }), HasSubstr("it is a folder"));
+  EXPECT_THAT(error_of([&] { Heuristics().save(folder.path("no/a.mlgo")); }),
+              HasSubstr("no/a.mlgo': No such file"));
+}
+
+TEST(Files, ASaveKeepsLinksAndPermissions) {
+  const ScratchFolder folder;
+  const std::string real = folder.write("real.mlgo", "old");
+  fs::permissions(real, fs::perms(0640));
+  fs::create_symlink(real, folder.path("link.mlgo"));
+  Heuristics().save(folder.path("link.mlgo"));
+  EXPECT_EQ(folder.read("real.mlgo"), file_of({}));
+  EXPECT_TRUE(fs::is_symlink(folder.path("link.mlgo")));
+  EXPECT_EQ(fs::status(real).permissions(), fs::perms(0640));
+}
+
+TEST(Files, AFailedSaveLeavesTheOldFileAndNothingElse) {
+  const ScratchFolder folder;
+  const std::string path = folder.write("my.mlgo", "old");
+  // A limit on file size stands in for a full disk.
+  rlimit before{};
+  ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &before), 0);
+  const rlimit small{16, before.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &small), 0);
+  const std::string error = error_of([&] { Heuristics().save(path); });
+  setrlimit(RLIMIT_FSIZE, &before);
+  std::signal(SIGXFSZ, handler);
+
+  EXPECT_THAT(error, HasSubstr("cannot write"));
+  EXPECT_EQ(folder.read("my.mlgo"), "old");
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder.path("")), {}), 1);
+}
+
+TEST(Files, AnOutputNeverOverwritesAnInputUnderAnotherName) {
+  const ScratchFolder folder;
+  const std::string input = folder.write("in", "");
+  fs::create_hard_link(input, folder.path("same"));
+  EXPECT_THROW(heuristics::refuse_to_overwrite(folder.path("same"), {input}), Error);
+  EXPECT_NO_THROW(heuristics::refuse_to_overwrite(folder.write("other", ""), {input}));
+}
+
+}  // namespace
+}  // namespace mlgo::testing
