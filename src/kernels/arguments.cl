@@ -1,0 +1,66 @@
+// What the host passes to every kernel, by value. The host includes this file too, so both sides
+// agree on it. Wide fields come first and sizes are multiples of 8, so there is no padding.
+//
+// "x" is an operand's other dimension than K: a row of A, or a column of B.
+
+typedef struct {
+  ulong offset;
+  ulong batch_stride;
+  ulong stride;    // From one x, panel or packed row to the next.
+  ulong k_stride;  // From one k to the next.
+  uint group;      // Blocks in a packed row; for STRIDED, log2 of the panel width.
+  uint aligned;    // Every quad that a kernel may read is whole and 16-byte aligned.
+} Operand;
+
+typedef struct {
+  ulong offset;
+  ulong batch_stride;
+  ulong row_stride;
+  ulong column_stride;
+  ulong bias_offset;
+  float alpha;
+  float beta;
+  float low;
+  float high;
+  uint bias_along;  // BIAS_NONE, BIAS_COLUMNS or BIAS_ROWS.
+  uint activation;
+  uint direct;   // C may be written from registers: dense rows, no beta, at most a clamp.
+  uint aligned;  // Its quads, and the bias's, are whole and 16-byte aligned.
+} Output;
+
+// Which work-group computes what. The first `whole_tiles` groups take a tile each. The steps
+// through K of the remaining tiles are laid end to end, and each later group takes `share` of them.
+typedef struct {
+  ulong partials_offset;
+  uint tile_rows;
+  uint tile_columns;
+  uint tiles_m;
+  uint tiles_n;
+  uint tiles;
+  uint whole_tiles;
+  uint steps;
+  uint share;
+} Schedule;
+
+typedef struct {
+  Operand a;
+  Operand b;
+  Output c;
+  Schedule schedule;
+  uint m;
+  uint n;
+  uint k;
+  uint batch;
+} Arguments;
+
+typedef struct {
+  Operand from;
+  Operand to;
+  uint extent;
+  uint k;
+  uint blocks;        // Along x, padding included.
+  uint depth_blocks;  // Along K, padding included.
+} PackArguments;
+
+enum { BIAS_NONE, BIAS_COLUMNS, BIAS_ROWS };
+enum { ACTIVATION_NONE, ACTIVATION_CLAMP, ACTIVATION_GELU, ACTIVATION_SILU };

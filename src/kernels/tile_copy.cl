@@ -1,0 +1,158 @@
+// Copies one operand's tile from global to local memory, in any layout and at any alignment.
+//
+// The tile is `extent` values of x by TILE_K values of k. The work-group covers it in chunks of
+// `width` elements, with neighbouring work-items on neighbouring addresses. An x beyond the matrix
+// is clamped, since its sums are thrown away; a k beyond it reads as zero.
+
+typedef struct {
+  int layout;
+  uint panel;
+  uint extent;
+} Side;
+
+#ifndef KEEP_K
+#define KEEP_K 0
+#endif
+#define KEEPS_K(layout) ((layout) == ALONG_K && KEEP_K)
+
+// In local memory a tile is [k][x]. Four floats of padding keep transposing stores off one bank.
+#define PITCH(layout, extent) ((extent) + ((layout) == ALONG_K ? 4 : 0))
+#define TILE_FLOATS(layout, extent) \
+  (KEEPS_K(layout) ? (extent) * (TILE_K + 1) : TILE_K * PITCH(layout, extent))
+
+// cp.async cannot transpose a quad, so it moves single elements from lines along K.
+#define CHUNK_WIDTH(layout) (ASYNC && (layout) == ALONG_K && !KEEP_K ? 1 : 4)
+#define LINES(layout, extent) ((layout) == ALONG_K ? (extent) : TILE_K)
+#define LINE_CHUNKS(layout, extent) (((layout) == ALONG_K ? TILE_K : (extent)) / CHUNK_WIDTH(layout))
+#define LANES(layout, extent)                                                  \
+  MIN(MIN(LOWEST_BIT(LINE_CHUNKS(layout, extent)), LOWEST_BIT(THREADS)),       \
+      (layout) == ALONG_K && !KEEP_K ? 8 / CHUNK_WIDTH(layout) : THREADS)
+#define CHUNKS_ACROSS(layout, extent) (LINE_CHUNKS(layout, extent) / LANES(layout, extent))
+#define CHUNKS(layout, extent) \
+  (CHUNKS_ACROSS(layout, extent) * CEIL_DIV(LINES(layout, extent), THREADS / LANES(layout, extent)))
+
+typedef struct {
+  uint x;
+  uint k;
+  uint to;       // Its place in the local tile.
+  bool present;  // False for work-items that a small tile has no chunk for.
+} Chunk;
+
+INLINE uint local_offset(const Side side, const uint x, const uint k) {
+  if (KEEPS_K(side.layout)) return x * TILE_K + x / 4 * 4 + k;
+  return k * PITCH(side.layout, side.extent) + x;
+}
+
+INLINE Chunk chunk_at(const Side side, const uint index) {
+  const uint lanes = LANES(side.layout, side.extent);
+  const uint across = CHUNKS_ACROSS(side.layout, side.extent);
+  const uint lines = LINES(side.layout, side.extent);
+  const uint id = get_local_id(0);
+  // The work-item's part and the constant part stay apart, so that the latter folds into addresses.
+  const uint own_line = id / lanes;
+  const uint own_place = id % lanes * CHUNK_WIDTH(side.layout);
+  const uint line = index / across * (THREADS / lanes);
+  const uint place = index % across * lanes * CHUNK_WIDTH(side.layout);
+  const bool along_k = side.layout == ALONG_K;
+  const Chunk chunk = {
+      along_k ? own_line + line : own_place + place, along_k ? own_place + place : own_line + line,
+      along_k ? local_offset(side, own_line, own_place) + local_offset(side, line, place)
+              : local_offset(side, own_place, own_line) + local_offset(side, place, line),
+      line + THREADS / lanes <= lines || own_line + line < lines};
+  return chunk;
+}
+
+// Where each of a work-item's chunks comes from at the first k, and how many elements it has.
+INLINE void aim_chunks(const Side side, const global element_t* matrix, const Operand operand,
+                       const uint first_x, const uint limit, const global element_t** from,
+                       int* counts) {
+  const uint last = side.layout == ALONG_K ? limit - 1 : (limit - 1) & ~3u;
+  const size_t step = k_stride(side.layout, side.panel, operand);
+  UNROLL for (uint i = 0; i < CHUNKS(side.layout, side.extent); ++i) {
+    const Chunk chunk = chunk_at(side, i);
+    const uint x = min(first_x + chunk.x, last);
+    from[i] = matrix + x_offset(side.layout, side.panel, operand, x) + chunk.k * step;
+    counts[i] = side.layout == ALONG_X ? (int)(limit - x) : 4;
+  }
+}
+
+INLINE void fetch_chunks(const Side side, const global element_t** from, const int* counts,
+                         const bool aligned, const bool partial, const int depth,
+                         local float* tile, float4* staged) {
+  UNROLL for (uint i = 0; i < CHUNKS(side.layout, side.extent); ++i) {
+    const Chunk chunk = chunk_at(side, i);
+    if (!chunk.present) continue;
+    int count = aligned ? 4 : counts[i];
+    if (partial) {
+      const int left = depth - (int)chunk.k;
+      count = side.layout == ALONG_K ? left : left > 0 ? count : 0;
+    }
+#if ASYNC
+    if (CHUNK_WIDTH(side.layout) == 4 && aligned) {
+      if (partial) {
+        COPY_ASYNC_OR_ZERO("cg", "16", tile + chunk.to, from[i], count > 0);
+      } else {
+        COPY_ASYNC("cg", "16", tile + chunk.to, from[i]);
+      }
+      continue;
+    }
+    UNROLL for (int j = 0; j < CHUNK_WIDTH(side.layout); ++j) {
+      if (partial || side.layout == ALONG_X) {
+        COPY_ASYNC_OR_ZERO("ca", "4", tile + chunk.to + j, from[i] + j, count > j);
+      } else {
+        COPY_ASYNC("ca", "4", tile + chunk.to + j, from[i] + j);
+      }
+    }
+#else
+    staged[i] = read_quad(from[i], count, aligned);
+#endif
+  }
+}
+
+// Starts copying the next `depth` values of k, which is TILE_K unless `partial`.
+INLINE void fetch_tile(const Side side, const Operand operand, const global element_t** from,
+                       const int* counts, const bool partial, const int depth, local float* tile,
+                       float4* staged) {
+  if (side.layout == PANELS || CHUNK_WIDTH(side.layout) == 1 || operand.aligned) {
+    fetch_chunks(side, from, counts, true, partial, depth, tile, staged);
+  } else {
+    fetch_chunks(side, from, counts, false, partial, depth, tile, staged);
+  }
+  const size_t advance = depth * k_stride(side.layout, side.panel, operand);
+  UNROLL for (uint i = 0; i < CHUNKS(side.layout, side.extent); ++i) from[i] += advance;
+}
+
+// Without cp.async, chunks wait in registers while the previous tile is multiplied.
+INLINE void land_tile(const Side side, const float4* staged, local float* tile) {
+#if !ASYNC
+  UNROLL for (uint i = 0; i < CHUNKS(side.layout, side.extent); ++i) {
+    const Chunk chunk = chunk_at(side, i);
+    if (!chunk.present) continue;
+    local float* to = tile + chunk.to;
+    if (side.layout == ALONG_K && !KEEP_K) {
+      const uint pitch = PITCH(side.layout, side.extent);
+      to[0] = staged[i].s0;
+      to[pitch] = staged[i].s1;
+      to[2 * pitch] = staged[i].s2;
+      to[3 * pitch] = staged[i].s3;
+    } else {
+      *(local float4*)to = staged[i];
+    }
+  }
+#endif
+}
+
+// Closes the copies started since the last call into one batch.
+INLINE void commit_copies(void) {
+#if ASYNC
+  COMMIT_COPIES();
+#endif
+}
+
+// Waits until the oldest tile in flight is there for the whole work-group.
+INLINE void await_tile(void) {
+#if ASYNC
+  AWAIT_COPIES(STAGES - 2);
+#endif
+  barrier(CLK_LOCAL_MEM_FENCE);
+}

@@ -1,0 +1,175 @@
+// Work-group tiles in local memory, for discrete GPUs.
+//
+//   global --(STAGES - 1 tiles ahead)--> local --(one k ahead)--> registers
+//
+// A group of LWS_X x LWS_Y x LWS_Z work-items computes TILE_M x TILE_N of C. Each work-item keeps
+// M0 x N0 sums, and multiplies K0 of each stage's TILE_K values of k; LWS_Z slices share the rest.
+
+#define A_FLOATS TILE_FLOATS(A_LAYOUT, TILE_M)
+#define STAGE_FLOATS (A_FLOATS + TILE_FLOATS(B_LAYOUT, TILE_N))
+#define A_CHUNKS CHUNKS(A_LAYOUT, TILE_M)
+#define B_CHUNKS CHUNKS(B_LAYOUT, TILE_N)
+
+INLINE Place own_place(void) {
+  const uint id = get_local_id(0) % (LWS_X * LWS_Y);
+  const uint z = LWS_Z == 1 ? 0 : get_local_id(0) / (LWS_X * LWS_Y);
+#if LWS_Y % 2 == 0
+  // 32 neighbours cover 8 x 4 places, zigzagging over row pairs: NVIDIA serves a wide local read in
+  // half the time when adjacent lanes share an address, and this makes them do so for A and B.
+  const uint across = MIN(LOWEST_BIT(LWS_X), 8);
+  const uint pairs = MIN(LOWEST_BIT(LWS_Y / 2), 16 / across);
+  const uint patch = id / (2 * across * pairs);
+  const Place place = {patch % (LWS_X / across) * across + id / 2 % across,
+                       (patch / (LWS_X / across) * pairs + id / (2 * across) % pairs) * 2 + id % 2,
+                       z};
+#else
+  const Place place = {id % LWS_X, id / LWS_X, z};
+#endif
+  return place;
+}
+
+// A work-item's `count` values at one k. Its quads lie `spacing` values of x apart.
+INLINE void read_fragment(const Side side, const local float* own, const uint spacing,
+                          const uint count, const uint k, float* fragment) {
+  if (KEEPS_K(side.layout)) {
+    if (k % 4 != 0) return;
+    UNROLL for (uint i = 0; i < count; ++i) {
+      const uint at = local_offset(side, i / 4 * spacing + i % 4, k);
+      scatter_quad(*(const local float4*)(own + at), fragment + k % 8 * count + i, count);
+    }
+    return;
+  }
+  UNROLL for (uint i = 0; i < count; i += 4) {
+    const uint at = local_offset(side, i / 4 * spacing, k);
+    scatter_quad(*(const local float4*)(own + at), fragment + k % 8 * count + i, 1);
+  }
+}
+
+INLINE void multiply(const global element_t* a, const global element_t* b, const Arguments args,
+                     const Corner corner, const uint first_k, const uint depth, const Place place,
+                     local float* stages, float* sums) {
+  const Side a_side = {A_LAYOUT, A_PANEL, TILE_M};
+  const Side b_side = {B_LAYOUT, B_PANEL, TILE_N};
+  const global element_t* a_from[A_CHUNKS];
+  const global element_t* b_from[B_CHUNKS];
+  int a_counts[A_CHUNKS];
+  int b_counts[B_CHUNKS];
+  float4 a_staged[A_CHUNKS];
+  float4 b_staged[B_CHUNKS];
+  a += matrix_offset(args.a, corner.batch) + first_k * k_stride(A_LAYOUT, A_PANEL, args.a);
+  b += matrix_offset(args.b, corner.batch) + first_k * k_stride(B_LAYOUT, B_PANEL, args.b);
+  aim_chunks(a_side, a, args.a, corner.row, args.m, a_from, a_counts);
+  aim_chunks(b_side, b, args.b, corner.column, args.n, b_from, b_counts);
+
+#define FETCH(partial, tile_depth, stage)                                                     \
+  fetch_tile(a_side, args.a, a_from, a_counts, partial, tile_depth, stages + (stage), a_staged); \
+  fetch_tile(b_side, args.b, b_from, b_counts, partial, tile_depth,                           \
+             stages + (stage) + A_FLOATS, b_staged)
+#define LAND(stage)                              \
+  land_tile(a_side, a_staged, stages + (stage)); \
+  land_tile(b_side, b_staged, stages + (stage) + A_FLOATS)
+
+  // The short tile goes first, so that the loop never tests k.
+  const int steps = CEIL_DIV(depth, TILE_K);
+  FETCH(true, depth - (steps - 1) * TILE_K, 0);
+  LAND(0);
+  commit_copies();
+  NO_UNROLL for (int ahead = 1; ahead < STAGES - 1; ++ahead) {
+    if (ahead < steps) {
+      FETCH(false, TILE_K, ahead * STAGE_FLOATS);
+    }
+    commit_copies();
+  }
+  await_tile();
+
+  const local float* a_own = stages + local_offset(a_side, place.y * 4, place.z * K0);
+  const local float* b_own = stages + A_FLOATS + local_offset(b_side, place.x * 4, place.z * K0);
+  float a_fragment[8 * M0];
+  float b_fragment[8 * N0];
+  uint reading = 0;
+  uint writing = (STAGES - 1) * STAGE_FLOATS;
+  read_fragment(a_side, a_own, LWS_Y * 4, M0, 0, a_fragment);
+  read_fragment(b_side, b_own, LWS_X * 4, N0, 0, b_fragment);
+
+  NO_UNROLL for (int left = steps; left > 0; --left) {
+    if (left >= STAGES) {
+      FETCH(false, TILE_K, writing);
+    }
+    commit_copies();
+    UNROLL for (uint k = 0; k < K0; ++k) {
+      // The barrier comes one k early: that k's products hide the next tile's first reads.
+      if (k == K0 - 1) {
+        if (left >= STAGES) {
+          LAND(writing);
+        }
+        await_tile();
+        writing = reading;
+        reading = reading == (STAGES - 1) * STAGE_FLOATS ? 0 : reading + STAGE_FLOATS;
+      }
+      read_fragment(a_side, a_own + reading, LWS_Y * 4, M0, (k + 1) % K0, a_fragment);
+      read_fragment(b_side, b_own + reading, LWS_X * 4, N0, (k + 1) % K0, b_fragment);
+      UNROLL for (uint i = 0; i < M0; ++i) {
+        UNROLL for (uint turn = 0; turn < N0; ++turn) {
+          // Back and forth, so that each product shares a register with the one before.
+          const uint j = i % 2 == 0 ? turn : N0 - 1 - turn;
+          sums[i * N0 + j] += a_fragment[k % 8 * M0 + i] * b_fragment[k % 8 * N0 + j];
+        }
+      }
+    }
+  }
+}
+
+INLINE void write_from_registers(const float* sums, const Place place, const Corner corner,
+                                 const bool split, global float* slot, global element_t* c,
+                                 const global element_t* bias, const Arguments args) {
+  if (split) {
+    slot += row_in_tile(place.y, 0) * TILE_N + column_in_tile(place.x, 0);
+    UNROLL for (uint i = 0; i < M0; ++i) {
+      UNROLL for (uint j = 0; j < N0; j += 4) {
+        *(global float4*)(slot + row_in_tile(0, i) * TILE_N + column_in_tile(0, j)) =
+            gather_quad(sums + i * N0 + j);
+      }
+    }
+    return;
+  }
+  const uint row = corner.row + row_in_tile(place.y, 0);
+  const uint column = corner.column + column_in_tile(place.x, 0);
+  c += c_offset(args.c, corner.batch, row, column);
+  UNROLL for (uint j = 0; j < N0; j += 4) {
+    if (column + column_in_tile(0, j) >= args.n) continue;
+    const float4 bias_quad = read_bias_quad(bias, args.c, column + column_in_tile(0, j));
+    UNROLL for (uint i = 0; i < M0; ++i) {
+      if (row + row_in_tile(0, i) >= args.m) continue;
+      finish_quad(gather_quad(sums + i * N0 + j), bias_quad,
+                  c + row_in_tile(0, i) * args.c.row_stride + column_in_tile(0, j), args.c);
+    }
+  }
+}
+
+kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void tiled(
+    const global element_t* restrict a, const global element_t* restrict b, global element_t* c,
+    const global element_t* restrict bias, global float* partials, const Arguments args) {
+  local float4 memory[MAX(STAGES * STAGE_FLOATS, LWS_Z * PASS_FLOATS) / 4];
+  local float* scratch = (local float*)memory;
+  const Place place = own_place();
+  const uint group = get_group_id(0);
+  const bool split = group >= args.schedule.whole_tiles;
+  const bool from_registers = LWS_Z == 1 && (split || (args.c.direct && args.c.aligned));
+
+  Segment segment = first_segment(args.schedule, group);
+  do {
+    const Corner corner = tile_corner(args.schedule, segment.tile);
+    const uint first_k = segment.first_step * TILE_K;
+    float sums[M0 * N0];
+    UNROLL for (uint i = 0; i < M0 * N0; ++i) sums[i] = 0;
+    multiply(a, b, args, corner, first_k, min(segment.steps * TILE_K, args.k - first_k), place,
+             scratch, sums);
+
+    global float* slot = partials + (split ? slot_offset(args.schedule, group, segment.tile) : 0);
+    if (from_registers) write_from_registers(sums, place, corner, split, slot, c, bias, args);
+    write_tile(sums, scratch, place, corner, split, slot, c, bias, args,
+               from_registers ? 0 : M0 / PASS_ROWS);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    segment = next_segment(segment);
+  } while (segment.steps > 0);
+}
