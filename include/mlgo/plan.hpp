@@ -28,6 +28,7 @@ class MLGO_API Plan {
 
  private:
   friend class Runtime;
+  friend class detail::Executor;
   explicit Plan(std::shared_ptr<detail::Executor> executor);
 
   std::shared_ptr<detail::Executor> executor_;

@@ -40,6 +40,8 @@ typedef struct {
   uint whole_tiles;
   uint steps;
   uint share;
+  uint straddles;  // 1 if a share may end one tile and start the next.
+  uint groups;
 } Schedule;
 
 typedef struct {

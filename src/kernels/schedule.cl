@@ -4,7 +4,8 @@
 //   groups   | 0 | 1 | 2 |  3   |  4   |  5    |  6    |     whole_tiles = 3
 //   slots                |  0   |1| 2  | 3| 4  |  5    |
 //
-// A group leaves its sum for a split tile in slot (group + tile), both counted from whole_tiles.
+// A group leaves its sum for a split tile in slot (group + tile), both counted from whole_tiles,
+// or just in slot (group) if no share straddles two tiles.
 // `combine` then adds each tile's slots in order, so results repeat bit for bit.
 
 // Tiles go down a band of this many rows before moving right, so that concurrent groups share
@@ -57,6 +58,7 @@ INLINE Segment next_segment(const Segment segment) {
 }
 
 INLINE size_t slot_offset(const Schedule schedule, const uint group, const uint tile) {
-  const size_t slot = (group - schedule.whole_tiles) + (tile - schedule.whole_tiles);
+  const size_t slot =
+      (group - schedule.whole_tiles) + (tile - schedule.whole_tiles) * schedule.straddles;
   return schedule.partials_offset + slot * schedule.tile_rows * schedule.tile_columns;
 }

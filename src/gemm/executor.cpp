@@ -1,0 +1,268 @@
+#include "gemm/executor.hpp"
+
+#include <cmath>
+#include <string>
+#include <utility>
+
+#include "gemm/arithmetic.hpp"
+#include "gemm/schedule.hpp"
+#include "gemm/sources.hpp"
+#include "mlgo/error.hpp"
+
+namespace mlgo {
+
+Choice gemm::standby_choice() { return {{GemmType::Native, 4, 4, 1}, {Kernel::Block, {0, 1, 1}}}; }
+
+namespace detail {
+
+using gemm::Binding;
+using gemm::Format;
+using gemm::View;
+namespace abi = gemm::abi;
+
+namespace {
+
+constexpr std::uint64_t kWorkspaceAlignment = 64;  // Floats.
+
+[[noreturn]] void refuse(const std::string& message) {
+  throw Error(ErrorCode::InvalidArgument, message);
+}
+
+std::string describe(const gemm::WeightsLayout& layout) {
+  return std::to_string(layout.matrices) + " of " + std::to_string(layout.k) + "x" +
+         std::to_string(layout.n) + " as " + to_string(layout.format);
+}
+
+View with_strides_at_launch(const View& view) {
+  if (const auto result = strided(view)) return *result;
+  throw Error(ErrorCode::Unsupported, "the standby kernel cannot read " + to_string(view.format));
+}
+
+}  // namespace
+
+Executor::Executor(std::shared_ptr<gemm::Engine> engine, const gemm::Job& job, const Choice& choice,
+                   opencl::Wait wait, Strides strides)
+    : engine_(std::move(engine)), job_(job) {
+  const gemm::Product& product = job.product;
+  const Shape& shape = product.shape;
+  const Device& device = engine_->device;
+  if (product.is_empty()) return;
+
+  View a = prepare(repack_a_, view_of(product.a), gemm::lhs_format(choice), choice, false, wait);
+  View b;
+  if (strides == Strides::AtLaunch) {
+    const bool is_packed = job.weights && shape.k != 0;
+    reads_plain_copy_ = is_packed && job.weights->has_plain_copy;
+    a = with_strides_at_launch(a);
+    b = with_strides_at_launch(
+        is_packed ? view_of(job.weights->arranged(reads_plain_copy_ ? Format{} : job.weights->format),
+                            Kernel::Block, 1)
+                  : view_of(product.b));
+  } else {
+    b = prepare_rhs(choice, wait);
+  }
+
+  const gemm::Tiling tiling =
+      gemm::tiling_of(choice, device, strides == Strides::AtLaunch ? 1 : shape.m);
+  abi::Schedule schedule = schedule_of(choice, tiling, shape, device.compute_units);
+  schedule.partials_offset = reserve(gemm::partial_sums(schedule));
+  gemm::require_room_for("the workspace", workspace_floats_, device);
+  arguments_ = {a.operand, b.operand, {}, schedule, shape.m, shape.n, shape.k, shape.b};
+
+  const gemm::Step::Range local = choice.launch.kernel == Kernel::Block
+                                      ? gemm::Step::Range{tiling.lws[0], tiling.lws[1]}
+                                      : gemm::Step::Range{tiling.work_items(), 1};
+  multiply_.emplace(*engine_, product_source(choice, tiling, a, b, device), wait, local,
+                    gemm::Step::Range{schedule.groups, 1});
+  if (gemm::split_tiles(schedule) != 0) {
+    const std::size_t group = gemm::helper_group_size(device);
+    const std::size_t groups = gemm::ceil_div(tiling.rows * tiling.columns / 4, group);
+    combine_.emplace(*engine_, gemm::combine_source(), wait, gemm::Step::Range{group, 1},
+                     gemm::Step::Range{groups, gemm::split_tiles(schedule)});
+  }
+}
+
+std::uint64_t Executor::reserve(std::uint64_t floats) {
+  if (floats == 0) return 0;
+  const std::uint64_t offset = gemm::round_up(workspace_floats_, kWorkspaceAlignment);
+  workspace_floats_ = gemm::plus(offset, floats);
+  return offset;
+}
+
+View Executor::prepare(std::optional<Repack>& repack, const View& from, const Format& format,
+                       const Choice& choice, bool is_rhs, opencl::Wait wait) {
+  if (format.kind == Format::Kind::Plain) return from;
+  const Shape& shape = job_.product.shape;
+  const std::uint32_t extent = is_rhs ? shape.n : shape.m;
+  const gemm::Arrangement packed =
+      arrange(format, extent, shape.k, from.operand.batch_stride == 0 ? 1 : shape.b);
+  repack.emplace(Repack{gemm::Packer(*engine_, from, packed, extent, shape.k, wait),
+                        format.image ? 0 : reserve(packed.elements())});
+  return view_of(packed, choice.launch.kernel, is_rhs ? choice.config.n0 : choice.config.m0);
+}
+
+View Executor::prepare_rhs(const Choice& choice, opencl::Wait wait) {
+  const Format format = gemm::rhs_format(choice);
+  const auto& weights = job_.weights;
+  if (!weights) return prepare(repack_b_, view_of(job_.product.b), format, choice, true, wait);
+  if (format == weights->format) {
+    return view_of(weights->arranged(format), choice.launch.kernel, choice.config.n0);
+  }
+  reads_plain_copy_ = weights->has_plain_copy;
+  if (!reads_plain_copy_ && weights->format.kind != Format::Kind::Plain) {
+    throw Error(ErrorCode::Unsupported, "it reads the RHS as " + to_string(format) +
+                                            ", and these weights were packed as " +
+                                            to_string(weights->format));
+  }
+  const View plain = view_of(weights->arranged({}), Kernel::Block, 1);
+  return prepare(repack_b_, plain, format, choice, true, wait);
+}
+
+const PackedWeights* Executor::weights_in(const Operands& operands) const {
+  if ((operands.packed_b != nullptr) != job_.weights.has_value()) {
+    refuse(job_.weights ? "this plan is for packed weights, and packed_b is not set"
+                        : "packed_b is set, but this plan was made without weights");
+  }
+  if (!job_.weights) return nullptr;
+  const PackedWeights& weights = PackedWeights::of(*operands.packed_b);
+  const gemm::WeightsLayout& given = weights.layout;
+  const gemm::WeightsLayout& planned = *job_.weights;
+  if (given.k != planned.k || given.n != planned.n || given.matrices != planned.matrices ||
+      given.format != planned.format || (reads_plain_copy_ && !given.has_plain_copy)) {
+    refuse("this plan is for weights of " + describe(planned) + ", not " + describe(given));
+  }
+  if (weights.context() != engine_->context()) refuse("the weights belong to another context");
+  return &weights;
+}
+
+abi::Output Executor::output_for(const Operands& operands, const Binding& c,
+                                 const Binding& bias) const {
+  const gemm::Product& product = job_.product;
+  abi::Output out{c.offset, product.c.batch_stride, product.c.x_stride(), product.c.k_stride(),
+                  bias.offset};
+  out.alpha = product.shape.k == 0 ? 0 : operands.alpha;
+  out.beta = operands.beta;
+  if (bias.memory != nullptr) out.bias_along = product.swapped ? abi::BIAS_ROWS : abi::BIAS_COLUMNS;
+
+  switch (product.activation) {
+    case Activation::None:
+      break;
+    case Activation::Relu:
+      out.activation = abi::ACTIVATION_CLAMP;
+      out.high = INFINITY;
+      break;
+    case Activation::Clamp:
+      if (!(operands.clamp_min <= operands.clamp_max)) refuse("clamp_min must be at most clamp_max");
+      out.activation = abi::ACTIVATION_CLAMP;
+      out.low = operands.clamp_min;
+      out.high = operands.clamp_max;
+      break;
+    case Activation::Gelu:
+      out.activation = abi::ACTIVATION_GELU;
+      break;
+    case Activation::Silu:
+      out.activation = abi::ACTIVATION_SILU;
+      break;
+  }
+  out.direct = product.c.along_k && out.beta == 0 && out.bias_along != abi::BIAS_ROWS &&
+               out.activation <= abi::ACTIVATION_CLAMP;
+  out.aligned = product.c.has_whole_quads && c.is_aligned && bias.is_aligned;
+  return out;
+}
+
+// With alpha = 0, not even a NaN in A or B may reach C: that is the same product with K = 0.
+Executor& Executor::scaler() {
+  const std::lock_guard lock(mutex_);
+  if (!scaler_) {
+    gemm::Job job = job_;
+    job.product.shape.k = 0;
+    job.product.a.elements = job.product.b.elements = 0;
+    scaler_ = std::make_unique<Executor>(engine_, job, gemm::standby_choice(), opencl::Wait::Yes,
+                                         Strides::AtLaunch);
+  }
+  return *scaler_;
+}
+
+void Executor::run(cl_command_queue queue, const Operands& operands, const Events& events) {
+  const gemm::Product& product = job_.product;
+  const Device& device = engine_->device;
+  const PackedWeights* const weights = weights_in(operands);
+  if (product.is_empty()) return gemm::Chain(queue, events, nullptr, true).end();
+  if (operands.alpha == 0 && product.shape.k != 0) return scaler().run(queue, operands, events);
+
+  const auto bind = [&](const gemm::Matrix& matrix, const Buffer& buffer) {
+    return gemm::bind(matrix.name, buffer, matrix.elements, device);
+  };
+  Binding a = bind(product.a, product.swapped ? operands.b : operands.a);
+  Binding b = weights == nullptr
+                  ? bind(product.b, product.swapped ? operands.a : operands.b)
+                  : Binding{product.shape.k == 0 ? nullptr
+                            : reads_plain_copy_  ? weights->plain_copy()
+                                                 : weights->packed()};
+  const Binding c = bind(product.c, operands.c);
+  const std::uint32_t bias_length = product.swapped ? product.shape.m : product.shape.n;
+  const Binding bias =
+      gemm::bind("the bias", operands.bias, operands.bias.memory ? bias_length : 0, device);
+  for (const Binding& input : {a, b, bias}) {
+    if (input.memory == c.memory && input.offset == c.offset) refuse("C overlaps an input");
+  }
+  abi::Arguments arguments = arguments_;
+  arguments.c = output_for(operands, c, bias);
+
+  const bool is_single = !repack_a_ && !repack_b_ && !combine_;
+  gemm::Chain chain(queue, events, weights != nullptr ? weights->pending() : nullptr, is_single);
+  gemm::ScratchPool::Loan loan;
+  cl_mem workspace = nullptr;
+  if (!is_single) loan = engine_->scratch.borrow(queue);
+  if (operands.workspace != nullptr) {
+    const Binding given = gemm::bind("the workspace", operands.workspace, workspace_floats_, device);
+    if (!given.is_aligned) refuse("the workspace's host memory must be aligned to 16 bytes");
+    workspace = given.memory;
+  } else if (workspace_floats_ != 0) {
+    loan.front().reserve(engine_->context, workspace_bytes());
+    workspace = loan.front().buffer();
+  }
+
+  const auto pack = [&](Repack& repack, const Binding& from) {
+    Binding to{workspace, repack.offset};
+    if (const gemm::Arrangement& packed = repack.packer.arrangement(); packed.format.image) {
+      loan.front().reserve_image(engine_->context, image_width(packed), image_height(packed));
+      to.memory = loan.front().image();
+    }
+    chain.add(repack.packer.bound(from, to));
+    return to;
+  };
+  {
+    const std::lock_guard lock(mutex_);
+    if (repack_a_) a = pack(*repack_a_, a);
+    if (repack_b_) b = pack(*repack_b_, b);
+    arguments.a = gemm::placed(arguments.a, a);
+    arguments.b = gemm::placed(arguments.b, b);
+    multiply_->bind({a.memory, b.memory, c.memory, bias.memory, combine_ ? workspace : nullptr},
+                    arguments);
+    if (combine_) {
+      combine_->bind({workspace, c.memory, bias.memory}, arguments);
+      chain.add(*multiply_);
+    }
+    chain.end_with(combine_ ? *combine_ : *multiply_);
+  }
+  if (!is_single) {
+    loan.front().last_use = chain.latest();
+    engine_->scratch.give_back(std::move(loan));
+  }
+  if (run_count) run_count->fetch_add(1, std::memory_order_relaxed);
+}
+
+}  // namespace detail
+
+Plan::Plan(std::shared_ptr<detail::Executor> executor) : executor_(std::move(executor)) {}
+
+void Plan::run(cl_command_queue queue, const Operands& operands, const Events& events) const {
+  executor_->run(queue, operands, events);
+}
+
+const Explanation& Plan::explanation() const { return executor_->explanation; }
+
+std::size_t Plan::workspace_bytes() const { return executor_->workspace_bytes(); }
+
+}  // namespace mlgo

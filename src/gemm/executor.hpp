@@ -1,0 +1,86 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "gemm/packer.hpp"
+#include "gemm/product.hpp"
+#include "gemm/weights.hpp"
+#include "mlgo/explanation.hpp"
+#include "mlgo/plan.hpp"
+
+namespace mlgo::gemm {
+
+/// A product, and the weights that stand in for its B if that is constant.
+struct Job {
+  Product product;
+  std::optional<WeightsLayout> weights;
+};
+
+/// The choice of the one kernel that takes any strides at launch. It is slow, but one build serves
+/// every product: while others build, and for products that only scale C.
+Choice standby_choice();
+
+}  // namespace mlgo::gemm
+
+namespace mlgo::detail {
+
+/// The launches of one job under one choice: pack A, pack B, multiply, combine.
+class Executor {
+ public:
+  enum class Strides : bool { BuiltIn, AtLaunch };
+
+  /// `choice` must have passed `objection_to`. Throws if it cannot be built, or not for this job.
+  Executor(std::shared_ptr<gemm::Engine> engine, const gemm::Job& job, const Choice& choice,
+           opencl::Wait wait, Strides strides = Strides::BuiltIn);
+
+  static Executor& of(const Plan& plan) { return *plan.executor_; }
+
+  /// Thread-safe.
+  void run(cl_command_queue queue, const Operands& operands, const Events& events);
+
+  std::size_t workspace_bytes() const { return workspace_floats_ * sizeof(float); }
+
+  /// The multiplying launch, with the arguments of the last run. Empty products have none.
+  const gemm::Step& product_step() const { return multiply_.value(); }
+
+  // The planner sets these before anyone else sees the executor.
+  Explanation explanation;
+  std::shared_ptr<std::atomic<std::uint64_t>> run_count;  ///< For `MLGO_RECORD`.
+
+ private:
+  /// An operand that each run packs into its workspace, or into an image.
+  struct Repack {
+    gemm::Packer packer;
+    std::uint64_t offset;
+  };
+
+  gemm::View prepare(std::optional<Repack>& repack, const gemm::View& from,
+                     const gemm::Format& format, const Choice& choice, bool is_rhs,
+                     opencl::Wait wait);
+  gemm::View prepare_rhs(const Choice& choice, opencl::Wait wait);
+  std::uint64_t reserve(std::uint64_t floats);
+
+  const PackedWeights* weights_in(const Operands& operands) const;
+  gemm::abi::Output output_for(const Operands& operands, const gemm::Binding& c,
+                               const gemm::Binding& bias) const;
+  Executor& scaler();
+
+  const std::shared_ptr<gemm::Engine> engine_;
+  const gemm::Job job_;
+  bool reads_plain_copy_ = false;
+  std::uint64_t workspace_floats_ = 0;
+  gemm::abi::Arguments arguments_{};
+
+  std::mutex mutex_;  ///< Held from setting a kernel's arguments until it is enqueued.
+  std::optional<Repack> repack_a_;
+  std::optional<Repack> repack_b_;
+  std::optional<gemm::Step> multiply_;
+  std::optional<gemm::Step> combine_;
+  std::unique_ptr<Executor> scaler_;
+};
+
+}  // namespace mlgo::detail

@@ -1,0 +1,86 @@
+#include "gemm/format.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "gemm/arithmetic.hpp"
+
+namespace mlgo::gemm {
+namespace {
+
+// Panels pad K to this, so that `block` can read them with any k0 that divides it.
+constexpr std::uint32_t kPanelDepth = 16;
+// A wider row is cut down to the matrix. Up to here, the padding costs little.
+constexpr std::uint64_t kWidestUncutRow = 64;
+
+Format packed_format(const Choice& choice, std::uint32_t width, std::uint32_t group,
+                     bool interleaved, bool image) {
+  const Config& config = choice.config;
+  interleaved = interleaved || group == 1;
+  const std::uint64_t row = std::uint64_t{width} * group;
+  const bool suits_block = config.k0 != 0 && kPanelDepth % config.k0 == 0 && row <= kWidestUncutRow;
+  if (!config.transpose_rhs && interleaved && !image && row != 0 && row == std::uint32_t(row) &&
+      (choice.launch.kernel != Kernel::Block || suits_block)) {
+    return {Format::Kind::Panels, width * group, 0, 0, false, true};
+  }
+  return {Format::Kind::Blocks, width, config.k0, group, config.transpose_rhs, interleaved, image};
+}
+
+}  // namespace
+
+bool operator==(const Format& left, const Format& right) {
+  const auto fields = [](const Format& f) {
+    return std::tie(f.kind, f.width, f.depth, f.group, f.runs_along_k, f.interleaved, f.image);
+  };
+  return fields(left) == fields(right);
+}
+
+std::string to_string(const Format& format) {
+  if (format.kind == Format::Kind::Plain) return "plain";
+  if (format.kind == Format::Kind::Panels) return "panels" + std::to_string(format.width);
+  return "blocks" + std::to_string(format.width) + "x" + std::to_string(format.depth) + "x" +
+         std::to_string(format.group) + (format.runs_along_k ? "-transposed" : "") +
+         (format.interleaved ? "-interleaved" : "") + (format.image ? "-image" : "");
+}
+
+Format lhs_format(const Choice& choice) {
+  const Config& config = choice.config;
+  if (config.family != GemmType::Reshaped) return {};
+  return packed_format(choice, config.m0, std::max(config.v0, 1U), config.interleave_lhs, false);
+}
+
+Format rhs_format(const Choice& choice) {
+  const Config& config = choice.config;
+  if (config.family == GemmType::Native) return {};
+  return packed_format(choice, config.n0, config.h0, config.interleave_rhs, config.export_cl_image);
+}
+
+std::uint64_t Arrangement::elements() const { return times(times(rows, row_elements), matrices); }
+
+Arrangement arrange(const Format& format, std::uint32_t extent, std::uint32_t k,
+                    std::uint32_t matrices) {
+  Arrangement result{format, 4, 4};
+  std::uint64_t padded_k = k;
+  if (format.kind == Format::Kind::Plain) {
+    result.group = std::max<std::uint32_t>(ceil_div(extent, 4), 1);
+  } else if (format.kind == Format::Kind::Panels) {
+    if (format.width % 4 != 0) result.block_width = format.width;
+    result.group = format.width / result.block_width;
+    padded_k = round_up(k, kPanelDepth);
+  } else {
+    result.block_width = format.width;
+    result.block_depth = format.depth;
+    const auto blocks = std::max<std::uint32_t>(ceil_div(extent, format.width), 1);
+    const bool is_wide = std::uint64_t{format.width} * format.group > kWidestUncutRow;
+    result.group = format.group == 0 ? blocks : format.group;
+    if (is_wide) result.group = std::min(format.group, blocks);
+  }
+  const std::uint64_t row_width = std::uint64_t{result.block_width} * result.group;
+  result.depth_blocks = ceil_div(padded_k, result.block_depth);
+  result.rows = ceil_div(extent, row_width);
+  result.row_elements = row_width * result.block_depth * result.depth_blocks;
+  result.matrices = matrices;
+  return result;
+}
+
+}  // namespace mlgo::gemm

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "mlgo/launch.hpp"
+
+namespace mlgo::gemm {
+
+/// How a choice wants an operand arranged. Equal formats can share one packed copy.
+struct Format {
+  enum class Kind : std::uint8_t {
+    Plain,   ///< Not packed. Kept weights are a row-major copy.
+    Panels,  ///< Strips of `width` values of x, each stored as [k][width], whatever k0 is.
+    Blocks,  ///< Any other of Arm Compute Library's arrangements.
+  };
+
+  Kind kind = Kind::Plain;
+  std::uint32_t width = 0;  ///< Of a panel or a block.
+  std::uint32_t depth = 0;  ///< A block's values of k.
+  std::uint32_t group = 0;  ///< Blocks in a packed row; 0 means all of them.
+  bool runs_along_k = false;
+  bool interleaved = false;
+  bool image = false;
+};
+
+bool operator==(const Format& left, const Format& right);
+inline bool operator!=(const Format& left, const Format& right) { return !(left == right); }
+
+/// `plain`, `panels32`, `blocks4x8x2-transposed-image`
+std::string to_string(const Format& format);
+
+Format lhs_format(const Choice& choice);
+Format rhs_format(const Choice& choice);
+
+/// A format at a given size, in the terms of blocks.cl.
+struct Arrangement {
+  Format format;
+  std::uint32_t block_width = 0;
+  std::uint32_t block_depth = 0;
+  std::uint32_t group = 0;
+  std::uint32_t depth_blocks = 0;
+  std::uint64_t rows = 0;  ///< Packed rows in one matrix.
+  std::uint64_t row_elements = 0;
+  std::uint32_t matrices = 1;
+
+  std::uint64_t elements() const;
+};
+
+Arrangement arrange(const Format& format, std::uint32_t extent, std::uint32_t k,
+                    std::uint32_t matrices);
+
+}  // namespace mlgo::gemm

@@ -1,0 +1,37 @@
+#include "gemm/log.hpp"
+
+#include <cstdio>
+#include <utility>
+
+#include "opencl/environment.hpp"
+
+namespace mlgo::gemm {
+namespace {
+
+constexpr std::size_t kMostRemembered = 1024;
+
+bool is_on(const std::string& setting) { return !setting.empty() && setting != "0"; }
+
+}  // namespace
+
+Log::Log(std::function<void(const std::string&)> sink)
+    : sink_(std::move(sink)), traces_(is_on(opencl::environment("MLGO_LOG"))) {}
+
+void Log::warn(const std::string& message) {
+  const std::lock_guard lock(mutex_);
+  if (said_.size() >= kMostRemembered) said_.clear();
+  if (said_.insert(message).second) write("mlgo: warning: " + message);
+}
+
+void Log::trace(const Explanation& explanation) {
+  if (!traces_) return;
+  const std::lock_guard lock(mutex_);
+  write(to_string(explanation));
+}
+
+void Log::write(const std::string& text) const {
+  if (sink_) return sink_(text);
+  std::fputs((text.back() == '\n' ? text : text + '\n').c_str(), stderr);
+}
+
+}  // namespace mlgo::gemm

@@ -1,0 +1,132 @@
+#include "gemm/sources.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+#include <map>
+#include <string_view>
+#include <utility>
+
+#include "opencl/digest.hpp"
+#include "opencl/environment.hpp"
+
+namespace mlgo::gemm {
+namespace {
+
+constexpr std::pair<std::string_view, std::string_view> kFiles[] = {
+#include "kernel_files.inc"
+};
+
+std::string joined(std::initializer_list<std::string_view> parts) {
+  std::string text;
+  for (const std::string_view part : parts) {
+    const std::string name = std::string(part) + ".cl";
+    const auto* file = std::find_if(std::begin(kFiles), std::end(kFiles),
+                                    [&](const auto& known) { return known.first == name; });
+    text.append("#line 1 \"" + name + "\"\n").append(file->second);
+  }
+  return text;
+}
+
+const std::string& text_of(const std::string& kernel) {
+  // Never freed: a build in the background may still be reading it while the process exits.
+  static const auto* const texts = [] {
+    const std::string base = joined({"arguments", "element_f32", "common"});
+    const std::string product = base + joined({"epilogue", "schedule"});
+    return new std::map<std::string, std::string>{
+        {"block", product + joined({"blocks", "block"})},
+        {"tiled", product + joined({"group_output", "async_copy", "tile_copy", "tiled"})},
+        {"gemv", product + joined({"group_output", "gemv"})},
+        {"cached", product + joined({"cached"})},
+        {"combine", product + joined({"combine"})},
+        {"pack", base + joined({"blocks", "pack"})},
+        {"async_probe", joined({"async_copy", "async_probe"})},
+    };
+  }();
+  return texts->at(kernel);
+}
+
+class Builder {
+ public:
+  explicit Builder(const std::string& kernel) : source_{kernel, text_of(kernel), "-cl-std=CL1.2"} {}
+
+  Builder& option(const std::string& text) {
+    source_.options += " " + text;
+    return *this;
+  }
+  Builder& define(const std::string& name, std::uint32_t value) {
+    return option("-D" + name + "=" + std::to_string(value));
+  }
+  Builder& define(const std::string& name, View::Layout layout) {
+    return define(name, static_cast<std::uint32_t>(layout));
+  }
+
+  const opencl::ProgramSource& source() const { return source_; }
+
+ private:
+  opencl::ProgramSource source_;
+};
+
+/// The most registers for a work-item of an NVIDIA GPU that let `resident` groups share a unit.
+std::uint32_t register_cap(std::uint32_t work_items, std::uint32_t resident) {
+  // Each of a unit's four schedulers has its own registers, and whole warps.
+  const std::uint32_t warps_each = ((work_items + 31) / 32 * resident + 3) / 4;
+  return std::clamp(512 / warps_each / 8 * 8, 32U, 255U);
+}
+
+}  // namespace
+
+opencl::ProgramSource product_source(const Choice& choice, const Tiling& tiling, const View& a,
+                                     const View& b, const Device& device) {
+  const Launch& launch = choice.launch;
+  Builder builder(to_string(launch.kernel));
+  builder.define("M0", choice.config.m0).define("N0", choice.config.n0);
+  builder.define("K0", choice.config.k0);
+  for (const auto& [side, view] : {std::pair(std::string("A_"), a), std::pair(std::string("B_"), b)}) {
+    builder.define(side + "LAYOUT", view.layout);
+    if (launch.kernel == Kernel::Block) {
+      builder.define(side + "RUNS_ALONG_K", view.format.runs_along_k);
+      builder.define(side + "INTERLEAVED", view.format.interleaved);
+    } else {
+      builder.define(side + "PANEL", std::max(view.format.width, 1U));
+    }
+  }
+
+  if (launch.kernel == Kernel::Block) return builder.define("B_IMAGE", b.format.image).source();
+  if (launch.kernel == Kernel::Cached) {
+    builder.define("TILE_M", tiling.rows).define("TILE_N", tiling.columns);
+    return builder.define("VECTOR", tiling.vector).source();
+  }
+  builder.define("LWS_X", tiling.lws[0]).define("LWS_Y", tiling.lws[1]);
+  builder.define("LWS_Z", tiling.lws[2]).define("PASS_ROWS", tiling.pass_rows);
+  if (launch.kernel == Kernel::Tiled) {
+    builder.define("STAGES", tiling.stages).define("ASYNC", launch.async);
+  }
+  if (launch.resident != 0 && device.compute_capability != 0) {
+    builder.option("-cl-nv-maxrregcount=" +
+                   std::to_string(register_cap(tiling.work_items(), launch.resident)));
+  }
+  return builder.option(opencl::environment("MLGO_EXPERIMENT")).source();
+}
+
+opencl::ProgramSource pack_source(const View& from, const Arrangement& to, Patch patch) {
+  return Builder("pack")
+      .define("WIDTH", to.block_width)
+      .define("K0", to.block_depth)
+      .define("STRIP", patch.strip)
+      .define("DESCENT", patch.descent)
+      .define("FROM_LAYOUT", from.layout)
+      .define("RUNS_ALONG_K", to.format.runs_along_k)
+      .define("INTERLEAVED", to.format.interleaved || to.format.kind == Format::Kind::Plain)
+      .define("TO_IMAGE", to.format.image)
+      .source();
+}
+
+opencl::ProgramSource combine_source() { return Builder("combine").source(); }
+
+opencl::ProgramSource async_probe_source() { return Builder("async_probe").source(); }
+
+std::string source_hash(Kernel kernel) {
+  return opencl::digest(text_of(to_string(kernel)) + text_of("pack") + text_of("combine"));
+}
+
+}  // namespace mlgo::gemm

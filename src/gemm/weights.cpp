@@ -1,0 +1,81 @@
+#include "gemm/weights.hpp"
+
+#include <utility>
+
+#include "gemm/packer.hpp"
+#include "mlgo/error.hpp"
+
+namespace mlgo {
+namespace detail {
+namespace {
+
+cl::Memory allocate(const gemm::Engine& engine, const gemm::Arrangement& packed) {
+  if (packed.format.image) {
+    return gemm::make_image(engine.context, gemm::image_width(packed), gemm::image_height(packed));
+  }
+  return gemm::make_buffer(engine.context, packed.elements() * sizeof(float));
+}
+
+}  // namespace
+
+PackedRhs PackedWeights::pack(gemm::Engine& engine, const gemm::WeightsLayout& layout,
+                              cl_command_queue queue, const Problem& problem, const Buffer& b,
+                              const Events& events) {
+  const gemm::Matrix matrix = gemm::rhs_of(problem);
+  const gemm::Binding from = gemm::bind("B", b, matrix.elements, engine.device);
+  const auto weights = std::make_shared<PackedWeights>();
+  weights->layout = layout;
+  weights->context = engine.context;
+
+  gemm::Chain chain(queue, {events.wait, events.wait_count, &weights->packing()}, nullptr, false);
+  const auto copy_as = [&](const gemm::Format& format, bool is_last) {
+    gemm::Packer packer(engine, gemm::view_of(matrix), layout.arranged(format), layout.n, layout.k,
+                        opencl::Wait::Yes);
+    cl::Memory memory = allocate(engine, packer.arrangement());
+    const gemm::Step& step = packer.bound(from, {memory()});
+    is_last ? chain.end_with(step) : chain.add(step);
+    return memory;
+  };
+  if (matrix.elements == 0) {
+    chain.end();
+  } else {
+    if (layout.has_plain_copy) weights->plain_copy = copy_as({}, false);
+    weights->packed = copy_as(layout.format, true);
+  }
+  // Another queue may wait only for a command that has been sent to the device.
+  opencl::check(clFlush(queue), "clFlush");
+  if (events.done != nullptr) {
+    opencl::check(clRetainEvent(weights->packing()), "clRetainEvent");
+    *events.done = weights->packing();
+  }
+  return PackedRhs(weights);
+}
+
+cl_event PackedWeights::pending() const {
+  if (is_ready.load(std::memory_order_acquire)) return nullptr;
+  cl_int state = CL_QUEUED;
+  opencl::check(packing.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &state), "clGetEventInfo");
+  if (state < CL_COMPLETE) opencl::fail(state, "packing the weights");
+  if (state != CL_COMPLETE) return packing();
+  is_ready.store(true, std::memory_order_release);
+  return nullptr;
+}
+
+}  // namespace detail
+
+PackedRhs::PackedRhs(std::shared_ptr<const detail::PackedWeights> weights)
+    : weights_(std::move(weights)) {}
+
+std::size_t PackedRhs::k() const { return weights_->layout.k; }
+std::size_t PackedRhs::n() const { return weights_->layout.n; }
+std::size_t PackedRhs::batch() const { return weights_->layout.matrices; }
+
+std::size_t PackedRhs::bytes() const {
+  const gemm::WeightsLayout& kept = weights_->layout;
+  const std::uint64_t second = kept.has_plain_copy ? kept.arranged({}).elements() : 0;
+  return (kept.arranged(kept.format).elements() + second) * sizeof(float);
+}
+
+std::string PackedRhs::layout() const { return to_string(weights_->layout.format); }
+
+}  // namespace mlgo

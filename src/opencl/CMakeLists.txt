@@ -1,0 +1,1 @@
+mlgo_layer(opencl mlgo_selection_layer OpenCL::OpenCL Threads::Threads)

@@ -1,0 +1,90 @@
+#include "opencl/binary_cache.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+#include <vector>
+
+#include "heuristics/files.hpp"
+#include "mlgo/error.hpp"
+#include "opencl/digest.hpp"
+#include "opencl/environment.hpp"
+
+namespace mlgo::opencl {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kSuffix = ".mlgo-kernel";
+
+std::string header_for(std::string_view key, std::string_view binary) {
+  return "mlgo-kernel 1\n" + digest(binary) + "\n" + std::string(key) + '\0';
+}
+
+}  // namespace
+
+std::string BinaryCache::default_folder() {
+  if (const char* chosen = std::getenv("MLGO_CACHE_DIR")) return chosen;
+  if (const std::string xdg = environment("XDG_CACHE_HOME"); !xdg.empty()) return xdg + "/mlgo";
+  const std::string home = environment("HOME");
+  return home.empty() ? "" : home + "/.cache/mlgo";
+}
+
+BinaryCache::BinaryCache(std::string folder, std::uintmax_t limit_bytes)
+    : folder_(std::move(folder)), limit_bytes_(limit_bytes) {}
+
+std::string BinaryCache::path_of(std::string_view key) const {
+  return folder_ + "/" + digest(key) + std::string(kSuffix);
+}
+
+std::optional<std::string> BinaryCache::find(std::string_view key) const {
+  const std::string path = path_of(key);
+  std::error_code ignored;
+  if (!is_on() || !fs::is_regular_file(path, ignored)) return std::nullopt;
+  std::string content;
+  try {
+    content = heuristics::read_file(path, limit_bytes_);
+  } catch (const Error&) {
+    return std::nullopt;  // Another user's, or just dropped: a miss like any other.
+  }
+  const std::size_t start = header_for(key, {}).size();
+  if (content.size() <= start) return std::nullopt;
+  std::string binary = content.substr(start);
+  if (content.compare(0, start, header_for(key, binary)) != 0) return std::nullopt;
+  fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
+  return binary;
+}
+
+void BinaryCache::store(std::string_view key, std::string_view binary) const {
+  if (!is_on()) return;
+  std::error_code ignored;  // Writing then fails, and names the cause.
+  fs::create_directories(folder_, ignored);
+  heuristics::replace_file(path_of(key), header_for(key, binary).append(binary));
+  trim();
+}
+
+void BinaryCache::trim() const {
+  struct Entry {
+    fs::file_time_type used;
+    std::uintmax_t bytes;
+    fs::path path;
+  };
+  std::vector<Entry> entries;
+  std::error_code error;
+  for (fs::directory_iterator file(folder_, error), end; !error && file != end;
+       file.increment(error)) {
+    if (file->path().extension() != kSuffix) continue;
+    std::error_code gone;
+    Entry entry{file->last_write_time(gone), file->file_size(gone), file->path()};
+    if (!gone) entries.push_back(std::move(entry));
+  }
+  std::sort(entries.begin(), entries.end(),
+            [](const Entry& left, const Entry& right) { return left.used > right.used; });
+  std::uintmax_t kept = 0;
+  for (const Entry& entry : entries) {
+    kept += entry.bytes;
+    if (kept > limit_bytes_) fs::remove(entry.path, error);
+  }
+}
+
+}  // namespace mlgo::opencl

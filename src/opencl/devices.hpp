@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mlgo/device.hpp"
+
+namespace mlgo::opencl {
+
+Device describe_device(cl_device_id id);
+
+/// What `find_device` picks among `devices`. Empty text means the best GPU, else the first.
+Device pick_device(const std::vector<Device>& devices, std::string_view wanted);
+
+/// How to reach an NVIDIA driver that is installed but that the ICD loader does not list, as in
+/// many containers. Empty if there is no such driver.
+std::string unregistered_driver_hint();
+
+}  // namespace mlgo::opencl

@@ -1,0 +1,126 @@
+#include "opencl/programs.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+#include <vector>
+
+#include "heuristics/text.hpp"
+#include "mlgo/error.hpp"
+
+namespace mlgo::opencl {
+namespace {
+
+constexpr std::size_t kMostLogBytes = 2000;
+
+/// The compiler refused the source. Unlike a lack of memory, that will happen again.
+struct Refused : Error {
+  using Error::Error;
+};
+
+}  // namespace
+
+Programs::Programs(cl::Context context, const Device& device, BinaryCache cache, Warn warn)
+    : context_(std::move(context)),
+      device_(device.id),
+      device_key_(device.platform + "\n" + device.name + "\n" + device.driver + "\n"),
+      cache_(std::move(cache)),
+      warn_(std::move(warn)) {}
+
+cl::Kernel Programs::kernel(const ProgramSource& source, Wait wait) {
+  cl_int status = CL_SUCCESS;
+  cl::Kernel made(program(source, wait), source.kernel.c_str(), &status);
+  check(status, "clCreateKernel");
+  return made;
+}
+
+cl::Program Programs::program(const ProgramSource& source, Wait wait) {
+  const std::string name = source.kernel + " " + source.options;
+  std::unique_lock lock(mutex_);
+  if (const auto known = programs_.find(name); known != programs_.end()) {
+    const std::shared_future<cl::Program> result = known->second;
+    lock.unlock();
+    if (wait == Wait::No && result.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+      throw NotBuilt();
+    }
+    return result.get();
+  }
+  if (wait == Wait::No) throw NotBuilt();
+
+  std::promise<cl::Program> promise;
+  programs_.emplace(name, promise.get_future());
+  lock.unlock();
+  try {
+    cl::Program built = load_or_compile(source);
+    promise.set_value(built);
+    return built;
+  } catch (const Refused&) {
+    promise.set_exception(std::current_exception());
+    throw;
+  } catch (...) {
+    promise.set_exception(std::current_exception());
+    lock.lock();
+    programs_.erase(name);
+    throw;
+  }
+}
+
+cl::Program Programs::load_or_compile(const ProgramSource& source) const {
+  const std::string key = device_key_ + source.options + "\n" + std::string(source.text);
+  if (const auto binary = cache_.find(key)) {
+    if (auto loaded = load(*binary, source.options)) return *loaded;
+  }
+  cl::Program compiled = compile(source);
+  try {
+    if (cache_.is_on()) save(compiled, key);
+  } catch (const Error& error) {
+    // Without the file's name, so that the warning is the same for every kernel.
+    const std::string_view what = error.what();
+    warn_("compiled kernels are not being kept (" +
+          std::string(heuristics::trim(what.substr(what.rfind(':') + 1))) +
+          "). Set MLGO_CACHE_DIR to a folder that can be written");
+  }
+  return compiled;
+}
+
+std::optional<cl::Program> Programs::load(const std::string& binary,
+                                          const std::string& options) const {
+  const std::size_t size = binary.size();
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  cl_int status = CL_SUCCESS;
+  cl::Program loaded(
+      clCreateProgramWithBinary(context_(), 1, &device_, &size, &bytes, nullptr, &status));
+  if (status != CL_SUCCESS) return std::nullopt;
+  status = clBuildProgram(loaded(), 1, &device_, options.c_str(), nullptr, nullptr);
+  return status == CL_SUCCESS ? std::optional(loaded) : std::nullopt;
+}
+
+cl::Program Programs::compile(const ProgramSource& source) const {
+  cl_int status = CL_SUCCESS;
+  cl::Program compiled(context_, std::string(source.text), false, &status);
+  check(status, "clCreateProgramWithSource");
+  status = clBuildProgram(compiled(), 1, &device_, source.options.c_str(), nullptr, nullptr);
+  const std::string call = "clBuildProgram for the kernel '" + source.kernel + "'";
+  if (status == CL_BUILD_PROGRAM_FAILURE) {
+    const std::string log = compiled.getBuildInfo<CL_PROGRAM_BUILD_LOG>(cl::Device(device_, true));
+    throw Refused(ErrorCode::OpenCL, call + " failed with " + describe_status(status) + ": " +
+                                         log.substr(0, kMostLogBytes));
+  }
+  check(status, call.c_str());
+  return compiled;
+}
+
+void Programs::save(const cl::Program& program, const std::string& key) const {
+  // A program has a binary for each device of its context, and only ours is built.
+  cl_int status = CL_SUCCESS;
+  const std::vector<cl::Device> devices = program.getInfo<CL_PROGRAM_DEVICES>(&status);
+  check(status, "clGetProgramInfo");
+  const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>(&status);
+  check(status, "clGetProgramInfo");
+  for (std::size_t i = 0; i < std::min(devices.size(), binaries.size()); ++i) {
+    if (devices[i]() != device_ || binaries[i].empty()) continue;
+    cache_.store(key, {reinterpret_cast<const char*>(binaries[i].data()), binaries[i].size()});
+  }
+}
+
+}  // namespace mlgo::opencl

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <future>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "mlgo/device.hpp"
+#include "opencl/binary_cache.hpp"
+#include "opencl/cl.hpp"
+#include "opencl/program_source.hpp"
+
+namespace mlgo::opencl {
+
+enum class Wait : bool { No, Yes };
+
+/// Thrown under `Wait::No` for a program that is not built yet.
+struct NotBuilt : std::exception {};
+
+/// Builds each program once for one context and device. Thread-safe: threads that want different
+/// programs do not wait for one another.
+class Programs {
+ public:
+  using Warn = std::function<void(const std::string&)>;
+
+  Programs(cl::Context context, const Device& device, BinaryCache cache, Warn warn);
+
+  /// A new kernel object, whose arguments are the caller's alone.
+  cl::Kernel kernel(const ProgramSource& source, Wait wait);
+
+ private:
+  cl::Program program(const ProgramSource& source, Wait wait);
+  cl::Program load_or_compile(const ProgramSource& source) const;
+  std::optional<cl::Program> load(const std::string& binary, const std::string& options) const;
+  cl::Program compile(const ProgramSource& source) const;
+  void save(const cl::Program& program, const std::string& key) const;
+
+  const cl::Context context_;
+  const cl_device_id device_;
+  const std::string device_key_;
+  const BinaryCache cache_;
+  const Warn warn_;
+
+  std::mutex mutex_;
+  std::map<std::string, std::shared_future<cl::Program>> programs_;
+};
+
+}  // namespace mlgo::opencl
