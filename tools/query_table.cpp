@@ -89,6 +89,7 @@ std::vector<Query> read_queries(const std::string& path, RhsUse rhs) {
     if (row.cells.empty()) continue;
     queries.emplace_back(read_query(row, layout, path, text)).rhs = rhs;
   }
+  if (queries.empty()) throw ParseError(path, text, 0, "the table has no queries");
   return queries;
 }
 

@@ -131,7 +131,7 @@ Document to_plain(const Document& document) {
     if (!is_kept(document, original)) continue;
     Tree& tree = plain.trees.emplace_back(original);
     tree.index.rhs = RhsUse::Constant;
-    if (!has_only_acl_names(tree.names)) tree.names = Tree{}.names;
+    if (!has_only_acl_names(tree.names)) tree.names = kUsualNames;
     for (Choice& leaf : tree.leaves) leaf.launch = {};
     for (Node& node : tree.nodes) {
       if (std::signbit(node.threshold)) drop_sign(node);

@@ -13,6 +13,7 @@ namespace mlgo::heuristics {
 
 inline constexpr std::size_t kMaxNodes = 1'000'000;
 inline constexpr std::size_t kMaxLevels = 10'000;
+inline constexpr const char* kUsualNames = "m,n,k,b";  ///< For a row's list of names.
 
 enum class Feature : std::uint8_t { M, N, K, B, RatioMN, RatioMK, RatioNK, RatioMNK, Workload };
 enum class Comparison : std::uint8_t { Less, LessEqual, Equal, GreaterEqual, Greater };
@@ -42,7 +43,7 @@ struct Tree {
   std::uint32_t cores = 1;
   bool favours_memory = false;
   bool is_dynamic = false;
-  std::string names = "m,n,k,b";
+  std::string names = kUsualNames;
 
   std::vector<Node> nodes;     ///< In the order of their ids, once linked.
   std::vector<Choice> leaves;  ///< Those of a gemm-type tree hold only `config.family`.

@@ -165,6 +165,12 @@ def test_batch_reads_tables_as_people_save_them(mlgo, tmp_path, table):
     assert "\t".join(map(str, answer.values())) == row
 
 
+def test_batch_refuses_an_empty_table(mlgo, tmp_path):
+    (tmp_path / "q").write_text("")
+    result = mlgo("query", "--mlgo-file", SAMPLE, "--batch", tmp_path / "q", status=1)
+    assert "no queries" in result.stderr
+
+
 @pytest.mark.parametrize(
     ("row", "message"),
     [
