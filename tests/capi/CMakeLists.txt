@@ -1,0 +1,1 @@
+mlgo_test(capi mlgo::mlgo)

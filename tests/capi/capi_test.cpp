@@ -1,0 +1,187 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cstdio>
+#include <fstream>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "mlgo/mlgo.h"
+
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class CApi : public testing::Test {
+ protected:
+  void SetUp() override {
+    ASSERT_EQ(mlgo_runtime_create(nullptr, nullptr, nullptr, &runtime_), MLGO_OK)
+        << mlgo_last_error();
+    queue_ = mlgo_runtime_queue(runtime_);
+    operands_ = mlgo_make_operands(upload({1, 2, 3, 4, 5, 6}), upload({1, 0, 0, 1, 2, -3}),
+                                   upload({1, 1, 1, 1}));
+  }
+
+  void TearDown() override {
+    for (cl_mem buffer : buffers_) clReleaseMemObject(buffer);
+    mlgo_runtime_release(runtime_);
+  }
+
+  cl_mem upload(std::vector<float> values) {
+    return buffers_.emplace_back(clCreateBuffer(mlgo_runtime_context(runtime_),
+                                                CL_MEM_COPY_HOST_PTR, values.size() * sizeof(float),
+                                                values.data(), nullptr));
+  }
+
+  std::vector<float> result(std::size_t count = 4) const {
+    std::vector<float> values(count);
+    EXPECT_EQ(clEnqueueReadBuffer(queue_, operands_.c.memory, CL_TRUE, 0, count * sizeof(float),
+                                  values.data(), 0, nullptr, nullptr),
+              CL_SUCCESS);
+    return values;
+  }
+
+  mlgo_status multiply() const {
+    return mlgo_gemm(runtime_, queue_, &problem_, &operands_, 0, nullptr, nullptr);
+  }
+
+  mlgo_runtime* runtime_ = nullptr;
+  cl_command_queue queue_ = nullptr;
+  mlgo_problem problem_ = mlgo_make_problem(2, 2, 3);
+  mlgo_operands operands_{};
+  std::vector<cl_mem> buffers_;
+};
+
+TEST_F(CApi, MultipliesWithTheDefaults) {
+  ASSERT_EQ(multiply(), MLGO_OK) << mlgo_last_error();
+  EXPECT_THAT(result(), ElementsAre(7, -7, 16, -13));
+}
+
+TEST_F(CApi, AppliesTheEpilogue) {
+  problem_.activation = MLGO_CLAMP;
+  operands_.alpha = 2;
+  operands_.beta = 3;
+  operands_.bias = {upload({99, 10, 20}), 1};
+  operands_.clamp_min = 0;
+  operands_.clamp_max = 40;
+  ASSERT_EQ(multiply(), MLGO_OK) << mlgo_last_error();
+  EXPECT_THAT(result(), ElementsAre(27, 9, 40, 0));
+}
+
+// The call that docs/migrating.md gives for CLBlastSgemmStridedBatched.
+TEST_F(CApi, HonoursOrderTransposesStridesAndOffsets) {
+  problem_.order = MLGO_COLUMN_MAJOR;
+  problem_.batch = 2;
+  problem_.a = {4, 8, 1};
+  problem_.b = {3, 0, 0};
+  problem_.c = {2, 5, 0};
+  operands_.a = {upload({9, 1, 2, 3, 9, 4, 5, 6, 9, 0, 0, 1, 9, 1, 0, 0}), 1};
+  operands_.b.memory = upload({1, 0, 2, 0, 1, -3});
+  operands_.c.memory = upload(std::vector<float>(9, 99));
+  ASSERT_EQ(multiply(), MLGO_OK) << mlgo_last_error();
+  EXPECT_THAT(result(9), ElementsAre(7, 16, -7, -13, 99, 2, 1, -3, 0));
+}
+
+TEST_F(CApi, APlanOverPackedWeightsOutlivesItsRuntime) {
+  cl_device_id device = nullptr;
+  clGetCommandQueueInfo(queue_, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, nullptr);
+  mlgo_runtime* guest = nullptr;
+  ASSERT_EQ(mlgo_runtime_create(mlgo_runtime_context(runtime_), device, nullptr, &guest), MLGO_OK);
+  mlgo_packed_rhs* packed = nullptr;
+  ASSERT_EQ(mlgo_pack(guest, queue_, &problem_, operands_.b, 0, nullptr, nullptr, &packed), MLGO_OK)
+      << mlgo_last_error();
+  mlgo_plan* plan = nullptr;
+  ASSERT_EQ(mlgo_plan_create(guest, &problem_, packed, &plan), MLGO_OK) << mlgo_last_error();
+  mlgo_runtime_release(guest);
+
+  operands_.b.memory = nullptr;
+  operands_.packed_b = packed;
+  operands_.workspace = upload(std::vector<float>(mlgo_plan_workspace_bytes(plan) / 4 + 1));
+  ASSERT_EQ(mlgo_plan_run(plan, queue_, &operands_, 0, nullptr, nullptr), MLGO_OK)
+      << mlgo_last_error();
+  EXPECT_THAT(result(), ElementsAre(7, -7, 16, -13));
+  EXPECT_THAT(mlgo_plan_explanation(plan), HasSubstr("M=2,N=2,K=3"));
+  mlgo_plan_release(plan);
+  mlgo_packed_rhs_release(packed);
+}
+
+TEST_F(CApi, WaitsForAnEventAndReturnsOne) {
+  cl_event gate = clCreateUserEvent(mlgo_runtime_context(runtime_), nullptr);
+  cl_event done = nullptr;
+  ASSERT_EQ(mlgo_gemm(runtime_, queue_, &problem_, &operands_, 1, &gate, &done), MLGO_OK);
+  cl_int state = CL_COMPLETE;
+  clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr);
+  EXPECT_GT(state, CL_RUNNING);
+  clSetUserEventStatus(gate, CL_COMPLETE);
+  EXPECT_EQ(clWaitForEvents(1, &done), CL_SUCCESS);
+  EXPECT_THAT(result(), ElementsAre(7, -7, 16, -13));
+  clReleaseEvent(done);
+  clReleaseEvent(gate);
+}
+
+TEST_F(CApi, RefusalsNameTheCause) {
+  problem_.m = 100;
+  EXPECT_EQ(multiply(), MLGO_INVALID_ARGUMENT);
+  problem_.activation = 17;
+  EXPECT_EQ(multiply(), MLGO_INVALID_ARGUMENT);
+  EXPECT_STREQ(mlgo_last_error(), "mlgo_gemm: problem->activation is 17, expected 0 to 4");
+  problem_ = {};
+  EXPECT_EQ(multiply(), MLGO_INVALID_ARGUMENT);
+  EXPECT_THAT(mlgo_last_error(), HasSubstr("start from mlgo_make_problem()"));
+  EXPECT_EQ(mlgo_plan_run(nullptr, queue_, &operands_, 0, nullptr, nullptr), MLGO_INVALID_ARGUMENT);
+  EXPECT_STREQ(mlgo_last_error(), "mlgo_plan_run: plan is NULL");
+}
+
+TEST_F(CApi, ABadFileLeavesTheRuntimeUsable) {
+  const std::string path = testing::TempDir() + "capi-bad.mlgo";
+  std::ofstream(path) << "<header>\nnonsense\n";
+  EXPECT_EQ(mlgo_runtime_load(runtime_, path.c_str()), MLGO_PARSE_ERROR);
+  EXPECT_THAT(mlgo_last_error(), HasSubstr("Ln: 2"));
+  std::remove(path.c_str());
+  EXPECT_EQ(mlgo_runtime_load(runtime_, path.c_str()), MLGO_IO_ERROR);
+  EXPECT_EQ(multiply(), MLGO_OK);
+}
+
+TEST_F(CApi, ANewerCallersStructServesUnlessItSetsANewField) {
+  struct {
+    mlgo_problem known;
+    std::size_t added;
+  } newer = {problem_, 0};
+  newer.known.struct_size = sizeof newer;
+  EXPECT_EQ(mlgo_gemm(runtime_, queue_, &newer.known, &operands_, 0, nullptr, nullptr), MLGO_OK);
+  newer.added = 1;
+  EXPECT_EQ(mlgo_gemm(runtime_, queue_, &newer.known, &operands_, 0, nullptr, nullptr),
+            MLGO_UNSUPPORTED);
+}
+
+TEST(CApiRuntime, AFailureSetsTheResultToNullAndTellsOnlyItsOwnThread) {
+  mlgo_options options = mlgo_make_options();
+  options.device = "no such device";
+  auto* runtime = reinterpret_cast<mlgo_runtime*>(&options);
+  EXPECT_EQ(mlgo_runtime_create(nullptr, nullptr, &options, &runtime), MLGO_NO_DEVICE);
+  EXPECT_EQ(runtime, nullptr);
+  EXPECT_THAT(mlgo_last_error(), HasSubstr("no such device"));
+  std::thread([] { EXPECT_STREQ(mlgo_last_error(), ""); }).join();
+}
+
+TEST(CApiRuntime, WarningsGoToTheCallersLog) {
+  const std::string path = testing::TempDir() + "capi-empty.mlgo";
+  std::ofstream(path) << "<header>\ngemm-version, [1,2,1]\nip-type, gpu\n</header>\n"
+                         "<heuristics-table>\n</heuristics-table>\n";
+  std::string log;
+  mlgo_options options = mlgo_make_options();
+  options.mlgo_file = path.c_str();
+  options.log = [](const char* message, void* data) {
+    static_cast<std::string*>(data)->append(message);
+  };
+  options.log_data = &log;
+  mlgo_runtime* runtime = nullptr;
+  ASSERT_EQ(mlgo_runtime_create(nullptr, nullptr, &options, &runtime), MLGO_OK);
+  EXPECT_THAT(log, HasSubstr("capi-empty.mlgo"));
+  mlgo_runtime_release(runtime);
+  std::remove(path.c_str());
+}
+
+}  // namespace
