@@ -13,6 +13,7 @@ namespace mlgo::python {
 namespace py = pybind11;
 
 void bind_heuristics(py::module_& module);
+void bind_runtime(py::module_& module);
 void bind_training(py::module_& module);
 
 /// Names from files and drivers need not be UTF-8.

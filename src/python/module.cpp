@@ -35,5 +35,6 @@ PYBIND11_MODULE(_core, module) {
   module.attr("Error") = exception_class("Error");
   py::register_local_exception_translator(translate);
   bind_heuristics(module);
+  bind_runtime(module);
   bind_training(module);
 }

@@ -3,10 +3,24 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from mlgo._core import Choice, Heuristics, __version__
+from mlgo._core import Choice, Device, Explanation, Heuristics, __version__, devices
 from mlgo._errors import Error, ParseError
+from mlgo.runtime.arrays import DeviceArray, PackedRhs
+from mlgo.runtime.runtime import Runtime
 
-__all__ = ["Choice", "Error", "Heuristics", "ParseError", "__version__"]
+__all__ = [
+    "Choice",
+    "Device",
+    "DeviceArray",
+    "Error",
+    "Explanation",
+    "Heuristics",
+    "PackedRhs",
+    "ParseError",
+    "Runtime",
+    "__version__",
+    "devices",
+]
 
 # These load on first use, and with them scikit-learn, matplotlib or onnx.
 _MODULE_OF = {

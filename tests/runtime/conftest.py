@@ -1,0 +1,8 @@
+import pytest
+
+import mlgo
+
+
+@pytest.fixture(scope="session")
+def rt():
+    return mlgo.Runtime()

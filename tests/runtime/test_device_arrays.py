@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+from products import assert_same, whole
+
+import mlgo
+
+
+def test_a_chain_stays_on_the_device(rt):
+    a, b, c = whole(5, 7), whole(7, 9), whole(9, 4)
+    first = rt.gemm(rt.to_device(a), b)
+    second = rt.gemm(first, rt.to_device(c))
+    assert isinstance(second, mlgo.DeviceArray)
+    assert_same(second.numpy(), a @ b @ c)
+
+
+@pytest.mark.parametrize(
+    "view",
+    [
+        lambda x: x[1],
+        lambda x: x[-1, 2:, :5],
+        lambda x: x[:, ::2, 3],
+        lambda x: x[3:1],
+        lambda x: x.T,
+        lambda x: x.transpose(1, 0, -1)[1:4],
+        lambda x: x[1:].reshape(6, 24),
+    ],
+)
+def test_views_match_numpys(rt, view):
+    host = whole(4, 6, 8)
+    assert_same(view(rt.to_device(host)), view(host))
+
+
+@pytest.mark.parametrize("turn", [lambda x: x, lambda x: x.T], ids=["plain", "transposed"])
+def test_a_product_of_views_fills_a_view(rt, turn):
+    a, b, c = whole(8, 9), whole(10, 7), whole(12, 12)
+    on_device = rt.to_device(c)
+    window = turn(on_device)[1:6, 2:11]
+    rt.gemm(rt.to_device(a)[3:, 1:8], rt.to_device(b)[1:].T, window, beta=1, out=window)
+    turn(c)[1:6, 2:11] += a[3:, 1:8] @ b[1:].T
+    assert_same(on_device, c)
+
+
+def test_c_on_the_device_is_kept_unless_it_is_out(rt):
+    a, b, c = whole(5, 7), whole(7, 9), whole(6, 12)
+    on_device = rt.to_device(c)
+    assert_same(rt.gemm(a, b, on_device[1:, 3:], beta=2), a @ b + 2 * c[1:, 3:])
+    assert_same(on_device, c)
+
+
+def test_an_array_outlives_its_runtime():
+    host = whole(5, 7)
+    array = mlgo.Runtime().to_device(host)
+    assert_same(array, host)
+
+
+def test_empty_can_take_a_result(rt):
+    a, b, out = whole(5, 7), whole(7, 9), rt.empty((5, 9))
+    assert rt.gemm(a, b, out=out) is out
+    assert_same(out, a @ b)
+    assert out.dtype == np.float32
