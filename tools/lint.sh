@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
 # Usage: tools/lint.sh [FOLDER...]
 # Runs clang-format, ruff, mypy, shellcheck and clang-tidy on the folders, or on everything.
-set -euo pipefail
-cd "$(dirname "$0")/.."
-PATH="$PWD/.venv/bin:$PATH"
+# shellcheck source=tools/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+need_toolchain
+need_linters
 folders=("${@:-.}")
 status=0
 
@@ -18,13 +20,13 @@ tidy() {
   local build="$PWD/build/lint" folder
   cmake -S . -B "$build" -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON \
     -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DMLGO_BUILD_PYTHON=ON -DMLGO_BUILD_EXAMPLES=ON \
-    -DCMAKE_PREFIX_PATH="$(python3 -m pybind11 --cmakedir)" >/dev/null || return
+    >/dev/null || return
   for folder in "${folders[@]}"; do
     folder=$(realpath "$folder")
     sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$build/compile_commands.json" |
       grep -F -e "$folder/" -e "$build${folder#"$PWD"}/" || true
   done | sort -u |
-    xargs --no-run-if-empty -n 1 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
+    xargs --no-run-if-empty -n 1 -P "$CMAKE_BUILD_PARALLEL_LEVEL" \
       clang-tidy -p "$build" --quiet --config-file=.clang-tidy \
       --header-filter="^$PWD/(include|src|tools|tests|examples)/" \
       --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-ignored-optimization-argument

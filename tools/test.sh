@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs the GoogleTest and pytest suites on the result.
+# shellcheck source=tools/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+need_packages libgtest-dev libgmock-dev libbenchmark-dev
+need_toolchain
+install_mlgo test MLGO_BUILD_TESTS=ON
+
+export MLGO_BUILD_DIR="$PWD/build/main" MLGO_PROGRAM="$PWD/build/main/bin/mlgo"
+export MLGO_CACHE_DIR="$MLGO_BUILD_DIR/kernel-cache"
+status=0
+ctest --test-dir "$MLGO_BUILD_DIR" --output-on-failure --no-tests=error \
+  --parallel "$CMAKE_BUILD_PARALLEL_LEVEL" || status=1
+pytest --quiet --numprocesses="$CMAKE_BUILD_PARALLEL_LEVEL" --dist=loadfile || status=1
+exit "$status"
