@@ -2,12 +2,16 @@
 
 import math
 import operator
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple, SupportsIndex
 
 from mlgo.runtime.errors import ArgumentTypeError, ArgumentValueError
 
 Sizes = tuple[int, ...]
+
+# A model meets the same few geometries on every step, and working one out costs more than a launch.
+_remembered = lru_cache(maxsize=4096)
 
 
 class Layout(NamedTuple):
@@ -24,6 +28,7 @@ class Geometry(NamedTuple):
     offset: int = 0
 
     @staticmethod
+    @_remembered
     def dense(shape: Sizes, offset: int = 0) -> "Geometry":
         return Geometry(shape, tuple(math.prod(shape[i + 1 :]) for i in range(len(shape))), offset)
 
@@ -32,11 +37,13 @@ class Geometry(NamedTuple):
         return math.prod(self.shape)
 
     @property
+    @_remembered
     def span(self) -> int:
         """The elements from the first to the last, gaps included."""
         return 1 + sum((size - 1) * stride for size, stride in self._axes()) if self.size else 0
 
     @property
+    @_remembered
     def is_dense(self) -> bool:
         return not self.size or self._axes() == Geometry.dense(self.shape)._axes()
 
@@ -44,6 +51,7 @@ class Geometry(NamedTuple):
         """Size and stride, for the axes whose stride matters."""
         return [axis for axis in zip(self.shape, self.strides, strict=True) if axis[0] > 1]
 
+    @_remembered
     def layout(self) -> Layout | None:
         """The last two axes as a matrix and the others as one batch, if the strides allow."""
         rows, columns = self.shape[-2:]
@@ -62,6 +70,7 @@ class Geometry(NamedTuple):
             return Layout(True, across, batch_stride)
         return None
 
+    @_remembered
     def broadcast(self, batch: Sizes) -> "Geometry":
         """Repeats the matrices over `batch`, by NumPy's rules."""
         own = Geometry(self.shape[:-2], self.strides[:-2])
