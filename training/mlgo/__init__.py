@@ -26,11 +26,17 @@ __all__ = [
 _MODULE_OF = {
     "defaults": "mlgo.training.train",
     "evaluate": "mlgo.training.evaluate",
+    "learn": "mlgo.training.learn",
+    "model_shapes": "mlgo.models.shapes",
+    "report": "mlgo.training.report.page",
     "train": "mlgo.training.train",
 }
 
 if TYPE_CHECKING:
+    from mlgo.models.shapes import model_shapes as model_shapes
     from mlgo.training.evaluate import evaluate as evaluate
+    from mlgo.training.learn import learn as learn
+    from mlgo.training.report.page import report as report
     from mlgo.training.train import defaults as defaults
     from mlgo.training.train import train as train
 else:

@@ -71,6 +71,12 @@ def _learn(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--measurements", metavar="R.jsonl", help="where they are kept (default: beside the output)"
     )
+    parser.add_argument(
+        "--mlgo-file",
+        metavar="F",
+        default=os.environ.get("MLGO_FILE") or None,
+        help="the trees to beat (default: MLGO_FILE, or the shipped ones)",
+    )
     _add_training(parser, None)
 
 
@@ -138,7 +144,7 @@ def _add_training(parser: ArgumentParser, ip_help: str | None) -> None:
             f"--{name.replace('_', '-')}",
             type=_checked(name),
             metavar="N",
-            help=f"{meaning} (default: {'the cores' if name == 'jobs' else getattr(Options, name)})",
+            help=f"{meaning} (default: {'cores' if name == 'jobs' else getattr(Options, name)})",
         )
     parser.add_argument(
         "--no-pins",

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import mlgo
+from mlgo import _core
 from mlgo._errors import Error
 from mlgo.cli.console import messages, progress_bar
+from mlgo.training.files import check_output
 
 if TYPE_CHECKING:
     from mlgo.training.trainer import Trained
@@ -35,6 +37,25 @@ def _train(**arguments: Any) -> Result:
 def _defaults(**arguments: Any) -> Result:
     with progress_bar("Training") as progress:
         return _trained(mlgo.defaults(progress=progress, **arguments), arguments["output"])
+
+
+def _learn(**arguments: Any) -> Result:
+    with progress_bar("Training") as progress:
+        learned = mlgo.learn(progress=progress, **arguments)
+    data, text = _trained(learned, arguments["output"])
+    data["measurements"] = str(learned.measurements)
+    data["verified"] = learned.verified
+    data["gains"] = [{**asdict(gain), "is_better": gain.is_better} for gain in learned.gains]
+    lines = [
+        f"{text}, from {learned.measurements}",
+        f"Verified {learned.verified} kernels on the device",
+        *(
+            f"{'Gain over' if gain.is_better else 'No better than'} the trees in use, "
+            f"{gain.rhs} RHS: {gain.geomean:.2f}x in geomean, on {gain.shapes} shapes"
+            for gain in learned.gains
+        ),
+    ]
+    return data, "\n".join(lines)
 
 
 def _trained(trained: Trained, output: str | Path) -> Result:
@@ -64,6 +85,25 @@ def _evaluate(**arguments: Any) -> Result:
     return asdict(evaluation), "\n".join(lines)
 
 
+def _report(**arguments: Any) -> Result:
+    mlgo.report(**arguments)
+    return None, f"Wrote {arguments['output']}"
+
+
+def _shapes(model: str, dim: Sequence[tuple[str, list[int]]] = (), output: str = "") -> Result:
+    check_output(output or None, [Path(model)])
+    dims: dict[str, list[int]] = {}
+    for name, sizes in dim:
+        dims.setdefault(name, []).extend(sizes)
+    columns = ("m", "n", "k", "b", "count")
+    rows = [(*shape, count) for shape, count in mlgo.model_shapes(model, dims).items()]
+    text = "\n".join(",".join(map(str, row)) for row in [columns, *rows])
+    if output:
+        _core.replace_file(output, text + "\n")
+        text = f"Wrote {len(rows)} shapes to {output}"
+    return [dict(zip(columns, row, strict=True)) for row in rows], text
+
+
 def _rebuild(folder: Path, check: bool = False) -> Result:
     from mlgo.training import rebuild
 
@@ -84,8 +124,11 @@ def _rebuild(folder: Path, check: bool = False) -> Result:
 
 
 _VERBS: dict[str, Callable[..., Result]] = {
+    "learn": _learn,
     "train": _train,
     "evaluate": _evaluate,
     "defaults": _defaults,
+    "report": _report,
+    "shapes": _shapes,
     "rebuild": _rebuild,
 }

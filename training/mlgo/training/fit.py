@@ -20,7 +20,7 @@ _FEWEST_PROBES = 2000
 #: A measured shape weighs this share of the probes around it.
 _MEASURED_WEIGHT = 0.08
 #: A leaf must save as much regret as this share of one shape's speed.
-_LEAF_PRICE = 0.005
+_LEAF_PRICE = 0.003
 #: A measured shape is pinned to its winner if the trees would lose more than this share.
 _PIN_ABOVE = 0.01
 

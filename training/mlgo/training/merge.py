@@ -58,4 +58,4 @@ def merged(parts: Sequence[Timings]) -> Timings:
     table = Timings(
         first.device, first.dtype, first.rhs, shapes, counts, tuple(candidates), times, faulty
     )
-    return table.with_candidates(stands.any(axis=0).tolist())
+    return table.with_candidates(stands.any(axis=0))

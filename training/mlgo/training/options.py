@@ -33,3 +33,8 @@ class Options:
                 raise Error(f"{name} must be a whole number of {bound} or more, not {value!r}")
         if self.folds == 1:
             raise Error("folds must be 0, or 2 or more")
+        if not isinstance(self.pins, bool):
+            raise Error(f"pins must be true or false, not {self.pins!r}")
+        for name in ("ip", "only"):
+            if not isinstance(getattr(self, name), str | None):
+                raise Error(f"{name} must be text, not {getattr(self, name)!r}")

@@ -17,6 +17,7 @@ def layouts_allowed(timings: Timings) -> list[str]:
 
 def choose_portfolio(timings: Timings, max_kernels: int) -> Timings:
     """Narrows the timings to the best portfolio. For a constant RHS, it has one layout."""
+    timings = timings.with_candidates(timings.measured.any(axis=0))
     regret = timings.regret()
     layouts = np.array([candidate.layout for candidate in timings.candidates])
     pools = [np.flatnonzero(layouts == layout) for layout in layouts_allowed(timings)]

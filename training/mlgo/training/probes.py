@@ -4,13 +4,13 @@ import numpy as np
 
 from mlgo.training.arrays import Floats, Ints
 
-_SPREAD_OCTAVES = 0.8
+_SPREAD_OCTAVES = 1.1
 _LARGEST_SIZE = 2**31 - 1
 
 
 def alignment(sizes: Ints) -> Ints:
     """The largest power of two, up to 16, that divides each size."""
-    return np.minimum(sizes & -sizes, 16)
+    return np.asarray(np.minimum(sizes & -sizes, 16))
 
 
 def draw_probes(shapes: Ints, counts: Floats, total: int, rng: np.random.Generator) -> Ints:

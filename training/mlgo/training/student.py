@@ -82,7 +82,7 @@ def _refine(tree: Tree, features: Floats, cost: Floats) -> None:
             holds = features[rows[moving], feature[here]] <= threshold[here]
             at[moving] = np.where(holds, if_true[here], if_false[here])
             moving = moving[label[at[moving]] < 0]
-        return cost[rows, label[at]]
+        return np.asarray(cost[rows, label[at]])
 
     pending: list[tuple[int, Ints]] = [(0, np.arange(len(features)))]
     while pending:

@@ -1,66 +1,79 @@
-"""A forest that estimates every candidate's regret on shapes that nobody measured."""
+"""Estimates every candidate's regret on shapes that nobody measured.
+
+A forest over shapes gives a first estimate. Boosted trees over pairs of a shape and a candidate
+then give a second opinion on the leaders. The two err in different places, so their mean is better
+than either.
+"""
 
 import numpy as np
 
 from mlgo._optional import needs
 from mlgo.training.arrays import Floats, Ints
-from mlgo.training.probes import alignment
+from mlgo.training.describe import Pairs, describe_shapes
+from mlgo.training.gaps import fill_gaps, penalise_deserted, penalise_out_of_range
 from mlgo.training.timings import Timings
 
 with needs("scikit-learn", "training"):
-    from sklearn.neighbors import KDTree
+    from sklearn.ensemble import HistGradientBoostingRegressor
     from sklearn.tree import ExtraTreeRegressor
+    from threadpoolctl import threadpool_limits
 
-_FOREST_SIZE = 80
-#: Rows and columns of C that a work-group might own. Speed steps with the number of such tiles.
-_TILES = ((4, 32), (8, 64), (8, 128), (16, 64), (16, 128), (32, 256), (64, 64), (128, 128))
-_GAP_NEIGHBOURS = 3
-_GAP_REGRET_PER_OCTAVE = 0.02
-_OUT_OF_RANGE_REGRET = 0.5
+_FOREST_SIZE = 60
+_COVERAGE_FOREST_SIZE = 20
+_LEADERS = 6
+_BOOSTING_ROUNDS = 100
+#: With fewer times than this, boosting has nothing to add.
+_FEWEST_TIMES_TO_BOOST = 2000
+_PROBES_AT_ONCE = 20_000
 
 
 def estimate_regret(timings: Timings, probes: Ints, rng: np.random.Generator) -> Floats:
     """A row for each probe, a column for each candidate."""
-    known, regret = _describe(timings.shapes), _fill_gaps(timings)
-    unknown = _describe(probes)
-    total = np.zeros((len(probes), len(timings.candidates)), np.float32)
-    # One tree at a time: a whole forest of many-valued leaves would dwarf all other memory.
-    for seed in rng.integers(2**31, size=_FOREST_SIZE):
-        tree = ExtraTreeRegressor(max_features=None, random_state=seed).fit(known, regret)
-        total += tree.tree_.value[:, :, 0].astype(np.float32)[tree.apply(unknown)]
-    total /= _FOREST_SIZE
-    _penalise_out_of_range(timings, probes, total)
-    return total
-
-
-def _describe(shapes: Ints) -> Floats:
-    """Richer features than a .mlgo tree has, so that it inherits trends rather than accidents."""
-    m, n, k, b = np.log2(shapes).T
-    volumes = [m + b, m + n + b, m + k + b, n + k, m + n + k + b]
-    ratios = [m - n, m - k, n - k, m + b - n]
-    tiles = [np.log2(np.ceil(shapes[:, :2] / tile).prod(axis=1)) + b for tile in _TILES]
-    aligned = np.log2(alignment(shapes[:, :3]))
-    return np.column_stack([m, n, k, b, *volumes, *ratios, *tiles, aligned]).astype(np.float32)
-
-
-def _fill_gaps(timings: Timings) -> Floats:
-    """Guesses low: the tuner skips what it expects to lose, so a gap is rarely good news."""
-    regret = timings.regret()
-    places = np.log2(timings.shapes)
-    for column, measured in zip(regret.T, timings.measured.T, strict=True):
-        if measured.any() and not measured.all():
-            neighbours = min(_GAP_NEIGHBOURS, int(measured.sum()))
-            octaves, nearest = KDTree(places[measured]).query(places[~measured], neighbours)
-            guess = column[measured][nearest].max(axis=1) + _GAP_REGRET_PER_OCTAVE * octaves[:, 0]
-            column[~measured] = np.minimum(guess, 1)
+    known, unknown = describe_shapes(timings.shapes), describe_shapes(probes)
+    regret = _forest(known, fill_gaps(timings), unknown, _FOREST_SIZE, 1, rng)
+    if timings.measured.sum() >= _FEWEST_TIMES_TO_BOOST:
+        # One thread, as the order of a parallel sum would change the file.
+        with threadpool_limits(1, "openmp"):
+            _add_second_opinion(timings, probes, regret, rng)
+    if not timings.measured.all():
+        everywhere = np.concatenate([known, unknown])
+        measured = timings.measured.astype(float)
+        coverage = _forest(known, measured, everywhere, _COVERAGE_FOREST_SIZE, 3, rng)
+        penalise_deserted(timings, coverage[: len(known)], coverage[len(known) :], regret)
+        penalise_out_of_range(timings, probes, regret)
     return regret
 
 
-def _penalise_out_of_range(timings: Timings, probes: Ints, regret: Floats) -> None:
-    """Keeps a candidate within the sizes that it was measured on, where others go further."""
-    inside = np.clip(probes, timings.shapes.min(axis=0), timings.shapes.max(axis=0))
-    for column, measured in zip(regret.T, timings.measured.T, strict=True):
-        if measured.any() and not measured.all():
-            seen = timings.shapes[measured]
-            outside = ((inside < seen.min(axis=0)) | (inside > seen.max(axis=0))).any(axis=1)
-            column[outside] += _OUT_OF_RANGE_REGRET
+def _forest(
+    known: Floats, targets: Floats, unknown: Floats, size: int, leaf: int, rng: np.random.Generator
+) -> Floats:
+    total = np.zeros((len(unknown), targets.shape[1]), np.float32)
+    # One tree at a time: a whole forest of many-valued leaves would dwarf all other memory.
+    for seed in rng.integers(2**31, size=size):
+        tree = ExtraTreeRegressor(max_features=None, min_samples_leaf=leaf, random_state=seed)
+        values = tree.fit(known, targets).tree_.value[:, :, 0].astype(np.float32)
+        total += values[tree.apply(unknown, check_input=False)]
+    total /= size
+    return total
+
+
+def _add_second_opinion(
+    timings: Timings, probes: Ints, regret: Floats, rng: np.random.Generator
+) -> None:
+    pairs = Pairs(timings.candidates)
+    rows, columns = np.nonzero(timings.measured)
+    model = HistGradientBoostingRegressor(
+        max_iter=_BOOSTING_ROUNDS,
+        learning_rate=0.17,
+        max_leaf_nodes=63,
+        early_stopping=False,
+        random_state=rng.integers(2**31),
+    )
+    model.fit(pairs.describe(timings.shapes[rows], columns), timings.regret()[rows, columns])
+    for start in range(0, len(probes), _PROBES_AT_ONCE):
+        some = slice(start, start + _PROBES_AT_ONCE)
+        leaders = np.argsort(regret[some], axis=1, kind="stable")[:, :_LEADERS]
+        shapes = np.repeat(probes[some], leaders.shape[1], axis=0)
+        second = model.predict(pairs.describe(shapes, leaders.ravel())).reshape(leaders.shape)
+        first = np.take_along_axis(regret[some], leaders, axis=1)
+        np.put_along_axis(regret[some], leaders, (first + second) / 2, axis=1)

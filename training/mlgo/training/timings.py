@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -35,10 +36,21 @@ class Candidate:
     @classmethod
     def from_elsewhere(cls, choice: Choice) -> Candidate:
         """With the traits that the printed choice gives away."""
-        lws = re.search(r"lws=([\dx]+)", choice.launch)
-        sides = [max(1, int(side)) for side in lws[1].split("x")] if lws else [0]
-        portable = "export_cl_image: 1" not in choice.config and "async" not in choice.launch
-        return cls(choice, portable=portable, work_group=int(np.prod(sides, dtype=float)))
+        fields = cls(choice).fields()
+        portable = not fields.get("export_cl_image") and not fields.get("async")
+        sides = [max(value, 1) for name, value in fields.items() if name.startswith("lws")]
+        return cls(choice, portable=portable, work_group=math.prod(sides))
+
+    def fields(self) -> dict[str, int]:
+        """What is printed, as numbers: `lws=16x4` gives lws and lws_1, and a name gives a flag."""
+        fields = {self.choice.family: 1}
+        for name, value in re.findall(r"(\w+)(?:: |=)(\w+)", str(self)):
+            if not value[0].isdigit():
+                fields[value] = 1
+                continue
+            for axis, side in enumerate(value.split("x")):
+                fields[f"{name}_{axis}" if axis else name] = int(side)
+        return fields
 
     @property
     def family(self) -> int:
@@ -121,11 +133,12 @@ class Timings:
             self, shapes=self.shapes[rows], counts=self.counts[rows], times=self.times[rows]
         )
 
-    def with_candidates(self, keep: Sequence[bool]) -> Timings:
+    def with_candidates(self, keep: ArrayLike) -> Timings:
         """Drops the other candidates, and the shapes that only they measured."""
-        kept = tuple(each for each, wanted in zip(self.candidates, keep, strict=True) if wanted)
-        narrower = replace(self, candidates=kept, times=self.times[:, np.array(keep, bool)])
-        return narrower.with_shapes(narrower.measured.any(axis=1))
+        columns = np.flatnonzero(keep)
+        kept = tuple(self.candidates[column] for column in columns)
+        narrower = replace(self, candidates=kept, times=self.times[:, columns])
+        return narrower.with_shapes(np.flatnonzero(narrower.measured.any(axis=1)))
 
     def matching(self, pattern: str | None) -> Timings:
         """Keeps the candidates in whose printed config and launch the expression is found."""

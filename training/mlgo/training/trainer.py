@@ -3,8 +3,9 @@
 import logging
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -50,7 +51,6 @@ class Trained:
 
 def train_all(tasks: Sequence[Task], options: Options, progress: Progress | None = None) -> Trained:
     folds = [_folds(task.timings, options) for task in tasks]
-    total = len(tasks) + sum(map(len, folds))
     pool = ThreadPoolExecutor(options.jobs or min(os.cpu_count() or 1, _MOST_JOBS))
     try:
         fits = [pool.submit(fit, task.timings, options) for task in tasks]
@@ -58,12 +58,13 @@ def train_all(tasks: Sequence[Task], options: Options, progress: Progress | None
             [pool.submit(_held_out, task.timings, rows, options) for rows in rows_of_fold]
             for task, rows_of_fold in zip(tasks, folds, strict=True)
         ]
-        for done, job in enumerate([*fits, *(trial for each in trials for trial in each)]):
-            if progress:
-                progress(done, total)
-            job.exception()
+        jobs: list[Future[Any]] = [*fits, *(trial for each in trials for trial in each)]
         if progress:
-            progress(total, total)
+            progress(0, len(jobs))
+        for done, job in enumerate(as_completed(jobs), 1):
+            job.result()  # A failure ends the run at once.
+            if progress:
+                progress(done, len(jobs))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
