@@ -1,20 +1,13 @@
 #include "heuristics_json.hpp"
 
-#include <nlohmann/json.hpp>
 #include <ostream>
 
 #include "heuristics/names.hpp"
+#include "json.hpp"
 #include "query_table.hpp"
 
 namespace mlgo::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-// Paths and metadata need not be valid UTF-8.
-std::string text_of(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
 
 Json fields_of(const Query& query) {
   return {{"ip", query.ip},     {"dtype", heuristics::kDataTypes[query.dtype]},

@@ -94,4 +94,18 @@ Parameter& Parameters::shapes(std::vector<std::string>& target) {
       .value("FILE");
 }
 
+Parameter& Parameters::sizes(std::vector<std::uint32_t>& target) {
+  const auto store = [&target](const std::string& text) {
+    target.push_back(parse_whole_number(text));
+  };
+  Parameter& parameter = add("SIZES", store, "M N K [B]");
+  parameter.takes = Parameter::Takes::Many;
+  return parameter;
+}
+
+Shape shape_of(const std::vector<std::uint32_t>& sizes) {
+  if (sizes.size() != 3 && sizes.size() != 4) throw UsageError("expected the sizes M N K [B]");
+  return {sizes[0], sizes[1], sizes[2], sizes.size() == 4 ? sizes[3] : 1};
+}
+
 }  // namespace mlgo::cli

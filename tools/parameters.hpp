@@ -29,12 +29,16 @@ class Parameters {
   Parameter& device(std::string& target);
   Parameter& dtype(DataType& target);
   Parameter& shapes(std::vector<std::string>& target);
+  Parameter& sizes(std::vector<std::uint32_t>& target);  ///< The arguments `M N K [B]`.
 
   const std::deque<Parameter>& all() const { return parameters_; }
 
  private:
   std::deque<Parameter> parameters_;
 };
+
+/// Throws a UsageError unless there are three sizes or four.
+Shape shape_of(const std::vector<std::uint32_t>& sizes);
 
 /// These read decimal digits only, and throw a UsageError for a negative number or other text.
 std::uint32_t parse_whole_number(const std::string& text);

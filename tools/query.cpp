@@ -38,12 +38,7 @@ std::string with_branches(const selection::Selection& selection) {
 class QueryVerb : public Verb {
  public:
   void declare(Parameters& parameters) override {
-    parameters
-        .add(
-            "SIZES",
-            [this](const std::string& text) { sizes_.push_back(parse_whole_number(text)); },
-            "M N K [B]")
-        .takes = Parameter::Takes::Many;
+    parameters.sizes(sizes_);
     parameters.mlgo_file(path_);
     parameters
         .add("--ip", ip_, "An IP or family, such as g76 or sm90. Default: the file's only one")
@@ -82,10 +77,8 @@ class QueryVerb : public Verb {
   }
 
   ExitStatus answer_one() const {
-    if (sizes_.size() != 3 && sizes_.size() != 4) {
-      throw UsageError("expected the sizes M N K [B], or --batch");
-    }
-    const Shape shape{sizes_[0], sizes_[1], sizes_[2], sizes_.size() == 4 ? sizes_[3] : 1};
+    if (sizes_.empty()) throw UsageError("expected the sizes M N K [B], or --batch");
+    const Shape shape = shape_of(sizes_);
     const Heuristics trees = path_.empty() ? Heuristics() : Heuristics::load(path_);
     selection::Identity identity = selection::identity_of(ip_.empty() ? only_ip(trees) : ip_);
     // With no device to ask, the file says which kind of device its defaults are for.

@@ -18,3 +18,5 @@ endfunction()
 
 mlgo_fuzzer(mlgo heuristics)
 mlgo_fuzzer(printed heuristics)
+mlgo_fuzzer(shapes shapes)
+mlgo_fuzzer(measurements measurements)

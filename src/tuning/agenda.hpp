@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "mlgo/runtime.hpp"
+#include "tuning/ledger.hpp"
+#include "tuning/search_space.hpp"
+
+namespace mlgo::tuning {
+
+/// What one run sets out to measure.
+struct Agenda {
+  std::vector<shapes::Counted> shapes;
+  DataType dtype = DataType::F32;
+  std::vector<RhsUse> uses;
+  Mode mode = Mode::Normal;
+  bool with_incumbents = true;  ///< Also times what the runtime's trees choose now.
+};
+
+/// Orders shapes by their work, and then by their sizes.
+void sort_by_size(std::vector<shapes::Counted>& shapes);
+
+/// The cases, and the candidates in the order to build them.
+Ledger ledger_for(Agenda agenda, const Runtime& runtime);
+
+}  // namespace mlgo::tuning

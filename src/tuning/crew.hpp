@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "tuning/trial.hpp"
+
+namespace mlgo::tuning {
+
+/// Whoever carries out the tuner's trials, and keeps its time.
+class Crew {
+ public:
+  /// Takes a trial's position and its outcome, and returns whether to start more trials.
+  using Report = std::function<bool(std::size_t, const Outcome&)>;
+
+  virtual ~Crew() = default;
+
+  virtual double now() const = 0;
+  /// The budget is spent, or the user has interrupted.
+  virtual bool must_stop() const = 0;
+
+  /// Builds and verifies, in order and several at once.
+  virtual void verify(const std::vector<Trial>& trials, const Report& report) = 0;
+  /// Times one candidate on an otherwise idle device. Gives nothing if it had to stop first.
+  virtual std::optional<Outcome> measure(const Trial& trial) = 0;
+};
+
+}  // namespace mlgo::tuning

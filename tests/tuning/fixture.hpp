@@ -1,0 +1,44 @@
+#pragma once
+
+#include "measurements/combine.hpp"
+#include "measurements/format.hpp"
+#include "scratch_folder.hpp"
+#include "tuning/tuner.hpp"
+
+namespace mlgo::tuning {
+
+/// What the verb `tune` sets up, with a measurements file that lasts from one run to the next.
+struct Fixture {
+  /// Starts afresh, as a new process would. The first choice is the incumbent.
+  TunerResult run(Crew& crew) {
+    ledger = {};
+    for (const Choice& choice : choices) {
+      ledger.add(choice, rhs, {"n0=" + std::to_string(choice.config.n0), true, 0, 1, source});
+    }
+    for (const auto& [shape, count] : shapes) ledger.add({{shape}, rhs, count, 0});
+    measurements::Journal journal(path(), device);
+    warnings = ledger.resume(journal.earlier(), device).warnings;
+    return tune(ledger, crew, journal, settings);
+  }
+
+  std::string path() const { return folder.path("r.jsonl"); }
+
+  /// What training would see.
+  measurements::DeviceResults results() const {
+    return measurements::combine({measurements::load(path())}).devices.back();
+  }
+
+  std::vector<Choice> choices;
+  std::vector<shapes::Counted> shapes;
+  RhsUse rhs = RhsUse::Changing;
+  std::string source = "a1";
+  measurements::Run device{"Fake GPU", "fake", "fake", true, "1.0", "normal"};
+  TunerSettings settings{
+      Mode::Normal, [](const Choice&, const Shape&) { return true; }, kNever, 200, {8, 8, 8}};
+
+  Ledger ledger;
+  std::vector<std::string> warnings;
+  testing::ScratchFolder folder;
+};
+
+}  // namespace mlgo::tuning

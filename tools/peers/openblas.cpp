@@ -1,0 +1,92 @@
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <ctime>
+#include <thread>
+
+#include "peers/library.hpp"
+#include "peers/peer.hpp"
+#include "tuning/host_testbed.hpp"
+
+namespace mlgo::peers {
+namespace {
+
+using tuning::Operand;
+
+constexpr int kRowMajor = 101;
+constexpr int kAsItLies = 111;
+constexpr int kTransposed = 112;
+
+Library open_openblas() {
+  // Settings meant for other programs could hold it to an older core's kernels.
+  unsetenv("OPENBLAS_CORETYPE");
+  unsetenv("OPENBLAS_L2_SIZE");
+#ifdef __x86_64__
+  // So does a processor that is newer than the library.
+  if (__builtin_cpu_supports("avx512vl")) setenv("OPENBLAS_CORETYPE", "SkylakeX", 1);
+#endif
+  // Its threads then spin for 2^24 cycles: far longer than from one call to the next, but not so
+  // long that waiting for them takes over the benchmark.
+  setenv("OPENBLAS_THREAD_TIMEOUT", "24", /*replace=*/0);
+  return {{"libopenblas.so.0", "libopenblas.so"},
+          "Install OpenBLAS (apt install libopenblas0), or add its folder to LD_LIBRARY_PATH"};
+}
+
+class Openblas : public Peer {
+ public:
+  explicit Openblas(const Device& device) : library_(open_openblas()) {
+    void (*set_threads)(int) = nullptr;
+    int (*get_threads)() = nullptr;
+    const char* (*get_config)() = nullptr;
+    library_.bind(set_threads, "openblas_set_num_threads");
+    library_.bind(get_threads, "openblas_get_num_threads");
+    library_.bind(get_config, "openblas_get_config");
+    library_.bind(gemm_, "cblas_sgemm");
+    if (!device.is_gpu) set_threads(static_cast<int>(device.compute_units));
+    version_ = fmt::format("{}, {} threads", get_config(), get_threads());
+  }
+
+  std::string version() const override { return version_; }
+  tuning::Testbed& testbed() override { return testbed_; }
+
+  tuning::Call call(const tuning::Workload& workload) override {
+    return [this, workload](std::size_t turn) {
+      const auto m = static_cast<int>(workload.shape.m);
+      const auto n = static_cast<int>(workload.shape.n);
+      const auto k = static_cast<int>(workload.shape.k);
+      const float* a = testbed_.data<float>(Operand::A);
+      const float* b =
+          testbed_.data<float>(Operand::B) + workload.rhs_offset(turn % workload.rhs_copies);
+      auto* c = testbed_.data<float>(Operand::C);
+      for (long long i = 0; i < workload.shape.b; ++i) {
+        gemm_(kRowMajor, kAsItLies, workload.transpose_b ? kTransposed : kAsItLies, m, n, k, 1,
+              a + i * m * k, k, b + i * k * n, workload.transpose_b ? k : n, 0, c + i * m * n, n);
+      }
+    };
+  }
+
+  /// Waits until its threads have stopped spinning on the cores that the next entrant needs.
+  void settle() override {
+    constexpr auto kNap = std::chrono::milliseconds(10);
+    for (int naps = 0; naps < 30; ++naps) {
+      const std::clock_t before = std::clock();
+      std::this_thread::sleep_for(kNap);
+      if (std::clock() - before < CLOCKS_PER_SEC / 1000) return;
+    }
+  }
+
+ private:
+  Library library_;
+  tuning::HostTestbed testbed_{DataType::F32};
+  std::string version_;
+  void (*gemm_)(int order, int a_op, int b_op, int m, int n, int k, float alpha, const float* a,
+                int lda, const float* b, int ldb, float beta, float* c, int ldc) = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Peer> make_openblas(tuning::OpenClTestbed& ours) {
+  return std::make_unique<Openblas>(ours.runtime().device());
+}
+
+}  // namespace mlgo::peers
