@@ -27,9 +27,9 @@ class Check : public Verb {
     }
     if (trees.indexes().empty()) std::cerr << path_ << ": warning: it has no trees\n";
     if (!trees.acl_obstacles().empty()) {
-      std::cerr << path_ << ": note: it would not load in Arm Compute Library (ACL), because of "
+      std::cerr << path_ << ": note: it would not load in Arm Compute Library (ACL): "
                 << heuristics::join(trees.acl_obstacles(), " and ")
-                << "; 'mlgo format --acl' writes the plain form\n";
+                << "; try 'mlgo format --acl'\n";
     }
     return kDone;
   }
