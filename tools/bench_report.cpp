@@ -74,18 +74,18 @@ std::vector<Speedup> worst_of(const std::vector<Row>& rows, const std::string& p
   return worst;
 }
 
-Json fields_of(const Row& row) {
-  Json json = cli::fields_of(row.workload.shape);
+Json row_fields(const Row& row) {
+  Json json = fields_of(row.workload.shape);
   json["class"] = class_of(row.workload.shape);
   json["us"]["mlgo"] = row.ours.front().us;
   for (const auto& [peer, us] : row.peer_us) json["us"][peer] = us;
   json["gflops"] = gflops_of(row);
   json["gb_per_s"] = bytes_a_second(row) / 1e9;
   json["rhs_copies"] = row.workload.rhs_copies;
-  json.update(cli::fields_of(row.ours.front().choice));
+  json.update(fields_of(row.ours.front().choice));
   if (row.ours.size() > 1) {
     json["packed"] = {{"us", row.ours.back().us}};
-    json["packed"].update(cli::fields_of(row.ours.back().choice));
+    json["packed"].update(fields_of(row.ours.back().choice));
   }
   return json;
 }
@@ -151,7 +151,7 @@ std::string BenchReport::json() const {
                  {"rows", Json::array()},
                  {"speedup", Json::object()},
                  {"failures", failures}};
-  for (const Row& row : rows) report["rows"].push_back(fields_of(row));
+  for (const Row& row : rows) report["rows"].push_back(row_fields(row));
   for (const Peer& peer : peers) {
     report["peers"][peer.name] = peer.version;
     for (const std::string_view group : kGroups) {
@@ -164,7 +164,7 @@ std::string BenchReport::json() const {
       report["classes"][peer.name][std::string(group)] = entry;
     }
     for (const auto& [ratio, shape] : worst_of(rows, peer.name)) {
-      Json entry = cli::fields_of(shape);
+      Json entry = fields_of(shape);
       entry["speedup"] = ratio;
       report["worst"][peer.name].push_back(entry);
     }

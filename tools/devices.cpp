@@ -10,7 +10,7 @@
 namespace mlgo::cli {
 namespace {
 
-Json fields_of(const Device& device) {
+Json device_fields(const Device& device) {
   return {{"name", device.name},
           {"type", device.is_gpu ? "gpu" : "cpu"},
           {"ip", device.ip},
@@ -60,7 +60,7 @@ class DevicesVerb : public Verb {
       const Device& device = devices[index];
       const std::string origin =
           origin_of(*trees_for(device, options_.runtime.mlgo_file), options_.dtype);
-      list.push_back(fields_of(device));
+      list.push_back(device_fields(device));
       list.back().update(
           {{"index", index}, {"selected", device.id == chosen}, {"heuristics", origin}});
       text += fmt::format("{}: {}{}\n{}   Heuristics: {}\n", index, device.name,

@@ -9,13 +9,13 @@
 namespace mlgo::cli {
 namespace {
 
-Json fields_of(const Query& query) {
+Json query_fields(const Query& query) {
   return {{"ip", query.ip},     {"dtype", heuristics::kDataTypes[query.dtype]},
           {"m", query.shape.m}, {"n", query.shape.n},
           {"k", query.shape.k}, {"b", query.shape.b}};
 }
 
-Json fields_of(const Path& path) {
+Json path_fields(const Path& path) {
   Json branches = Json::array();
   for (const Branch& branch : path.branches) {
     branches.push_back({{"node", branch.node},
@@ -53,7 +53,7 @@ std::string file_json(const std::string& path, const Heuristics& trees) {
 
 std::string selection_json(const selection::Selection& selection, bool with_branches) {
   const Explanation& explanation = selection.explanation;
-  Json json = fields_of(explanation.query);
+  Json json = query_fields(explanation.query);
   json["rhs"] = to_string(explanation.query.rhs);
   json["query"] = to_string(explanation.query);
   json["indexes"] = printed(explanation.indexes);
@@ -64,7 +64,7 @@ std::string selection_json(const selection::Selection& selection, bool with_bran
   json["passed_over"] = explanation.passed_over;
   json["fell_back"] = selection.fell_back;
   if (with_branches) {
-    for (const Path& path : selection.paths) json["paths"].push_back(fields_of(path));
+    for (const Path& path : selection.paths) json["paths"].push_back(path_fields(path));
   }
   return text_of(json, 2);
 }
@@ -74,7 +74,7 @@ void write_answers_json(std::ostream& out, const Heuristics& trees,
                         const std::vector<Query>& queries) {
   out << '[';
   for (const Query& query : queries) {
-    Json row = fields_of(query);
+    Json row = query_fields(query);
     const auto answers = answers_to(query, trees);
     for (std::size_t i = 0; i < answers.size(); ++i) {
       row[std::string(kAnswerColumns[i])] = answers[i] ? Json(*answers[i]) : Json();

@@ -12,7 +12,7 @@
 namespace mlgo::cli {
 namespace {
 
-using Parameters = std::vector<std::pair<std::string, std::uint32_t>>;
+using NamedValues = std::vector<std::pair<std::string, std::uint32_t>>;
 
 std::string upper(std::string_view name) {
   std::string text(name);
@@ -20,14 +20,14 @@ std::string upper(std::string_view name) {
   return text;
 }
 
-void add(Parameters& /*parameters*/, const std::string& /*name*/, Kernel /*listed_apart*/) {}
+void add(NamedValues& /*parameters*/, const std::string& /*name*/, Kernel /*listed_apart*/) {}
 
-void add(Parameters& parameters, const std::string& name, std::uint32_t value) {
+void add(NamedValues& parameters, const std::string& name, std::uint32_t value) {
   parameters.emplace_back(name, value);
 }
 
 template <std::size_t Size>
-void add(Parameters& parameters, const std::string& name,
+void add(NamedValues& parameters, const std::string& name,
          const std::array<std::uint32_t, Size>& values) {
   for (std::size_t i = 0; i < Size; ++i) add(parameters, name + std::to_string(i), values[i]);
 }
@@ -40,7 +40,7 @@ std::string platform_text(const Device& device, cl_platform_info which) {
   return text.data();
 }
 
-Json describe(const Device& device) {
+Json clblast_fields_of(const Device& device) {
   const char* type = device.is_gpu ? "GPU" : "CPU";
   const std::string architecture =
       device.compute_capability == 0
@@ -106,8 +106,8 @@ Json file_for(const tuning::Workload& workload, const std::string& family,
 
 }  // namespace
 
-Parameters parameters_of(const Choice& choice) {
-  Parameters parameters;
+NamedValues parameters_of(const Choice& choice) {
+  NamedValues parameters;
   for (const heuristics::ConfigField& field : heuristics::kConfigFields) {
     if (field.belongs_to(choice.config.family))
       add(parameters, upper(field.name), field.get(choice.config));
@@ -129,7 +129,7 @@ std::string parameters_text(const Choice& choice) {
 
 void write_clblast_json(const tuning::Ledger& ledger, const Device& device,
                         const std::string& folder) {
-  const Json description = describe(device);
+  const Json description = clblast_fields_of(device);
   for (const tuning::Case& measured : ledger.cases()) {
     for (const GemmType type : {GemmType::Native, GemmType::ReshapedOnlyRhs, GemmType::Reshaped}) {
       const auto ranked = ranking(ledger, measured, type);

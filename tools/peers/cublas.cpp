@@ -9,8 +9,8 @@ namespace {
 
 using tuning::Operand;
 
-constexpr int kAsItLies = 0;
-constexpr int kTransposed = 1;
+constexpr int kCublasOpN = 0;
+constexpr int kCublasOpT = 1;
 constexpr int kDefaultMath = 0;  // Float32 throughout: TF32 has to be asked for.
 
 std::vector<std::string> library_names() {
@@ -57,7 +57,7 @@ class Cublas : public Peer {
     const auto n = static_cast<int>(workload.shape.n);
     const auto k = static_cast<int>(workload.shape.k);
     const auto batch = static_cast<int>(workload.shape.b);
-    const int b_op = workload.transpose_b ? kTransposed : kAsItLies;
+    const int b_op = workload.transpose_b ? kCublasOpT : kCublasOpN;
     const int ldb = workload.transpose_b ? k : n;
     const float* a = testbed_.data(Operand::A);
     const float* first_b = testbed_.data(Operand::B);
@@ -66,9 +66,10 @@ class Cublas : public Peer {
       const float one = 1;
       const float zero = 0;
       const float* b = first_b + turn % workload.rhs_copies * step;
-      check(batch == 1 ? gemm_(handle_, b_op, kAsItLies, n, m, k, &one, b, ldb, a, k, &zero, c, n)
-                       : gemm_batched_(handle_, b_op, kAsItLies, n, m, k, &one, b, ldb, 1LL * k * n,
-                                       a, k, 1LL * m * k, &zero, c, n, 1LL * m * n, batch),
+      check(batch == 1
+                ? gemm_(handle_, b_op, kCublasOpN, n, m, k, &one, b, ldb, a, k, &zero, c, n)
+                : gemm_batched_(handle_, b_op, kCublasOpN, n, m, k, &one, b, ldb, 1LL * k * n, a, k,
+                                1LL * m * k, &zero, c, n, 1LL * m * n, batch),
             "cublasSgemm");
     };
   }
