@@ -16,3 +16,5 @@ set_target_properties(mlgo_cli PROPERTIES OUTPUT_NAME mlgo
                       RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 target_compile_definitions(mlgo_cli PRIVATE MLGO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mlgo_cli PRIVATE mlgo_peers CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+add_subdirectory(benchmarks)

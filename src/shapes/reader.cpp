@@ -35,6 +35,8 @@ struct Columns {
 };
 
 std::optional<Field> field_named(std::string_view name) {
+  // NumPy writes its header as a comment.
+  if (name.rfind('#', 0) == 0) name = heuristics::trim_start(name.substr(1));
   if (heuristics::equal_ignoring_case(name, "batch")) return kB;
   for (std::size_t field = 0; field < kFieldCount; ++field) {
     if (heuristics::equal_ignoring_case(name, kFieldNames[field])) return static_cast<Field>(field);
@@ -58,12 +60,38 @@ bool is_numbers(const CsvRow& row) {
           heuristics::to_integer(row.cells[1].text));
 }
 
+/// `#N/A`, `#DIV/0!`, `#NAME?`, or the `####` of a column that is too narrow.
+bool is_spreadsheet_error(const std::string& text) {
+  return text == "#N/A" || (text.size() > 2 && text.find(' ') == std::string::npos &&
+                            std::string_view("!?#").find(text.back()) != std::string_view::npos);
+}
+
 bool is_blank_or_comment(const CsvRow& row) {
-  return row.cells.empty() || row.cells.front().text.rfind('#', 0) == 0;
+  if (row.cells.empty()) return true;
+  const std::string& first = row.cells.front().text;
+  if (first.rfind('#', 0) != 0) return false;
+  return row.cells.size() < 3 ||
+         !(is_spreadsheet_error(first) || (field_named(first) && is_header(row)));
+}
+
+/// Takes `1.2544E+04`. `1.25E+04` fails, since digits may have been rounded away.
+std::optional<std::uint64_t> scientific_number(std::string_view text) {
+  const std::size_t e = text.find_first_of("eE");
+  if (e < 3 || e + 1 >= text.size() || text[e + 1] != '+' || (text[1] != '.' && text[1] != ',')) {
+    return std::nullopt;
+  }
+  const std::string digits = text[0] + std::string(text.substr(2, e - 2));
+  const std::optional<std::uint32_t> exponent = heuristics::to_integer(text.substr(e + 2));
+  if (!exponent || *exponent >= digits.size() ||
+      digits.find_first_not_of('0', *exponent + 1) != std::string::npos) {
+    return std::nullopt;
+  }
+  return heuristics::to_integer(digits.substr(0, *exponent + 1));
 }
 
 /// Takes `1024`, `1024.00`, `1,024` and `1 024`. `1.000` could be one or a thousand, so it fails.
 std::optional<std::uint64_t> whole_number(std::string_view text) {
+  if (text.find_first_of("eE") != std::string_view::npos) return scientific_number(text);
   const std::size_t mark = text.find_last_of(".,");
   if (mark != std::string_view::npos && mark + 1 < text.size() &&
       text.find_first_not_of('0', mark + 1) == std::string_view::npos) {
@@ -120,7 +148,7 @@ class Reader {
       const std::size_t end = std::min(text_.find('\n', at), text_.size());
       for (const char separator : kSeparators) {
         const CsvRow row = read_row(text_.substr(0, end), at, separator);
-        if (is_blank_or_comment(row)) break;
+        if (is_blank_or_comment(row)) continue;
         columns_.separator = separator;
         if (is_header(row)) return at;
         if (is_numbers(row)) {

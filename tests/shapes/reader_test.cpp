@@ -36,6 +36,7 @@ TEST(ShapesReader, ReadsTheSameAsSpreadsheetsSaveIt) {
            "Shapes of my model,,,\n,,,\nm,n,k,b\n\n1024,2,3,1\n,,,\n4,5,6,7\n\n",
            "sep=;\n# comment\n m ; n ; k ; b \n1.024;2,0;3;1\n4;5;6;7\n",
            "\"m\",\"n\",\"k\",\"b\"\n\"1,024\",\"2.00\",\"3\",\"1\"\n\"4\",\"5\",\"6\",\"7\"\n",
+           "# k,n,m,b\n3.000e+00,2.000e+00,1.024E+03,1\n#8,8,8,8\n6,5,4,7\n",
            "m,n,k\n1024,2,3\nb,k,n,m\n7,6,5,4\n",
        }) {
     EXPECT_EQ(error_of(text), "read 1024x2x3*1 4x5x6x7*1 ") << text;
@@ -45,6 +46,9 @@ TEST(ShapesReader, ReadsTheSameAsSpreadsheetsSaveIt) {
 TEST(ShapesReader, NamesTheCauseAndThePlace) {
   const std::pair<const char*, const char*> cases[] = {
       {"m,n,k\n1,2,x\n", "(Ln: 2, Col: 5): expected a whole number in plain digits for k, saw 'x'"},
+      {"m,n,k\n#DIV/0!,2,3\n", "saw '#DIV/0!'"},
+      {"#N/A,2,3,1\n4,5,6,1\n", "saw '#N/A'"},
+      {"m,n,k\n1.25E+04,2,3\n", "saw '1.25E+04'"},
       {"m,n,k\n1,2\n", "this row has no k"},
       {"m,n,k\n0,2,3\n", "m must be from 1 to 2147483647"},
       {"m,n,k\n1,4294967297,3\n", "n must be from 1 to 2147483647"},

@@ -1,0 +1,192 @@
+"""The verbs that run on a device, on the CPU. Each kernel costs seconds to build, so few are."""
+
+import ctypes.util
+import json
+import math
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+PROGRAM = os.environ.get("MLGO_PROGRAM", "mlgo")
+CONFIG = "Native:{m0: 2, n0: 4, k0: 1, }"
+LAUNCH = "kernel=block, lws=4x2"
+TREES = """<header>
+mlgo-version, 1
+gemm-version, [1,2,1]
+ip-type, cpu
+</header>
+<heuristics-table>
+0, cpu, 1, f32, best-performance, static, gemm-config-native, [m,n,k,b]
+</heuristics-table>
+<heuristic, 0>
+b, 0, var, m, <=, num, 100000., 1, 2
+l, 1, gemm-config-native, [2,4,1], kernel=block, lws=4x2
+l, 2, gemm-config-native, [4,4,8], kernel=tiled, stages=3, async=1
+</heuristic>
+"""
+TUNE = ("tune", "--shapes", "s.csv", "--mode", "rapid", "--rhs", "changing", "-o", "r.jsonl")
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MLGO_DEVICE", "cpu")
+    monkeypatch.setenv("MLGO_FILE", "my.mlgo")
+    Path("my.mlgo").write_text(TREES)
+    Path("s.csv").write_text("m,n,k,b\n3,65,17,1\n33,20,70,3\n127,63,65,1\n")
+
+
+def mlgo(*words, status=0, **environment):
+    result = subprocess.run(
+        [PROGRAM, *map(str, words)],
+        env={**os.environ, **environment},
+        capture_output=True,
+        text=True,
+        timeout=600,
+    )
+    assert result.returncode == status, result.stderr
+    return result
+
+
+def report(*words):
+    return json.loads(mlgo(*words, "--json").stdout)
+
+
+def rows():
+    """The whole lines of the measurements file that are results."""
+    path = Path("r.jsonl")
+    lines = path.read_text().split("\n")[:-1] if path.exists() else []
+    return [row for row in map(json.loads, lines) if "status" in row]
+
+
+def shape_of(row):
+    return row["m"], row["n"], row["k"], row["b"]
+
+
+def workers():
+    """The processes whose folder is this test's."""
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            is_worker = b"\0worker\0" in (process / "cmdline").read_bytes()
+            if is_worker and (process / "cwd").resolve() == Path.cwd():
+                found.append(process.name)
+        except OSError:
+            continue
+    return found
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_devices_names_the_trees_that_each_would_use():
+    (cpu,) = (device for device in report("devices") if device["selected"])
+    assert (cpu["type"], cpu["family"]) == ("cpu", "cpu")
+    assert "my.mlgo" in cpu["heuristics"]
+
+
+def test_no_platform_says_what_to_install(tmp_path):
+    assert "pocl" in mlgo("devices", status=1, OCL_ICD_VENDORS=str(tmp_path)).stderr.lower()
+
+
+def test_run_verifies_every_element_and_names_its_choice():
+    chosen = report("run", 33, 20, 70, 3, "--verify")
+    assert (chosen["config"], chosen["launch"]) == (CONFIG, LAUNCH)
+    assert chosen["elements_verified"] == 33 * 20 * 3
+    assert "my.mlgo" in chosen["origin"]
+    assert "forced" in report("run", 5, 6, 7, "--config", CONFIG, "--launch", LAUNCH)["origin"]
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "message"),
+    [
+        (("run", 1, 2), 2, "M N K [B]"),
+        (("run", 1, 2, 3, "--launch", LAUNCH), 2, "--launch needs --config"),
+        (("run", 1, 2, 3, "--config", "Native:{m0: 99, n0: 4, k0: 1, }"), 1, "m0"),
+        (("run", 2_000_000_000, 2_000_000_000, 1), 1, "the device's limit"),
+        (("bench", "--against", "mkl"), 2, "clblast, cublas or openblas"),
+        (("bench", "--shapes", "s.csv", "--min-gflop", 1), 1, "no shape is left"),
+        (("bench", "--shapes", "my.mlgo"), 1, "my.mlgo:"),
+        ((*TUNE, "--budget", "soon"), 2, "such as 90s"),
+        ((*TUNE, "--budget", "0.001s"), 1, "the budget ran out"),
+        ((*TUNE, "--shard", "0/2"), 2, "I from 1 to N"),
+        (("tune", "--shapes", "s.csv", "-o", "./s.csv"), 1, "s.csv"),
+    ],
+)
+def test_bad_input_names_its_cause_and_loses_nothing(words, status, message):
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert message in mlgo(*words, status=status).stderr
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.skipif(not ctypes.util.find_library("openblas"), reason="OpenBLAS is not installed")
+def test_bench_reports_the_geomean_of_its_rows():
+    bench = report("bench", "--shapes", "s.csv", "--against", "openblas")
+    assert [row["class"] for row in bench["rows"]] == ["decode", "batched", "small"]
+    assert {(row["config"], row["packed"]["launch"]) for row in bench["rows"]} == {(CONFIG, LAUNCH)}
+    ratios = [row["us"]["openblas"] / row["us"]["mlgo"] for row in bench["rows"]]
+    assert bench["speedup"]["openblas"] == pytest.approx(math.prod(ratios) ** (1 / 3))
+    assert bench["worst"]["openblas"][0]["speedup"] == pytest.approx(min(ratios))
+
+
+def test_selftest_and_precompile_cover_the_leaves_that_the_device_can_run():
+    selftest = report("selftest")
+    assert (selftest["passed"], selftest["failed"]) == (2, 0)
+    assert {leaf["status"] for leaf in selftest["leaves"] if "async" in leaf["launch"]} == {
+        "refused"
+    }
+    assert report("precompile")["choices"] >= 2
+
+
+def test_tune_exits_1_with_the_reasons_when_no_candidate_works():
+    result = mlgo(*TUNE, status=1, POCL_EXTRA_BUILD_FLAGS="-no-such-option")
+    assert "no candidate works" in result.stderr
+    assert "clBuildProgram" in result.stderr
+    assert not Path("r.jsonl").exists()
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_tune_keeps_its_results_and_leaves_no_worker_when_it_is_stopped(how):
+    # The budget ends the builds early, and the spread keeps it measuring until the signal comes.
+    words = [PROGRAM, *TUNE, "--spread", "300", "--budget", "20s"]
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as tuner:
+        wait_until(lambda: rows() or tuner.poll() is not None)
+        assert workers()
+        tuner.send_signal(how)
+    assert tuner.returncode == (1 if how == signal.SIGINT else -how)
+    wait_until(lambda: not workers())
+    kept = rows()
+    assert kept
+    assert all(row["status"] == "ok" for row in kept)
+
+
+def test_tune_shards_resumes_and_ends_as_clblast_does():
+    first = mlgo(*TUNE, "--budget", "10s", "--shard", "1/2", "--clblast-json", "out")
+    assert {shape_of(row) for row in rows()} == {(3, 65, 17, 1), (127, 63, 65, 1)}
+    for line in (
+        "* Found best result ",
+        "* Best parameters: M0=",
+        f"* Writing a total of {len(rows())} results to 'r.jsonl'",
+        "the trees in use (changing RHS, 2 of 2 shapes)",
+    ):
+        assert line in first.stdout
+
+    clblast = json.loads(Path("out/mlgo_native_127x63x65_changing_f32.json").read_text())
+    assert (clblast["precision"], clblast["arg_m"], clblast["arg_k"]) == ("32", "127", "65")
+    best = min(clblast["results"], key=lambda result: result["time"])
+    assert float(clblast["best_time"]) == pytest.approx(best["time"], abs=1e-4)
+    assert best["parameters"]["PRECISION"] == 32
+
+    earlier = rows()
+    second = mlgo(*TUNE, "--budget", "6s", "--json")
+    assert f"Resuming from {len(earlier)} results" in second.stderr
+    assert rows()[: len(earlier)] == earlier
+    assert len(json.loads(second.stdout)["best"]) == 3
