@@ -66,8 +66,9 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, data):
         (TABLE.replace("dtype", "m"), "two columns are named 'm'"),
         (TABLE.replace("ip,", "").replace("g76,", ""), "name the IP with --ip"),
         (TABLE.partition("\n")[0], "there are no timings"),
+        (TABLE.replace("f32,512", ",512"), "t.csv:4:1: expected one of f32, f16, qasymm8"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_bad_table_names_the_place(tmp_path, cli, text, message):
     (tmp_path / "t.csv").write_text(text)

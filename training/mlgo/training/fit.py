@@ -17,6 +17,9 @@ from mlgo.training.tree import Node, Tree
 
 _PROBES_PER_SHAPE = 60
 _FEWEST_PROBES = 2000
+#: Past this many probes, a tree of bounded size gains little from more, so few are added.
+_AMPLE_PROBES = 150_000
+_LATER_PROBES_PER_SHAPE = 5
 #: A measured shape weighs this share of the probes around it.
 _MEASURED_WEIGHT = 0.08
 #: A leaf must save as much regret as this share of one shape's speed.
@@ -44,11 +47,9 @@ def fit(timings: Timings, options: Options) -> TreeSet:
     portfolio = choose_portfolio(timings, options.max_kernels)
     shapes, counts = portfolio.shapes, portfolio.counts
 
-    probes = draw_probes(shapes, counts, max(_PROBES_PER_SHAPE * len(shapes), _FEWEST_PROBES), rng)
+    probes = draw_probes(shapes, counts, _probe_count(len(shapes)), rng)
     features = _core.features(np.concatenate([shapes, probes]))
-    regret = np.concatenate(
-        [portfolio.regret(), estimate_regret(portfolio, probes, rng)], dtype=np.float32
-    )
+    regret = estimate_regret(portfolio, probes, rng)
     shape_weight = len(probes) / len(shapes)
     weights = np.ones(len(features), np.float32)
     weights[: len(shapes)] = _MEASURED_WEIGHT * shape_weight * (1 + counts / counts.mean()) / 2
@@ -68,6 +69,11 @@ def fit(timings: Timings, options: Options) -> TreeSet:
         configs[family] = pinned(tree, measured[ours], picks[ours])
     gemm_type = pinned(_gemm_type_tree(joint, family_of), measured, family_of[picks])
     return TreeSet(portfolio, gemm_type, configs, picks)
+
+
+def _probe_count(shapes: int) -> int:
+    ample = _AMPLE_PROBES + _LATER_PROBES_PER_SHAPE * shapes
+    return max(min(_PROBES_PER_SHAPE * shapes, ample), _FEWEST_PROBES)
 
 
 def _winners_where_missed(picks: Ints, features: Floats, portfolio: Timings) -> Ints:

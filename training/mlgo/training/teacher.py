@@ -10,7 +10,7 @@ import numpy as np
 from mlgo._optional import needs
 from mlgo.training.arrays import Floats, Ints
 from mlgo.training.describe import Pairs, describe_shapes
-from mlgo.training.gaps import fill_gaps, penalise_deserted, penalise_out_of_range
+from mlgo.training.gaps import filled_regret, penalise_deserted, penalise_out_of_range
 from mlgo.training.timings import Timings
 
 with needs("scikit-learn", "training"):
@@ -28,19 +28,21 @@ _PROBES_AT_ONCE = 20_000
 
 
 def estimate_regret(timings: Timings, probes: Ints, rng: np.random.Generator) -> Floats:
-    """A row for each probe, a column for each candidate."""
+    """A row for each measured shape and then for each probe, a column for each candidate."""
     known, unknown = describe_shapes(timings.shapes), describe_shapes(probes)
-    regret = _forest(known, fill_gaps(timings), unknown, _FOREST_SIZE, 1, rng)
+    filled = filled_regret(timings)
+    regret = _forest(known, filled, unknown, _FOREST_SIZE, 1, rng)
     if timings.measured.sum() >= _FEWEST_TIMES_TO_BOOST:
         # One thread, as the order of a parallel sum would change the file.
         with threadpool_limits(1, "openmp"):
-            _add_second_opinion(timings, probes, regret, rng)
+            _add_second_opinion(timings, filled, probes, regret, rng)
+    regret = np.concatenate([filled, regret], dtype=np.float32)
     if not timings.measured.all():
         everywhere = np.concatenate([known, unknown])
         measured = timings.measured.astype(float)
         coverage = _forest(known, measured, everywhere, _COVERAGE_FOREST_SIZE, 3, rng)
-        penalise_deserted(timings, coverage[: len(known)], coverage[len(known) :], regret)
-        penalise_out_of_range(timings, probes, regret)
+        penalise_deserted(timings, coverage, regret)
+        penalise_out_of_range(timings, np.concatenate([timings.shapes, probes]), regret)
     return regret
 
 
@@ -58,7 +60,7 @@ def _forest(
 
 
 def _add_second_opinion(
-    timings: Timings, probes: Ints, regret: Floats, rng: np.random.Generator
+    timings: Timings, filled: Floats, probes: Ints, regret: Floats, rng: np.random.Generator
 ) -> None:
     pairs = Pairs(timings.candidates)
     rows, columns = np.nonzero(timings.measured)
@@ -69,7 +71,7 @@ def _add_second_opinion(
         early_stopping=False,
         random_state=rng.integers(2**31),
     )
-    model.fit(pairs.describe(timings.shapes[rows], columns), timings.regret()[rows, columns])
+    model.fit(pairs.describe(timings.shapes[rows], columns), filled[rows, columns])
     for start in range(0, len(probes), _PROBES_AT_ONCE):
         some = slice(start, start + _PROBES_AT_ONCE)
         leaders = np.argsort(regret[some], axis=1, kind="stable")[:, :_LEADERS]

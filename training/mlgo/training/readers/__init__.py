@@ -23,7 +23,7 @@ def read_timings(paths: list[Path], ip: str | None = None) -> list[Timings]:
     def our_files() -> Iterator[tuple[Path, bytes]]:
         """Yields ours one at a time, so that only one is unpacked at once."""
         for path in paths:
-            if path.is_dir() or path.suffix in arm.SUFFIXES:
+            if path.is_dir() or path.suffix.lower() in arm.SUFFIXES:
                 arm.read(path, ip, foreign)
                 continue
             data = read_bytes(path)

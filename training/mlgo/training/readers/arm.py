@@ -33,7 +33,7 @@ _MICROSECONDS_IN = {"ns": 1e-3, "us": 1.0, "ms": 1e3, "s": 1e6}
 def read(root: Path, ip: str | None, rows: ForeignRows) -> None:
     paths = [root]
     if root.is_dir():
-        paths = sorted(path for path in root.rglob("*") if path.suffix in SUFFIXES)
+        paths = sorted(path for path in root.rglob("*") if path.suffix.lower() in SUFFIXES)
     if not paths:
         raise Error(f"{root}: the folder holds no {' or '.join('*' + s for s in SUFFIXES)} file")
     if ip is None:

@@ -59,7 +59,10 @@ def _find_header(path: Path, lines: io.StringIO) -> tuple[int, str, list[str]]:
 class _RowParser:
     def __init__(self, names: list[str], separator: str, ip: str, rows: ForeignRows) -> None:
         self._names = names
-        self._defaults = {"ip": ip, "dtype": "f32", "b": "1", "count": "1", "launch": ""}
+        self._defaults = {"b": "1", "count": "1", "launch": ""}
+        # A spreadsheet's merged cells leave blanks in these columns, which no default may fill.
+        self._defaults["ip"] = "" if "ip" in names else ip
+        self._defaults["dtype"] = "" if "dtype" in names else "f32"
         self._decimal_mark = "." if separator == "," else ""  # Else the first one met.
         self._rows = rows
         self.blank_times = 0
