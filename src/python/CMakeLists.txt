@@ -8,8 +8,7 @@ find_package(pybind11 2.12 CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 pybind11_add_module(mlgo_python MODULE NO_EXTRAS ${sources})
 mlgo_configure(mlgo_python)
-set_source_files_properties(module.cpp PROPERTIES COMPILE_DEFINITIONS
-                            MLGO_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(mlgo_python PRIVATE MLGO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mlgo_python PRIVATE mlgo_gemm_layer mlgo_measurements_layer)
 install(TARGETS mlgo_python LIBRARY DESTINATION mlgo COMPONENT python EXCLUDE_FROM_ALL)
 
