@@ -77,10 +77,10 @@ bool is_blank_or_comment(const CsvRow& row) {
 /// Takes `1.2544E+04`. `1.25E+04` fails, since digits may have been rounded away.
 std::optional<std::uint64_t> scientific_number(std::string_view text) {
   const std::size_t e = text.find_first_of("eE");
-  if (e < 3 || e + 1 >= text.size() || text[e + 1] != '+' || (text[1] != '.' && text[1] != ',')) {
-    return std::nullopt;
-  }
-  const std::string digits = text[0] + std::string(text.substr(2, e - 2));
+  if (e == 0 || text.substr(e + 1, 1) != "+") return std::nullopt;
+  std::string digits(text.substr(0, e));
+  if (e > 1 && digits[1] != '.' && digits[1] != ',') return std::nullopt;
+  digits.erase(1, 1);
   const std::optional<std::uint32_t> exponent = heuristics::to_integer(text.substr(e + 2));
   if (!exponent || *exponent >= digits.size() ||
       digits.find_first_not_of('0', *exponent + 1) != std::string::npos) {

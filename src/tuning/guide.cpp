@@ -90,8 +90,9 @@ Guide::Forecast Guide::forecast(std::size_t candidate,
 
 double Guide::likely_best_us(std::size_t case_number) const {
   const Case& wanted = ledger_.cases()[case_number];
-  if (wanted.winner) return wanted.best_us;
+  if (wanted.winner && wanted.cells.size() > 1) return wanted.best_us;
   std::vector<Neighbour> neighbours = neighbours_of(case_number, 2);
+  if (wanted.winner) return wanted.best_us / forecast(*wanted.winner, neighbours).slowdown;
   if (neighbours.empty()) neighbours = neighbours_of(case_number, 1);
   // The least, because smaller shapes run at lower rates.
   double least_us = neighbours.empty() ? 0 : kNever;
@@ -108,6 +109,7 @@ std::vector<Prospect> Guide::prospects(std::size_t case_number) const {
   // A case with one result has compared nothing.
   const std::vector<Neighbour> neighbours = neighbours_of(case_number, 2);
   std::vector<std::pair<double, Prospect>> ranked;
+  std::vector<Prospect> untried;
   for (std::size_t number = 0; number < ledger_.candidates().size(); ++number) {
     const Candidate& candidate = ledger_.candidates()[number];
     if (candidate.rhs != wanted.rhs || candidate.state == Candidate::State::Disqualified ||
@@ -123,17 +125,25 @@ std::vector<Prospect> Guide::prospects(std::size_t case_number) const {
         outlook.slowdown * wanted.best_us > kCheapMicroseconds) {
       continue;
     }
+    const Prospect prospect{number, outlook.slowdown,
+                            outlook.has_witness && outlook.slowdown < kOutrun};
     // The incumbent goes first, unless it may use up all that an unmeasured case gets.
-    const bool goes_first = is_incumbent && (wanted.winner || outlook.slowdown < kOutrun);
-    ranked.push_back(
-        {goes_first ? 0 : outlook.likely * outlook.hopeful,
-         {number, outlook.slowdown, outlook.has_witness && outlook.slowdown < kOutrun}});
+    if (is_incumbent && (wanted.winner || outlook.slowdown < kOutrun)) {
+      ranked.emplace_back(0, prospect);
+    } else if (outlook.has_witness) {
+      ranked.emplace_back(outlook.likely * outlook.hopeful, prospect);
+    } else {
+      untried.push_back(prospect);
+    }
   }
   std::stable_sort(ranked.begin(), ranked.end(),
                    [](const auto& left, const auto& right) { return left.first < right.first; });
+  // They take turns, or a short budget would never look beyond the first few that it tried.
   std::vector<Prospect> prospects;
-  prospects.reserve(ranked.size());
-  for (const auto& entry : ranked) prospects.push_back(entry.second);
+  for (std::size_t i = 0; i < std::max(ranked.size(), untried.size()); ++i) {
+    if (i < ranked.size()) prospects.push_back(ranked[i].second);
+    if (i < untried.size()) prospects.push_back(untried[i]);
+  }
   return prospects;
 }
 

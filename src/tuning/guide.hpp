@@ -36,7 +36,8 @@ class Guide {
   /// The winners, their close rivals and the incumbent, if they have been timed too few times.
   std::vector<Prospect> unconfirmed(std::size_t case_number) const;
 
-  /// A case's best time: as measured, else scaled from similar shapes, else 0.
+  /// A case's best time. Until candidates have been compared on it, this is an estimate from
+  /// similar shapes, or 0 if there are none.
   double likely_best_us(std::size_t case_number) const;
 
   /// The time that a candidate has to beat on a case, or kNever.

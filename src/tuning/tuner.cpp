@@ -30,6 +30,10 @@ struct Demand {
   }
 };
 
+bool is_safer(const Prospect& left, const Prospect& right) {
+  return std::pair(!left.is_proven, left.slowdown) < std::pair(!right.is_proven, right.slowdown);
+}
+
 class Tuner {
  public:
   Tuner(Ledger& ledger, Crew& crew, measurements::Journal& journal, const TunerSettings& settings)
@@ -210,8 +214,14 @@ class Tuner {
     const Case& visited = cases()[case_number];
     if (!visited.winner) take_first_time(case_number, settings_.deadline);
     const double start = crew_.now();
-    for (const Prospect& prospect : guide_.prospects(case_number)) {
-      measure(case_number, prospect, visited.best_us, start + kExploreShare * seconds);
+    const double likely_best_us = guide_.likely_best_us(case_number);
+    std::vector<Prospect> prospects = guide_.prospects(case_number);
+    // The safest bet goes early, in case there is time for little else.
+    const auto safest = std::min_element(prospects.begin(), prospects.end(), is_safer);
+    if (safest != prospects.end()) std::rotate(prospects.begin(), safest, safest + 1);
+    for (const Prospect& prospect : prospects) {
+      const double best_us = visited.cells.size() > 1 ? visited.best_us : likely_best_us;
+      measure(case_number, prospect, best_us, start + kExploreShare * seconds);
     }
     // Rivals take turns, so that a disturbance does not fall on one of them alone.
     for (std::size_t before = 0; before != trials_;) {

@@ -104,6 +104,21 @@ TEST_F(TunerTest, ATightBudgetStillCoversEveryShape) {
   EXPECT_EQ(summarise(ledger, rhs).measured, shapes.size());
 }
 
+TEST_F(TunerTest, AFewTrialsOnEachShapeStillReachTheEndOfTheList) {
+  choices.clear();
+  for (std::uint32_t block = 1; block <= 30; ++block)
+    choices.push_back({{GemmType::Native, block}, {}});
+  shapes.clear();
+  for (std::uint32_t i = 0; i < 60; ++i) shapes.push_back({{100 + i, 100, 100}});
+  crew.model = [](const Choice& choice, const Shape&) {
+    return choice.config.m0 == 30 ? 100 : 200;
+  };
+  crew.build_seconds = 0;
+  crew.deadline = settings.deadline = 0.5;
+  run(crew);
+  EXPECT_EQ(ledger.cases().back().best_us, 100);
+}
+
 TEST_F(TunerTest, TheBudgetGoesToTheShapesThatRunMost) {
   shapes = {{{1000, 1000, 1000}, 1}, {{1000, 1000, 1001}, 10'000}, {{1000, 1000, 1002}, 1}};
   crew.build_seconds = 0;
