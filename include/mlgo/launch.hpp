@@ -26,7 +26,7 @@ struct Launch {
   std::uint32_t resident = 0;           ///< Work-groups meant to share a compute unit.
   std::uint32_t split_k = 0;            ///< Work-groups that share each tile's K.
   bool balance = false;  ///< Split K only where whole tiles would leave compute units idle.
-  bool async = false;    ///< Copy tiles with NVIDIA's `cp.async`.
+  bool async = false;    ///< NVIDIA: copy with `cp.async`, and add split sums in one launch.
 };
 
 /// All that a leaf says: what to run and how.

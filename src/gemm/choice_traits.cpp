@@ -86,7 +86,8 @@ void check_sizes(Requirements& rules, const Choice& choice) {
   const bool is_cached = launch.kernel == Kernel::Cached;
   const bool is_tiled = launch.kernel == Kernel::Tiled;
   rules.unset(!is_cached && (launch.tile[0] != 0 || launch.tile[1] != 0), "tile");
-  rules.unset(!is_tiled && (launch.stages != 0 || launch.async), "stages or async");
+  rules.unset(!is_tiled && launch.stages != 0, "stages");
+  rules.unset(!abilities.splits_k && launch.async, "async");
   rules.unset(!abilities.splits_k && (launch.split_k > 1 || launch.balance || launch.resident != 0),
               "split_k, balance or resident");
   rules.need(!launch.balance || launch.split_k <= 1, "split_k or balance, not both");
@@ -121,13 +122,13 @@ void check_tiling(Requirements& rules, const Choice& choice, const Device& devic
   const Tiling tiling = tiling_of(choice, device);
   rules.at_most(tiling.work_items(), device.max_work_group_size, "work-items in a group");
   rules.at_most(tiling.local_bytes, local_memory_limit(choice, device), "bytes of local memory");
+  rules.need(!launch.async || device.compute_capability >= 80,
+             "an NVIDIA GPU of compute capability 8.0 or more for async=1");
   switch (launch.kernel) {
     case Kernel::Block:
       rules.need(tiling.lws[2] == 1, "an lws of two sizes");
       break;
     case Kernel::Tiled:
-      rules.need(!launch.async || device.compute_capability >= 80,
-                 "an NVIDIA GPU of compute capability 8.0 or more for async=1");
       rules.need(launch.async ? tiling.stages >= 2 : tiling.stages == 2,
                  "2 stages, or more with async=1");
       break;

@@ -223,6 +223,14 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
     workspace = loan.front().buffer();
   }
 
+  arguments.schedule.meets &= arguments.c.direct & arguments.c.aligned;
+  const bool combines = combine_ && arguments.schedule.meets == 0;
+  cl_mem arrivals = nullptr;
+  if (arguments.schedule.meets != 0) {
+    loan.front().reserve_arrivals(engine_->context, gemm::kMostMeetings);
+    arrivals = loan.front().arrivals();
+  }
+
   const auto pack = [&](Repack& repack, const Binding& from) {
     Binding to{workspace, repack.offset};
     if (const gemm::Arrangement& packed = repack.packer.arrangement(); packed.format.image) {
@@ -238,13 +246,13 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
     if (repack_b_) b = pack(*repack_b_, b);
     arguments.a = gemm::placed(arguments.a, a);
     arguments.b = gemm::placed(arguments.b, b);
-    multiply_->bind({a.memory, b.memory, c.memory, bias.memory, combine_ ? workspace : nullptr},
+    multiply_->bind({a.memory, b.memory, c.memory, bias.memory, combine_ ? workspace : nullptr, arrivals},
                     arguments);
-    if (combine_) {
+    if (combines) {
       combine_->bind({workspace, c.memory, bias.memory}, arguments);
       chain.add(*multiply_);
     }
-    chain.end_with(combine_ ? *combine_ : *multiply_);
+    chain.end_with(combines ? *combine_ : *multiply_);
   }
   if (!is_single) {
     loan.front().last_use = chain.latest();

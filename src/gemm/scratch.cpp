@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <vector>
 
 namespace mlgo::gemm {
 namespace {
@@ -38,6 +39,14 @@ void Scratch::reserve(const cl::Context& context, std::size_t least_bytes) {
   // The driver keeps the old buffer until the commands that use it have ended.
   buffer = make_buffer(context, least_bytes);
   bytes = least_bytes;
+}
+
+void Scratch::reserve_arrivals(const cl::Context& context, std::size_t count) {
+  if (arrivals() != nullptr) return;
+  std::vector<cl_uint> zeros(count);
+  cl_int status = CL_SUCCESS;
+  arrivals = cl::Buffer(context, CL_MEM_COPY_HOST_PTR, count * sizeof(cl_uint), zeros.data(), &status);
+  opencl::check(status, "clCreateBuffer");
 }
 
 void Scratch::reserve_image(const cl::Context& context, std::size_t width, std::size_t height) {

@@ -14,11 +14,13 @@ struct Scratch {
   cl::Event last_use;      ///< Set only on a queue that runs out of order.
   cl::Buffer buffer;
   std::size_t bytes = 0;
+  cl::Buffer arrivals;  ///< Counters for meeting.cl.
   cl::Image2D image;
   std::size_t image_width = 0;
   std::size_t image_height = 0;
 
   void reserve(const cl::Context& context, std::size_t least_bytes);
+  void reserve_arrivals(const cl::Context& context, std::size_t count);
   void reserve_image(const cl::Context& context, std::size_t width, std::size_t height);
 };
 

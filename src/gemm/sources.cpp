@@ -34,8 +34,8 @@ const std::string& text_of(const std::string& kernel) {
     const std::string product = base + joined({"epilogue", "schedule"});
     return new std::map<std::string, std::string>{
         {"block", product + joined({"blocks", "block"})},
-        {"tiled", product + joined({"group_output", "async_copy", "tile_copy", "tiled"})},
-        {"gemv", product + joined({"group_output", "gemv"})},
+        {"tiled", product + joined({"group_output", "async_copy", "meeting", "tile_copy", "tiled"})},
+        {"gemv", product + joined({"group_output", "async_copy", "meeting", "gemv"})},
         {"cached", product + joined({"cached"})},
         {"combine", product + joined({"combine"})},
         {"pack", base + joined({"blocks", "pack"})},
@@ -47,7 +47,7 @@ const std::string& text_of(const std::string& kernel) {
 
 class Builder {
  public:
-  explicit Builder(const std::string& kernel) : source_{kernel, text_of(kernel), "-cl-std=CL1.2"} {}
+  explicit Builder(const std::string& kernel) : source_{kernel, text_of(kernel), "-cl-std=CL1.2 -w"} {}
 
   Builder& option(const std::string& text) {
     source_.options += " " + text;
@@ -98,9 +98,7 @@ opencl::ProgramSource product_source(const Choice& choice, const Tiling& tiling,
   }
   builder.define("LWS_X", tiling.lws[0]).define("LWS_Y", tiling.lws[1]);
   builder.define("LWS_Z", tiling.lws[2]).define("PASS_ROWS", tiling.pass_rows);
-  if (launch.kernel == Kernel::Tiled) {
-    builder.define("STAGES", tiling.stages).define("ASYNC", launch.async);
-  }
+  builder.define("STAGES", tiling.stages).define("ASYNC", launch.async);
   if (launch.resident != 0 && device.compute_capability != 0) {
     builder.option("-cl-nv-maxrregcount=" +
                    std::to_string(register_cap(tiling.work_items(), launch.resident)));

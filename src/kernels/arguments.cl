@@ -42,6 +42,8 @@ typedef struct {
   uint share;
   uint straddles;  // 1 if a share may end one tile and start the next.
   uint groups;
+  uint meets;  // 1 if the groups add their sums themselves (see meeting.cl).
+  uint padding;
 } Schedule;
 
 typedef struct {

@@ -5,15 +5,20 @@
 
 // clang-format off
 #define COPY_ASYNC(cache, bytes, to, from)                               \
-  asm volatile("cp.async." cache ".shared.global [%0], [%1], " bytes ";" \
+  __asm__ volatile("cp.async." cache ".shared.global [%0], [%1], " bytes ";" \
                :: "r"(LOCAL_ADDRESS(to)), "l"(from))
 
 // Unless `wanted`, writes zeros and does not read.
 #define COPY_ASYNC_OR_ZERO(cache, bytes, to, from, wanted)                      \
-  asm volatile("{.reg .pred zero; setp.eq.u32 zero, %2, 0;"                     \
+  __asm__ volatile("{.reg .pred zero; setp.eq.u32 zero, %2, 0;"                     \
                "cp.async." cache ".shared.global [%0], [%1], " bytes ", zero;}" \
                :: "r"(LOCAL_ADDRESS(to)), "l"(from), "r"((uint)(wanted)))
 
-#define COMMIT_COPIES() asm volatile("cp.async.commit_group;")
-#define AWAIT_COPIES(pending) asm volatile("cp.async.wait_group %0;" :: "n"(pending) : "memory")
+#define COMMIT_COPIES() __asm__ volatile("cp.async.commit_group;")
+#define AWAIT_COPIES(pending) __asm__ volatile("cp.async.wait_group %0;" :: "n"(pending) : "memory")
+
+// Counts up, and from `last` back to zero. It orders memory against every other work-group.
+#define ARRIVE(earlier, counter, last)                        \
+  __asm__ volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;" \
+               : "=r"(earlier) : "l"(counter), "r"(last) : "memory")
 // clang-format on

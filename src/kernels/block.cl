@@ -45,7 +45,7 @@ INLINE void read_block(const int layout, const global element_t* matrix, const O
 }
 
 kernel void block(const global element_t* restrict a, RHS b, global element_t* c,
-                  const global element_t* restrict bias, global float* partials,
+                  const global element_t* restrict bias, global float* partials, global uint* arrivals,
                   const Arguments args) {
   // Work-groups are numbered along dimension 0 alone, since drivers limit the others.
   const Corner corner = tile_corner(args.schedule, get_group_id(0));

@@ -99,14 +99,13 @@ INLINE void finish_vector(const vector_t sum, const uint count, global element_t
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void cached(
     const global element_t* restrict a, const global element_t* restrict b, global element_t* c,
-    const global element_t* restrict bias, global float* partials, const Arguments args) {
+    const global element_t* restrict bias, global float* partials, global uint* arrivals,
+    const Arguments args) {
   const Corner corner = tile_corner(args.schedule, get_group_id(0));
   const uint rows = min(args.schedule.tile_rows, args.m - corner.row);
   const uint columns = min(args.schedule.tile_columns, args.n - corner.column);
   const size_t a_step = k_stride(A_LAYOUT, A_PANEL, args.a);
   const size_t b_step = k_stride(B_LAYOUT, B_PANEL, args.b);
-  const bool plain_output = args.c.direct && args.c.activation == ACTIVATION_NONE &&
-                            args.c.bias_along == BIAS_NONE;
   a += matrix_offset(args.a, corner.batch);
   b += matrix_offset(args.b, corner.batch);
   Lanes strips[STRIPS * K0 * VECTORS];
@@ -152,7 +151,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void cached(
           MULTIPLY(strip[k * VECTORS + v].whole)
         }
 
-        if (last && plain_output && top + M0 <= rows && left + N0 <= columns) {
+        if (last && is_plain(args.c) && top + M0 <= rows && left + N0 <= columns) {
           global element_t* to = c + c_offset(args.c, corner.batch, row, column);
           UNROLL for (uint i = 0; i < M0 * VECTORS; ++i) {
             WRITEN(VECTOR, args.c.alpha * sums[i],

@@ -5,21 +5,18 @@ kernel void combine(const global float* restrict partials, global element_t* c,
                     const global element_t* restrict bias, const Arguments args) {
   const Schedule schedule = args.schedule;
   const uint position = get_global_id(0) * 4;
-  const uint split_tile = get_global_id(1);
-  const uint tile = schedule.whole_tiles + split_tile;
+  const uint tile = schedule.whole_tiles + get_global_id(1);
   const uint tile_size = schedule.tile_rows * schedule.tile_columns;
   const Corner corner = tile_corner(schedule, tile);
   const uint row = corner.row + position / schedule.tile_columns;
   const uint column = corner.column + position % schedule.tile_columns;
   if (position >= tile_size || row >= args.m || column >= args.n) return;
 
-  const uint first = split_tile * schedule.steps / schedule.share;
-  const uint last = ((split_tile + 1) * schedule.steps - 1) / schedule.share;
-  const global float* from =
-      partials + slot_offset(schedule, schedule.whole_tiles + first, tile) + position;
+  const Parts parts = parts_of(schedule, tile);
+  const global float* from = partials + parts.offset + position;
   float4 sum = 0;
 #pragma unroll 8
-  for (uint part = 0; part <= last - first; ++part) {
+  for (uint part = 0; part < parts.count; ++part) {
     sum += *(const global float4*)(from + part * (size_t)tile_size);
   }
 

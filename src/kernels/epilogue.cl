@@ -18,6 +18,11 @@ INLINE size_t c_offset(const Output out, const uint batch, const uint row, const
   return out.offset + batch * out.batch_stride + row * out.row_stride + column * out.column_stride;
 }
 
+// C is just alpha * sum, in dense rows.
+INLINE bool is_plain(const Output out) {
+  return out.direct && out.activation == ACTIVATION_NONE && out.bias_along == BIAS_NONE;
+}
+
 // Everything but the activation.
 INLINE float affine(const float sum, const global element_t* old, const global element_t* bias,
                     const Output out, const uint row, const uint column) {

@@ -84,7 +84,8 @@ INLINE void multiply(const global element_t* a, const global element_t* b, const
 
 kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemv(
     const global element_t* restrict a, const global element_t* restrict b, global element_t* c,
-    const global element_t* restrict bias, global float* partials, const Arguments args) {
+    const global element_t* restrict bias, global float* partials, global uint* arrivals,
+    const Arguments args) {
   local float4 memory[LWS_Z * PASS_FLOATS / 4];
   const Place place = own_place();
   const uint group = get_group_id(0);
@@ -108,4 +109,5 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemv(
 
   global float* slot = partials + (split ? slot_offset(args.schedule, group, segment.tile) : 0);
   write_tile(sums, (local float*)memory, place, corner, split, slot, c, bias, args, M0 / PASS_ROWS);
+  meet(partials, arrivals, (local uint*)memory, segment.tile, corner, c, bias, args);
 }

@@ -25,6 +25,60 @@ INLINE uint row_in_tile(const uint y, const uint i) {
 
 INLINE uint column_in_tile(const uint x, const uint j) { return (j / 4 * LWS_X + x) * 4 + j % 4; }
 
+// The row of the tile that position `at` of a pass belongs to.
+INLINE uint row_in_pass(const uint pass, const uint at) {
+  return row_in_tile(at / TILE_N % LWS_Y, pass * PASS_ROWS + at / TILE_N / LWS_Y);
+}
+
+INLINE void write_quads(const local float* scratch, const uint pass, const Corner corner,
+                        const bool split, global float* slot, global element_t* c,
+                        const global element_t* bias, const Arguments args) {
+  NO_UNROLL for (uint at = get_local_id(0) * 4; at < PASS_FLOATS; at += THREADS * 4) {
+    const uint row = corner.row + row_in_pass(pass, at);
+    const uint column = corner.column + at % TILE_N;
+    if (row >= args.m || column >= args.n) continue;
+    float4 sum = *(const local float4*)(scratch + at);
+    UNROLL for (uint z = 1; z < LWS_Z; ++z) {
+      sum = sum + *(const local float4*)(scratch + z * PASS_FLOATS + at);
+    }
+    if (split) {
+      *(global float4*)(slot + row_in_pass(pass, at) * TILE_N + at % TILE_N) = sum;
+    } else {
+      finish_quad(sum, read_bias_quad(bias, args.c, column),
+                  c + c_offset(args.c, corner.batch, row, column), args.c);
+    }
+  }
+}
+
+INLINE float sum_of_slices(const local float* scratch, const uint at) {
+  float sum = scratch[at];
+  UNROLL for (uint z = 1; z < LWS_Z; ++z) sum += scratch[z * PASS_FLOATS + at];
+  return sum;
+}
+
+INLINE void write_elements(const local float* scratch, const uint pass, const Corner corner,
+                           global element_t* c, const global element_t* bias,
+                           const Arguments args) {
+  const uint rows = args.m - corner.row;
+  const uint columns = args.n - corner.column;
+  if (is_plain(args.c)) {
+    c += c_offset(args.c, corner.batch, corner.row, corner.column);
+#pragma unroll 4
+    for (uint at = get_local_id(0); at < PASS_FLOATS; at += THREADS) {
+      const uint row = row_in_pass(pass, at);
+      if (row >= rows || at % TILE_N >= columns) continue;
+      WRITE1(args.c.alpha * sum_of_slices(scratch, at), c + row * args.c.row_stride + at % TILE_N);
+    }
+    return;
+  }
+  NO_UNROLL for (uint at = get_local_id(0); at < PASS_FLOATS; at += THREADS) {
+    const uint row = row_in_pass(pass, at);
+    if (row >= rows || at % TILE_N >= columns) continue;
+    finish_element(sum_of_slices(scratch, at), c, bias, args.c, corner.batch, corner.row + row,
+                   corner.column + at % TILE_N);
+  }
+}
+
 // `split` sends the sums to `slot` rather than to C.
 INLINE void write_tile(const float* sums, local float* scratch, const Place place,
                        const Corner corner, const bool split, global float* slot,
@@ -42,18 +96,10 @@ INLINE void write_tile(const float* sums, local float* scratch, const Place plac
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    NO_UNROLL for (uint at = get_local_id(0); at < PASS_FLOATS; at += THREADS) {
-      const uint line = at / TILE_N;
-      const uint row = row_in_tile(line % LWS_Y, pass * PASS_ROWS + line / LWS_Y);
-      const uint column = at % TILE_N;
-      float sum = scratch[at];
-      UNROLL for (uint z = 1; z < LWS_Z; ++z) sum += scratch[z * PASS_FLOATS + at];
-      if (split) {
-        slot[row * TILE_N + column] = sum;
-      } else if (corner.row + row < args.m && corner.column + column < args.n) {
-        finish_element(sum, c, bias, args.c, corner.batch, corner.row + row,
-                       corner.column + column);
-      }
+    if (split || (args.c.direct && args.c.aligned)) {
+      write_quads(scratch, pass, corner, split, slot, c, bias, args);
+    } else {
+      write_elements(scratch, pass, corner, c, bias, args);
     }
   }
 }

@@ -62,3 +62,17 @@ INLINE size_t slot_offset(const Schedule schedule, const uint group, const uint 
       (group - schedule.whole_tiles) + (tile - schedule.whole_tiles) * schedule.straddles;
   return schedule.partials_offset + slot * schedule.tile_rows * schedule.tile_columns;
 }
+
+// The slots that hold a split tile's sums follow one another.
+typedef struct {
+  size_t offset;
+  uint count;
+} Parts;
+
+INLINE Parts parts_of(const Schedule schedule, const uint tile) {
+  const uint first_step = (tile - schedule.whole_tiles) * schedule.steps;
+  const uint first = first_step / schedule.share;
+  const Parts parts = {slot_offset(schedule, schedule.whole_tiles + first, tile),
+                       (first_step + schedule.steps - 1) / schedule.share - first + 1};
+  return parts;
+}

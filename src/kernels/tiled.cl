@@ -148,7 +148,8 @@ INLINE void write_from_registers(const float* sums, const Place place, const Cor
 
 kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void tiled(
     const global element_t* restrict a, const global element_t* restrict b, global element_t* c,
-    const global element_t* restrict bias, global float* partials, const Arguments args) {
+    const global element_t* restrict bias, global float* partials, global uint* arrivals,
+    const Arguments args) {
   local float4 memory[MAX(STAGES * STAGE_FLOATS, LWS_Z * PASS_FLOATS) / 4];
   local float* scratch = (local float*)memory;
   const Place place = own_place();
@@ -169,6 +170,7 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void tiled(
     if (from_registers) write_from_registers(sums, place, corner, split, slot, c, bias, args);
     write_tile(sums, scratch, place, corner, split, slot, c, bias, args,
                from_registers ? 0 : M0 / PASS_ROWS);
+    meet(partials, arrivals, (local uint*)scratch, segment.tile, corner, c, bias, args);
     barrier(CLK_LOCAL_MEM_FENCE);
     segment = next_segment(segment);
   } while (segment.steps > 0);

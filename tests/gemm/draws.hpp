@@ -1,0 +1,37 @@
+#pragma once
+
+#include <initializer_list>
+#include <random>
+
+#include "gemm/trial.hpp"
+
+namespace mlgo::testing {
+
+/// Random choices and cases. The same seed gives the same draws with any standard library.
+class Draws {
+ public:
+  explicit Draws(unsigned seed) : random_(seed) {}
+
+  /// One that the device does not object to, or nothing if it cannot run the kernel at all.
+  std::optional<Choice> choice(Kernel kernel, GemmType family, const Device& device);
+
+  /// Order and transposes, which are built into kernels.
+  Problem storage();
+  /// Everything else: sizes, strides, offsets and the epilogue.
+  Case sized(Problem storage, std::uint32_t most);
+
+  bool one_in(unsigned count) { return random_() % count == 0; }
+
+ private:
+  std::uint32_t up_to(std::uint32_t most) { return 1 + random_() % most; }
+  std::uint32_t among(std::initializer_list<std::uint32_t> values) {
+    return values.begin()[random_() % values.size()];
+  }
+  Choice any_choice(Kernel kernel, GemmType family);
+  void pad(Layout& layout, const Problem& problem, std::size_t rows, std::size_t columns,
+           std::uint32_t unit);
+
+  std::mt19937 random_;
+};
+
+}  // namespace mlgo::testing

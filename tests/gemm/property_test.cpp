@@ -1,0 +1,51 @@
+#include <cstdlib>
+#include <tuple>
+
+#include "gemm/draws.hpp"
+
+namespace mlgo::testing {
+namespace {
+
+unsigned setting(const char* name, unsigned otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? std::stoul(value) : otherwise;
+}
+
+class Property : public ::testing::TestWithParam<std::tuple<Kernel, GemmType>> {};
+
+// A build costs far more than a run, so each drawn kernel meets many drawn cases.
+TEST_P(Property, MatchesFloat64) {
+  const auto [kernel, family] = GetParam();
+  const Runtime& runtime = shared_runtime();
+  Draws draws(setting("MLGO_TEST_SEED", 1) * 100 + unsigned(kernel) * 10 + unsigned(family));
+  for (unsigned build = 0; build < setting("MLGO_TEST_KERNELS", 2); ++build) {
+    const auto choice = draws.choice(kernel, family, runtime.device());
+    if (!choice) GTEST_SKIP() << runtime.device().name << " cannot run " << to_string(kernel);
+    const Problem storage = draws.storage();
+    const bool packs = draws.one_in(2);
+    SCOPED_TRACE(to_string(choice->config) + " " + to_string(choice->launch) +
+                 (packs ? ", packed once" : ""));
+    int checked = 0;  // Only a size past the image limit may be refused.
+    for (unsigned run = 0; run < setting("MLGO_TEST_CASES", 16); ++run) {
+      Trial trial(runtime, draws.sized(storage, setting("MLGO_TEST_SIZE", 160)));
+      const std::string refusal = error_of([&] { trial.run(choice, packs); });
+      if (refusal.find("needs an image of") != std::string::npos) continue;
+      ASSERT_EQ(refusal, kNothingThrown);
+      ASSERT_TRUE(trial.is_right());
+      ++checked;
+    }
+    EXPECT_GT(checked, 0);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Kernels, Property,
+    ::testing::Combine(
+        ::testing::Values(Kernel::Block, Kernel::Tiled, Kernel::Gemv, Kernel::Cached),
+        ::testing::Values(GemmType::Native, GemmType::ReshapedOnlyRhs, GemmType::Reshaped)),
+    [](const auto& test) {
+      return to_string(std::get<0>(test.param)) + "_" + to_string(std::get<1>(test.param));
+    });
+
+}  // namespace
+}  // namespace mlgo::testing

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mlgo/error.hpp"
+#include "mlgo/runtime.hpp"
+#include "opencl/cl.hpp"
+
+namespace mlgo::testing {
+
+/// One runtime for all tests, so that each kernel is built once. `MLGO_DEVICE` picks its device.
+Runtime& shared_runtime();
+
+Choice choice_of(const std::string& config, const std::string& launch = "");
+
+/// A file whose only tree gives `leaf` on the shared runtime's device, as in
+/// `gemm-config-native, [4,4,4], lws=8x8`.
+std::string file_with_leaf(const std::string& leaf);
+
+/// A product to try.
+struct Case {
+  Problem problem;
+  float alpha = 1;
+  float beta = 0;
+  bool has_bias = false;
+  std::size_t offsets[4] = {};  ///< Of A, B, C and the bias.
+  unsigned seed = 1;
+};
+
+std::ostream& operator<<(std::ostream& out, const Case& tried);
+
+/// A case's operands on a device. Every gap in an input holds NaN, and so does C when beta is 0.
+class Trial {
+ public:
+  Trial(const Runtime& runtime, const Case& tried);
+
+  /// Runs with the trees' choice or a forced one, and with B as it lies or packed first.
+  void run(const std::optional<Choice>& forced = {}, bool packs = false);
+
+  /// Whether each element of C is within the error bound of float64, with all around it untouched.
+  ///
+  /// The bound is 1.2·(K + 8)·2⁻²⁴·S, where S = |alpha|·Σ|a·b| + |beta·c| + |bias| and 1.2 covers
+  /// the steepest slope of an activation. GELU and SiLU add 2⁻¹⁹·S for OpenCL's erf and exp.
+  ::testing::AssertionResult is_right() const;
+
+  std::vector<float> result() const;
+
+  /// Sets every element of A or B, gaps included.
+  void fill_a(float value);
+
+  Operands operands;
+
+ private:
+  struct Matrix {
+    std::size_t row_stride, column_stride, batch_stride, offset;
+    std::vector<float> values;
+    cl::Buffer buffer;
+
+    std::size_t at(std::size_t batch, std::size_t row, std::size_t column) const {
+      return offset + batch * batch_stride + row * row_stride + column * column_stride;
+    }
+  };
+
+  Matrix make(int which, const Layout& layout, std::size_t rows, std::size_t columns,
+              std::size_t batch) const;
+
+  Runtime runtime_;
+  Case case_;
+  Matrix a_, b_, c_, bias_;
+};
+
+inline constexpr const char* kNothingThrown = "(nothing was thrown)";
+
+/// The message of the Error that `action` throws.
+template <typename Action>
+std::string error_of(Action action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return kNothingThrown;
+}
+
+/// Options that collect what the runtime says.
+inline Options listening(std::vector<std::string>& lines) {
+  Options options;
+  options.log = [&lines](const std::string& line) { lines.push_back(line); };
+  return options;
+}
+
+}  // namespace mlgo::testing
