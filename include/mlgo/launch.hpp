@@ -15,6 +15,8 @@ enum class Kernel : std::uint8_t {
   Tiled,   ///< Work-group tiles staged in local memory.
   Gemv,    ///< Few rows: a work-group divides K and streams the RHS once.
   Cached,  ///< Vectors and cache blocking, for CPUs.
+  Mma,     ///< F16 and QASYMM8 on NVIDIA's tensor cores, with `mma.sync`.
+  Wgmma,   ///< The same with Hopper's `wgmma`.
 };
 
 /// How a config is launched. A zero means "derive it from the device and the shape".

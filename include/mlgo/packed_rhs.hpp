@@ -5,6 +5,7 @@
 #include <string>
 
 #include "mlgo/export.hpp"
+#include "mlgo/query.hpp"
 
 namespace mlgo {
 
@@ -16,6 +17,7 @@ struct PackedWeights;
 /// so the original may be freed. Copies share that memory.
 class MLGO_API PackedRhs {
  public:
+  DataType dtype() const;
   std::size_t k() const;
   std::size_t n() const;
   std::size_t batch() const;  ///< 1 for weights that any batch shares.

@@ -33,6 +33,9 @@ struct Layout {
 
 /// What a plan fixes of C = activation(alpha·A·B + beta·C + bias).
 /// A is m × k, B is k × n and C is m × n, `batch` times over.
+///
+/// With F32 and F16, all four hold that type, and sums are float32. With QASYMM8, A and B hold
+/// uint8 and the bias int32; alpha must be 1 and beta 0, and the activation at most a clamp.
 struct Problem {
   std::size_t m = 0;
   std::size_t n = 0;
@@ -44,6 +47,7 @@ struct Problem {
   Layout b{};
   Layout c{};
   Activation activation = Activation::None;
+  bool requantize = false;  ///< QASYMM8: C holds uint8 (see Quantization) rather than int32.
 };
 
 /// A place in one of the caller's buffers. The offset counts elements.
@@ -54,6 +58,20 @@ struct Buffer {
 
   cl_mem memory = nullptr;
   std::size_t offset = 0;
+};
+
+/// For QASYMM8: sum = Σ(a − a_zero)(b − b_zero) + bias. Zero points lie from 0 to 255.
+///
+/// Requantising gives c_zero + sum · multiplier / 2^(31 + shift), saturated to a byte. It rounds
+/// as gemmlowp does: to nearest after the multiplier, then ties away from zero after the shift.
+struct Quantization {
+  std::int32_t a_zero = 0;
+  std::int32_t b_zero = 0;
+  std::int32_t c_zero = 0;
+  std::int32_t multiplier = 1 << 30;  ///< With the default shift, a scale of 1.
+  std::int32_t shift = -1;            ///< From −30 to 31.
+  Buffer multipliers{};  ///< Optional, with `shifts`: n int32 values, one for each column of C.
+  Buffer shifts{};       ///< A value outside the range counts as the nearest within it.
 };
 
 /// What may change from one run of a plan to the next.
@@ -68,6 +86,7 @@ struct Operands {
   float clamp_max = std::numeric_limits<float>::infinity();
   const PackedRhs* packed_b = nullptr;
   cl_mem workspace = nullptr;  ///< Optional: at least `Plan::workspace_bytes()`.
+  Quantization quantization{};
 };
 
 /// Ordering, as in any OpenCL enqueue.

@@ -78,8 +78,8 @@ class MLGO_API Runtime {
   Explanation explain(const Shape& shape, DataType dtype = DataType::F32,
                       RhsUse rhs = RhsUse::Changing) const;
 
-  /// Builds every kernel that the trees can choose, for the data type, order, transposes and
-  /// activation of `like`, and returns how many choices that was.
+  /// Builds every kernel that the trees can choose, for the data types, order and
+  /// transposes of `like`, and returns how many choices that was.
   std::size_t precompile(const Problem& like = {}) const;
 
  private:

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "gemm/arithmetic.hpp"
+#include "gemm/elements.hpp"
 #include "mlgo/error.hpp"
 #include "opencl/status.hpp"
 
@@ -19,12 +20,12 @@ Value ask(const char* name, cl_mem memory, cl_mem_info what) {
 
 }  // namespace
 
-Binding bind(const char* name, const Buffer& buffer, std::uint64_t elements, const Device& device) {
+Binding bind(const char* name, const Buffer& buffer, std::uint64_t elements, std::uint32_t element_bytes, const Device& device) {
   if (elements == 0) return {};
   if (buffer.memory == nullptr) {
     throw Error(ErrorCode::InvalidArgument, "the buffer of " + std::string(name) + " is null");
   }
-  const std::uint64_t needed = times(plus(buffer.offset, elements), sizeof(float));
+  const std::uint64_t needed = times(plus(buffer.offset, elements), element_bytes);
   const auto bytes = ask<std::size_t>(name, buffer.memory, CL_MEM_SIZE);
   if (needed > bytes) {
     const std::string amount = needed == UINT64_MAX ? "2^64 or more" : std::to_string(needed);
@@ -35,7 +36,8 @@ Binding bind(const char* name, const Buffer& buffer, std::uint64_t elements, con
   // A CPU works straight in memory that the caller lent to a buffer, wherever that starts.
   const std::uintptr_t start =
       device.is_gpu ? 0 : ask<std::uintptr_t>(name, buffer.memory, CL_MEM_HOST_PTR);
-  return {buffer.memory, buffer.offset, (start + buffer.offset * sizeof(float)) % 16 == 0};
+  const std::uint32_t alignment = alignment_of(start + buffer.offset * element_bytes);
+  return {buffer.memory, buffer.offset, alignment, alignment >= 4 * element_bytes};
 }
 
 }  // namespace mlgo::gemm

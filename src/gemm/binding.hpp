@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "gemm/abi.hpp"
+#include "gemm/product.hpp"
 #include "mlgo/device.hpp"
 #include "mlgo/problem.hpp"
 
@@ -12,15 +14,22 @@ namespace mlgo::gemm {
 struct Binding {
   cl_mem memory = nullptr;
   std::uint64_t offset = 0;
-  bool is_aligned = true;  ///< To 16 bytes.
+  std::uint32_t alignment = 16;  ///< In bytes, up to 16.
+  bool starts_a_quad = true;
 };
 
 /// Throws, naming the operand, unless `elements` of it lie within the caller's buffer.
-Binding bind(const char* name, const Buffer& buffer, std::uint64_t elements, const Device& device);
+Binding bind(const char* name, const Buffer& buffer, std::uint64_t elements,
+             std::uint32_t element_bytes, const Device& device);
+
+inline Binding bind(const Matrix& matrix, const Buffer& buffer, const Device& device) {
+  return bind(matrix.name, buffer, matrix.elements, matrix.element_bytes, device);
+}
 
 inline abi::Operand placed(abi::Operand operand, const Binding& binding) {
   operand.offset = binding.offset;
-  operand.aligned = operand.aligned != 0 && binding.is_aligned;
+  operand.aligned = operand.aligned != 0 && binding.starts_a_quad;
+  operand.line_alignment = std::min(operand.line_alignment, binding.alignment);
   return operand;
 }
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "gemm/elements.hpp"
 #include "gemm/format.hpp"
-#include "gemm/product.hpp"
 #include "gemm/sources.hpp"
 #include "gemm/tiling.hpp"
-#include "mlgo/error.hpp"
+#include "opencl/environment.hpp"
 
 namespace mlgo::gemm {
 namespace {
@@ -17,6 +17,8 @@ constexpr std::uint32_t kMostTile = 16384;
 constexpr std::uint32_t kWidestPanel = 256;
 // `cached` keeps its tiles on the stack of one of the driver's threads.
 constexpr std::size_t kMostPrivateBytes = std::size_t{1} << 20;
+// This many products of two bytes add up to less than 2^24.
+constexpr std::uint32_t kExactBytesInFloat = 256;
 
 /// The values of one config field that a kernel takes.
 struct Range {
@@ -32,11 +34,15 @@ struct Abilities {
 Abilities abilities_of(Kernel kernel) {
   switch (kernel) {
     case Kernel::Tiled:
-      return {{4, 16}, {4, 16}, {8, 64}, true};
+      return {{4, 16}, {4, 16}, {4, 64}, true};
     case Kernel::Gemv:
       return {{1, 16}, {4, 16}, {4, 32}, true};
     case Kernel::Cached:
       return {{1, 32}, {4, 256}, {1, 4096}, false};
+    case Kernel::Mma:
+      return {{2, 16}, {4, 32}, {64, 128}, true};
+    case Kernel::Wgmma:
+      return {{2, 4}, {16, 64}, {64, 128}, true};
     case Kernel::Block:
       break;
   }
@@ -80,22 +86,29 @@ void check_sizes(Requirements& rules, const Choice& choice) {
   rules.within("k0", choice.config.k0, abilities.k0);
   for (const std::uint32_t size : launch.lws) rules.at_most(size, kMostWorkItems, "work-items");
   for (const std::uint32_t size : launch.tile) rules.at_most(size, kMostTile, "lines in a tile");
-  rules.at_most(launch.stages, 8, "stages");
+  rules.at_most(launch.stages, 16, "stages");
   rules.at_most(launch.resident, 32, "resident work-groups");
 
   const bool is_cached = launch.kernel == Kernel::Cached;
   const bool is_tiled = launch.kernel == Kernel::Tiled;
+  const bool is_tensor = uses_tensor_cores(launch.kernel);
   rules.unset(!is_cached && (launch.tile[0] != 0 || launch.tile[1] != 0), "tile");
-  rules.unset(!is_tiled && launch.stages != 0, "stages");
-  rules.unset(!abilities.splits_k && launch.async, "async");
+  rules.unset(!is_tiled && !is_tensor && launch.stages != 0, "stages");
+  rules.unset((!abilities.splits_k || is_tensor) && launch.async, "async");
   rules.unset(!abilities.splits_k && (launch.split_k > 1 || launch.balance || launch.resident != 0),
               "split_k, balance or resident");
   rules.need(!launch.balance || launch.split_k <= 1, "split_k or balance, not both");
 }
 
-void check_formats(Requirements& rules, const Choice& choice, const Device& device) {
+void check_formats(Requirements& rules, const Choice& choice, DataType dtype, const Device& device) {
+  const Config& config = choice.config;
   const Format rhs = rhs_format(choice);
-  if (choice.launch.kernel != Kernel::Block) {
+  if (uses_tensor_cores(choice.launch.kernel)) {
+    rules.need(rhs.kind == Format::Kind::Plain ||
+                   (config.transpose_rhs && config.h0 == 1 && config.v0 == 1 &&
+                    !config.interleave_lhs && !config.interleave_rhs && !config.export_cl_image),
+               "transpose_rhs, with h0 and v0 of 1, no interleaving and no image");
+  } else if (choice.launch.kernel != Kernel::Block) {
     for (const Format& format : {lhs_format(choice), rhs}) {
       rules.need(format.kind != Format::Kind::Blocks && format.width <= kWidestPanel,
                  "panels: interleaved, not transposed, no image, and n0·h0 and m0·v0 from 1 to " +
@@ -105,6 +118,7 @@ void check_formats(Requirements& rules, const Choice& choice, const Device& devi
                "m0·v0 to be a multiple of 4, or at most 32");
   } else if (rhs.image) {
     const std::uint32_t run = rhs.runs_along_k ? rhs.depth : rhs.width;
+    rules.need(dtype != DataType::QASYMM8, "a float type for export_cl_image");
     rules.need(device.max_image_width != 0, "images for export_cl_image, and the device has none");
     rules.need(run == 4 || run == 8 || run == 16,
                std::string(rhs.runs_along_k ? "k0" : "n0") + " of 4, 8 or 16 for export_cl_image");
@@ -113,17 +127,35 @@ void check_formats(Requirements& rules, const Choice& choice, const Device& devi
 
 std::size_t local_memory_limit(const Choice& choice, const Device& device) {
   // Hopper runs more than it reports. That is as undocumented as cp.async, so the two go together.
-  const bool is_hopper = choice.launch.async && device.compute_capability == 90;
+  const bool is_hopper = uses_ptx(choice.launch) && device.compute_capability == 90;
   return is_hopper ? std::size_t{224} << 10 : device.local_memory_bytes;
 }
 
-void check_tiling(Requirements& rules, const Choice& choice, const Device& device) {
+void check_tensor_tiling(Requirements& rules, const Choice& choice, const Tiling& tiling,
+                         DataType dtype, const Device& device) {
+  const bool is_wgmma = choice.launch.kernel == Kernel::Wgmma;
+  const std::uint32_t line = kLineBytes / element_bytes(dtype);
+  const std::uint32_t team_rows = is_wgmma ? 32 : 8;
+  const std::uint32_t items = tiling.work_items();
+  rules.need(dtype != DataType::F32, "F16 or QASYMM8");
+  rules.need(choice.config.k0 == line, "a k0 of " + std::to_string(line) + " for " + to_string(dtype));
+  rules.need(tiling.lws[0] % 4 == 0 && tiling.lws[1] % team_rows == 0 && tiling.lws[2] == 1 &&
+                 (items == 64 || items == 128 || items == 256),
+             "an lws that is a multiple of 4x" + std::to_string(team_rows) +
+                 ", with 64, 128 or 256 work-items");
+  rules.at_most(std::uint64_t{choice.config.m0} * choice.config.n0, 128, "sums in a work-item");
+  rules.need(tiling.stages >= (is_wgmma ? 3 : 2), is_wgmma ? "3 stages or more" : "2 stages or more");
+  rules.need(!is_wgmma || device.compute_capability == 90, "a Hopper GPU");
+}
+
+void check_tiling(Requirements& rules, const Choice& choice, DataType dtype, const Device& device) {
   const Launch& launch = choice.launch;
   const Tiling tiling = tiling_of(choice, device);
   rules.at_most(tiling.work_items(), device.max_work_group_size, "work-items in a group");
   rules.at_most(tiling.local_bytes, local_memory_limit(choice, device), "bytes of local memory");
-  rules.need(!launch.async || device.compute_capability >= 80,
-             "an NVIDIA GPU of compute capability 8.0 or more for async=1");
+  rules.need(!uses_ptx(launch) || device.compute_capability >= 80,
+             std::string("an NVIDIA GPU of compute capability 8.0 or more") +
+                 (launch.async ? " for async=1" : ""));
   switch (launch.kernel) {
     case Kernel::Block:
       rules.need(tiling.lws[2] == 1, "an lws of two sizes");
@@ -141,6 +173,12 @@ void check_tiling(Requirements& rules, const Choice& choice, const Device& devic
       rules.need(tiling.rows % choice.config.m0 == 0 && tiling.columns % choice.config.n0 == 0,
                  "a tile that is a multiple of m0 x n0");
       rules.at_most(tiling.private_bytes, kMostPrivateBytes, "bytes for its tiles");
+      rules.need(dtype != DataType::QASYMM8 || choice.config.k0 <= kExactBytesInFloat,
+                 "a k0 of at most " + std::to_string(kExactBytesInFloat) + " for QASYMM8");
+      break;
+    case Kernel::Mma:
+    case Kernel::Wgmma:
+      check_tensor_tiling(rules, choice, tiling, dtype, device);
       break;
   }
 }
@@ -148,22 +186,22 @@ void check_tiling(Requirements& rules, const Choice& choice, const Device& devic
 }  // namespace
 
 ChoiceTraits traits_of(const Choice& choice, DataType dtype, const Device& device) {
-  require_kernels_for(dtype);
   Requirements rules(choice.launch.kernel);
   check_sizes(rules, choice);
   const Tiling tiling = rules.unmet() ? Tiling{} : tiling_of(choice, device);
   const Format rhs = rhs_format(choice);
-  return {to_string(rhs), !choice.launch.async && !rhs.image, tiling.local_bytes,
-          tiling.work_items(), source_hash(choice.launch.kernel)};
+  return {to_string(rhs), !uses_ptx(choice.launch) && !rhs.image, tiling.local_bytes,
+          tiling.work_items(), source_hash(choice.launch.kernel, dtype)};
 }
+
+bool ptx_is_allowed() { return opencl::environment("MLGO_INLINE_PTX") != "0"; }
 
 std::optional<std::string> objection_to(const Choice& choice, DataType dtype,
                                         const Device& device) {
-  if (dtype != DataType::F32) return "this version has no kernels for " + to_string(dtype);
   Requirements rules(choice.launch.kernel);
   check_sizes(rules, choice);
-  if (!rules.unmet()) check_formats(rules, choice, device);
-  if (!rules.unmet()) check_tiling(rules, choice, device);
+  if (!rules.unmet()) check_formats(rules, choice, dtype, device);
+  if (!rules.unmet()) check_tiling(rules, choice, dtype, device);
   return rules.unmet();
 }
 

@@ -21,6 +21,9 @@ struct ChoiceTraits {
 
 ChoiceTraits traits_of(const Choice& choice, DataType dtype, const Device& device);
 
+/// False under `MLGO_INLINE_PTX=0`.
+bool ptx_is_allowed();
+
 /// Why the device cannot run this choice, as far as is known without building it.
 std::optional<std::string> objection_to(const Choice& choice, DataType dtype, const Device& device);
 

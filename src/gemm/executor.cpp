@@ -1,13 +1,14 @@
 #include "gemm/executor.hpp"
 
-#include <cmath>
 #include <string>
 #include <utility>
 
 #include "gemm/arithmetic.hpp"
 #include "gemm/schedule.hpp"
+#include "gemm/elements.hpp"
+#include "gemm/sink.hpp"
 #include "gemm/sources.hpp"
-#include "mlgo/error.hpp"
+#include "gemm/refuse.hpp"
 
 namespace mlgo {
 
@@ -17,20 +18,17 @@ namespace detail {
 
 using gemm::Binding;
 using gemm::Format;
+using gemm::refuse;
 using gemm::View;
 namespace abi = gemm::abi;
 
 namespace {
 
-constexpr std::uint64_t kWorkspaceAlignment = 64;  // Floats.
-
-[[noreturn]] void refuse(const std::string& message) {
-  throw Error(ErrorCode::InvalidArgument, message);
-}
+constexpr std::uint64_t kWorkspaceAlignment = 256;
 
 std::string describe(const gemm::WeightsLayout& layout) {
   return std::to_string(layout.matrices) + " of " + std::to_string(layout.k) + "x" +
-         std::to_string(layout.n) + " as " + to_string(layout.format);
+         std::to_string(layout.n) + " " + to_string(layout.dtype) + " as " + to_string(layout.format);
 }
 
 View with_strides_at_launch(const View& view) {
@@ -49,43 +47,33 @@ Executor::Executor(std::shared_ptr<gemm::Engine> engine, const gemm::Job& job, c
   if (product.is_empty()) return;
 
   View a = prepare(repack_a_, view_of(product.a), gemm::lhs_format(choice), choice, false, wait);
-  View b;
-  if (strides == Strides::AtLaunch) {
-    const bool is_packed = job.weights && shape.k != 0;
-    reads_plain_copy_ = is_packed && job.weights->has_plain_copy;
-    a = with_strides_at_launch(a);
-    b = with_strides_at_launch(
-        is_packed ? view_of(job.weights->arranged(reads_plain_copy_ ? Format{} : job.weights->format),
-                            Kernel::Block, 1)
-                  : view_of(product.b));
-  } else {
-    b = prepare_rhs(choice, wait);
-  }
+  if (strides == Strides::AtLaunch) a = with_strides_at_launch(a);
+  const View b = strides == Strides::AtLaunch ? standby_rhs() : prepare_rhs(choice, wait);
 
   const gemm::Tiling tiling =
       gemm::tiling_of(choice, device, strides == Strides::AtLaunch ? 1 : shape.m);
-  abi::Schedule schedule = schedule_of(choice, tiling, shape, device.compute_units);
-  schedule.partials_offset = reserve(gemm::partial_sums(schedule));
-  gemm::require_room_for("the workspace", workspace_floats_, device);
+  abi::Schedule schedule = schedule_of(choice, tiling, shape, product.dtype, device.compute_units);
+  schedule.partials_offset = reserve(gemm::partial_sums(schedule) * gemm::kSumBytes) / gemm::kSumBytes;
+  gemm::require_room_for("the workspace", workspace_bytes_, device);
   arguments_ = {a.operand, b.operand, {}, schedule, shape.m, shape.n, shape.k, shape.b};
 
   const gemm::Step::Range local = choice.launch.kernel == Kernel::Block
                                       ? gemm::Step::Range{tiling.lws[0], tiling.lws[1]}
                                       : gemm::Step::Range{tiling.work_items(), 1};
-  multiply_.emplace(*engine_, product_source(choice, tiling, a, b, device), wait, local,
+  multiply_.emplace(*engine_, product_source(choice, tiling, product, a, b, device), wait, local,
                     gemm::Step::Range{schedule.groups, 1});
   if (gemm::split_tiles(schedule) != 0) {
     const std::size_t group = gemm::helper_group_size(device);
     const std::size_t groups = gemm::ceil_div(tiling.rows * tiling.columns / 4, group);
-    combine_.emplace(*engine_, gemm::combine_source(), wait, gemm::Step::Range{group, 1},
+    combine_.emplace(*engine_, gemm::combine_source(product), wait, gemm::Step::Range{group, 1},
                      gemm::Step::Range{groups, gemm::split_tiles(schedule)});
   }
 }
 
-std::uint64_t Executor::reserve(std::uint64_t floats) {
-  if (floats == 0) return 0;
-  const std::uint64_t offset = gemm::round_up(workspace_floats_, kWorkspaceAlignment);
-  workspace_floats_ = gemm::plus(offset, floats);
+std::uint64_t Executor::reserve(std::uint64_t bytes) {
+  if (bytes == 0) return 0;
+  const std::uint64_t offset = gemm::round_up(workspace_bytes_, kWorkspaceAlignment);
+  workspace_bytes_ = gemm::plus(offset, bytes);
   return offset;
 }
 
@@ -95,9 +83,9 @@ View Executor::prepare(std::optional<Repack>& repack, const View& from, const Fo
   const Shape& shape = job_.product.shape;
   const std::uint32_t extent = is_rhs ? shape.n : shape.m;
   const gemm::Arrangement packed =
-      arrange(format, extent, shape.k, from.operand.batch_stride == 0 ? 1 : shape.b);
+      arrange(format, job_.product.dtype, extent, shape.k, from.operand.batch_stride == 0 ? 1 : shape.b);
   repack.emplace(Repack{gemm::Packer(*engine_, from, packed, extent, shape.k, wait),
-                        format.image ? 0 : reserve(packed.elements())});
+                        format.image ? 0 : reserve(packed.bytes()) / job_.product.a.element_bytes});
   return view_of(packed, choice.launch.kernel, is_rhs ? choice.config.n0 : choice.config.m0);
 }
 
@@ -105,8 +93,10 @@ View Executor::prepare_rhs(const Choice& choice, opencl::Wait wait) {
   const Format format = gemm::rhs_format(choice);
   const auto& weights = job_.weights;
   if (!weights) return prepare(repack_b_, view_of(job_.product.b), format, choice, true, wait);
-  if (format == weights->format) {
-    return view_of(weights->arranged(format), choice.launch.kernel, choice.config.n0);
+  // Lines are a transposed matrix, which every kernel can read as it lies.
+  if (format == weights->format ||
+      (format.kind == Format::Kind::Plain && weights->format.kind == Format::Kind::Lines)) {
+    return view_of(weights->arranged(weights->format), choice.launch.kernel, choice.config.n0);
   }
   reads_plain_copy_ = weights->has_plain_copy;
   if (!reads_plain_copy_ && weights->format.kind != Format::Kind::Plain) {
@@ -116,6 +106,14 @@ View Executor::prepare_rhs(const Choice& choice, opencl::Wait wait) {
   }
   const View plain = view_of(weights->arranged({}), Kernel::Block, 1);
   return prepare(repack_b_, plain, format, choice, true, wait);
+}
+
+View Executor::standby_rhs() {
+  const auto& weights = job_.weights;
+  if (!weights || job_.product.shape.k == 0) return with_strides_at_launch(view_of(job_.product.b));
+  reads_plain_copy_ = weights->has_plain_copy;
+  const Format format = reads_plain_copy_ ? Format{} : weights->format;
+  return with_strides_at_launch(view_of(weights->arranged(format), Kernel::Block, 1));
 }
 
 const PackedWeights* Executor::weights_in(const Operands& operands) const {
@@ -128,46 +126,11 @@ const PackedWeights* Executor::weights_in(const Operands& operands) const {
   const gemm::WeightsLayout& given = weights.layout;
   const gemm::WeightsLayout& planned = *job_.weights;
   if (given.k != planned.k || given.n != planned.n || given.matrices != planned.matrices ||
-      given.format != planned.format || (reads_plain_copy_ && !given.has_plain_copy)) {
+      given.dtype != planned.dtype || given.format != planned.format || (reads_plain_copy_ && !given.has_plain_copy)) {
     refuse("this plan is for weights of " + describe(planned) + ", not " + describe(given));
   }
   if (weights.context() != engine_->context()) refuse("the weights belong to another context");
   return &weights;
-}
-
-abi::Output Executor::output_for(const Operands& operands, const Binding& c,
-                                 const Binding& bias) const {
-  const gemm::Product& product = job_.product;
-  abi::Output out{c.offset, product.c.batch_stride, product.c.x_stride(), product.c.k_stride(),
-                  bias.offset};
-  out.alpha = product.shape.k == 0 ? 0 : operands.alpha;
-  out.beta = operands.beta;
-  if (bias.memory != nullptr) out.bias_along = product.swapped ? abi::BIAS_ROWS : abi::BIAS_COLUMNS;
-
-  switch (product.activation) {
-    case Activation::None:
-      break;
-    case Activation::Relu:
-      out.activation = abi::ACTIVATION_CLAMP;
-      out.high = INFINITY;
-      break;
-    case Activation::Clamp:
-      if (!(operands.clamp_min <= operands.clamp_max)) refuse("clamp_min must be at most clamp_max");
-      out.activation = abi::ACTIVATION_CLAMP;
-      out.low = operands.clamp_min;
-      out.high = operands.clamp_max;
-      break;
-    case Activation::Gelu:
-      out.activation = abi::ACTIVATION_GELU;
-      break;
-    case Activation::Silu:
-      out.activation = abi::ACTIVATION_SILU;
-      break;
-  }
-  out.direct = product.c.along_k && out.beta == 0 && out.bias_along != abi::BIAS_ROWS &&
-               out.activation <= abi::ACTIVATION_CLAMP;
-  out.aligned = product.c.has_whole_quads && c.is_aligned && bias.is_aligned;
-  return out;
 }
 
 // With alpha = 0, not even a NaN in A or B may reach C: that is the same product with K = 0.
@@ -190,24 +153,25 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
   if (product.is_empty()) return gemm::Chain(queue, events, nullptr, true).end();
   if (operands.alpha == 0 && product.shape.k != 0) return scaler().run(queue, operands, events);
 
-  const auto bind = [&](const gemm::Matrix& matrix, const Buffer& buffer) {
-    return gemm::bind(matrix.name, buffer, matrix.elements, device);
-  };
-  Binding a = bind(product.a, product.swapped ? operands.b : operands.a);
-  Binding b = weights == nullptr
-                  ? bind(product.b, product.swapped ? operands.a : operands.b)
-                  : Binding{product.shape.k == 0 ? nullptr
-                            : reads_plain_copy_  ? weights->plain_copy()
-                                                 : weights->packed()};
-  const Binding c = bind(product.c, operands.c);
-  const std::uint32_t bias_length = product.swapped ? product.shape.m : product.shape.n;
-  const Binding bias =
-      gemm::bind("the bias", operands.bias, operands.bias.memory ? bias_length : 0, device);
-  for (const Binding& input : {a, b, bias}) {
-    if (input.memory == c.memory && input.offset == c.offset) refuse("C overlaps an input");
+  const gemm::Sink sink =
+      sink_of(product, operands, weights != nullptr ? weights->column_sums() : nullptr, device);
+  Binding a = bind(product.a, product.swapped ? operands.b : operands.a, device);
+  Binding b;
+  if (weights == nullptr) {
+    b = bind(product.b, product.swapped ? operands.a : operands.b, device);
+  } else if (product.shape.k != 0) {
+    b.memory = reads_plain_copy_ ? weights->plain_copy() : weights->packed();
+  }
+  for (const Binding& input : {a, b}) {
+    if (input.memory == operands.c.memory && input.offset == operands.c.offset) {
+      refuse("C overlaps an input");
+    }
   }
   abi::Arguments arguments = arguments_;
-  arguments.c = output_for(operands, c, bias);
+  arguments.c = sink.output;
+  arguments.a.zero = operands.quantization.a_zero;
+  arguments.b.zero = operands.quantization.b_zero;
+  if (product.swapped) std::swap(arguments.a.zero, arguments.b.zero);
 
   const bool is_single = !repack_a_ && !repack_b_ && !combine_;
   gemm::Chain chain(queue, events, weights != nullptr ? weights->pending() : nullptr, is_single);
@@ -215,10 +179,10 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
   cl_mem workspace = nullptr;
   if (!is_single) loan = engine_->scratch.borrow(queue);
   if (operands.workspace != nullptr) {
-    const Binding given = gemm::bind("the workspace", operands.workspace, workspace_floats_, device);
-    if (!given.is_aligned) refuse("the workspace's host memory must be aligned to 16 bytes");
+    const Binding given = gemm::bind("the workspace", operands.workspace, workspace_bytes_, 1, device);
+    if (given.alignment < 16) refuse("the workspace's host memory must be aligned to 16 bytes");
     workspace = given.memory;
-  } else if (workspace_floats_ != 0) {
+  } else if (workspace_bytes_ != 0) {
     loan.front().reserve(engine_->context, workspace_bytes());
     workspace = loan.front().buffer();
   }
@@ -234,7 +198,7 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
   const auto pack = [&](Repack& repack, const Binding& from) {
     Binding to{workspace, repack.offset};
     if (const gemm::Arrangement& packed = repack.packer.arrangement(); packed.format.image) {
-      loan.front().reserve_image(engine_->context, image_width(packed), image_height(packed));
+      loan.front().reserve_image(engine_->context, product.dtype, image_width(packed), image_height(packed));
       to.memory = loan.front().image();
     }
     chain.add(repack.packer.bound(from, to));
@@ -246,10 +210,9 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
     if (repack_b_) b = pack(*repack_b_, b);
     arguments.a = gemm::placed(arguments.a, a);
     arguments.b = gemm::placed(arguments.b, b);
-    multiply_->bind({a.memory, b.memory, c.memory, bias.memory, combine_ ? workspace : nullptr, arrivals},
-                    arguments);
+    multiply_->bind({a.memory, b.memory, combine_ ? workspace : nullptr, arrivals}, arguments, sink.buffers);
     if (combines) {
-      combine_->bind({workspace, c.memory, bias.memory}, arguments);
+      combine_->bind({workspace}, arguments, sink.buffers);
       chain.add(*multiply_);
     }
     chain.end_with(combines ? *combine_ : *multiply_);

@@ -42,7 +42,7 @@ class Executor {
   /// Thread-safe.
   void run(cl_command_queue queue, const Operands& operands, const Events& events);
 
-  std::size_t workspace_bytes() const { return workspace_floats_ * sizeof(float); }
+  std::size_t workspace_bytes() const { return workspace_bytes_; }
 
   /// The multiplying launch, with the arguments of the last run. Empty products have none.
   const gemm::Step& product_step() const { return multiply_.value(); }
@@ -62,17 +62,17 @@ class Executor {
                      const gemm::Format& format, const Choice& choice, bool is_rhs,
                      opencl::Wait wait);
   gemm::View prepare_rhs(const Choice& choice, opencl::Wait wait);
-  std::uint64_t reserve(std::uint64_t floats);
+  gemm::View standby_rhs();
+  /// Returns where they start in the workspace, in bytes.
+  std::uint64_t reserve(std::uint64_t bytes);
 
   const PackedWeights* weights_in(const Operands& operands) const;
-  gemm::abi::Output output_for(const Operands& operands, const gemm::Binding& c,
-                               const gemm::Binding& bias) const;
   Executor& scaler();
 
   const std::shared_ptr<gemm::Engine> engine_;
   const gemm::Job job_;
   bool reads_plain_copy_ = false;
-  std::uint64_t workspace_floats_ = 0;
+  std::uint64_t workspace_bytes_ = 0;
   gemm::abi::Arguments arguments_{};
 
   std::mutex mutex_;  ///< Held from setting a kernel's arguments until it is enqueued.

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "gemm/arithmetic.hpp"
+#include "gemm/elements.hpp"
 
 namespace mlgo::gemm {
 namespace {
@@ -15,6 +16,7 @@ constexpr std::uint64_t kWidestUncutRow = 64;
 
 Format packed_format(const Choice& choice, std::uint32_t width, std::uint32_t group,
                      bool interleaved, bool image) {
+  if (uses_tensor_cores(choice.launch.kernel)) return {Format::Kind::Lines, 1, 0, 1, true};
   const Config& config = choice.config;
   interleaved = interleaved || group == 1;
   const std::uint64_t row = std::uint64_t{width} * group;
@@ -37,6 +39,7 @@ bool operator==(const Format& left, const Format& right) {
 
 std::string to_string(const Format& format) {
   if (format.kind == Format::Kind::Plain) return "plain";
+  if (format.kind == Format::Kind::Lines) return "lines";
   if (format.kind == Format::Kind::Panels) return "panels" + std::to_string(format.width);
   return "blocks" + std::to_string(format.width) + "x" + std::to_string(format.depth) + "x" +
          std::to_string(format.group) + (format.runs_along_k ? "-transposed" : "") +
@@ -55,11 +58,13 @@ Format rhs_format(const Choice& choice) {
   return packed_format(choice, config.n0, config.h0, config.interleave_rhs, config.export_cl_image);
 }
 
-std::uint64_t Arrangement::elements() const { return times(times(rows, row_elements), matrices); }
+std::uint64_t Arrangement::bytes() const {
+  return times(times(rows, row_elements), std::uint64_t{matrices} * element_bytes(dtype));
+}
 
-Arrangement arrange(const Format& format, std::uint32_t extent, std::uint32_t k,
+Arrangement arrange(const Format& format, DataType dtype, std::uint32_t extent, std::uint32_t k,
                     std::uint32_t matrices) {
-  Arrangement result{format, 4, 4};
+  Arrangement result{format, dtype, 4, 4};
   std::uint64_t padded_k = k;
   if (format.kind == Format::Kind::Plain) {
     result.group = std::max<std::uint32_t>(ceil_div(extent, 4), 1);
@@ -67,6 +72,10 @@ Arrangement arrange(const Format& format, std::uint32_t extent, std::uint32_t k,
     if (format.width % 4 != 0) result.block_width = format.width;
     result.group = format.width / result.block_width;
     padded_k = round_up(k, kPanelDepth);
+  } else if (format.kind == Format::Kind::Lines) {
+    result.block_width = result.group = 1;
+    result.block_depth = 16 / element_bytes(dtype);
+    padded_k = round_up(k, kLineBytes / element_bytes(dtype));
   } else {
     result.block_width = format.width;
     result.block_depth = format.depth;
@@ -80,6 +89,7 @@ Arrangement arrange(const Format& format, std::uint32_t extent, std::uint32_t k,
   result.rows = ceil_div(extent, row_width);
   result.row_elements = row_width * result.block_depth * result.depth_blocks;
   result.matrices = matrices;
+  result.has_whole_quads = k % 4 == 0;
   return result;
 }
 

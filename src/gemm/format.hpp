@@ -4,6 +4,7 @@
 #include <string>
 
 #include "mlgo/launch.hpp"
+#include "mlgo/query.hpp"
 
 namespace mlgo::gemm {
 
@@ -12,6 +13,7 @@ struct Format {
   enum class Kind : std::uint8_t {
     Plain,   ///< Not packed. Kept weights are a row-major copy.
     Panels,  ///< Strips of `width` values of x, each stored as [k][width], whatever k0 is.
+    Lines,   ///< For tensor cores: [x][k], each line padded to 128 bytes.
     Blocks,  ///< Any other of Arm Compute Library's arrangements.
   };
 
@@ -27,8 +29,14 @@ struct Format {
 bool operator==(const Format& left, const Format& right);
 inline bool operator!=(const Format& left, const Format& right) { return !(left == right); }
 
-/// `plain`, `panels32`, `blocks4x8x2-transposed-image`
+/// `plain`, `panels32`, `lines`, `blocks4x8x2-transposed-image`
 std::string to_string(const Format& format);
+
+/// Tensor-core kernels step through K by one line.
+inline constexpr std::uint32_t kLineBytes = 128;
+
+inline bool uses_tensor_cores(Kernel kernel) { return kernel == Kernel::Mma || kernel == Kernel::Wgmma; }
+inline bool uses_ptx(const Launch& launch) { return launch.async || uses_tensor_cores(launch.kernel); }
 
 Format lhs_format(const Choice& choice);
 Format rhs_format(const Choice& choice);
@@ -36,6 +44,7 @@ Format rhs_format(const Choice& choice);
 /// A format at a given size, in the terms of blocks.cl.
 struct Arrangement {
   Format format;
+  DataType dtype = DataType::F32;
   std::uint32_t block_width = 0;
   std::uint32_t block_depth = 0;
   std::uint32_t group = 0;
@@ -43,11 +52,12 @@ struct Arrangement {
   std::uint64_t rows = 0;  ///< Packed rows in one matrix.
   std::uint64_t row_elements = 0;
   std::uint32_t matrices = 1;
+  bool has_whole_quads = true;  ///< Along K, before padding.
 
-  std::uint64_t elements() const;
+  std::uint64_t bytes() const;
 };
 
-Arrangement arrange(const Format& format, std::uint32_t extent, std::uint32_t k,
+Arrangement arrange(const Format& format, DataType dtype, std::uint32_t extent, std::uint32_t k,
                     std::uint32_t matrices);
 
 }  // namespace mlgo::gemm

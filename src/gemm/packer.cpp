@@ -11,7 +11,8 @@ namespace {
 
 Step pack_step(Engine& engine, const View& from, const Arrangement& to, opencl::Wait wait) {
   require_room_for(to, engine.device);
-  const Patch patch = from.layout == View::Layout::AlongK ? Patch{8, 8} : Patch{32, 2};
+  const Patch along_k = to.format.kind == Format::Kind::Lines ? Patch{2, 32} : Patch{8, 8};
+  const Patch patch = from.layout == View::Layout::AlongK ? along_k : Patch{32, 2};
   const std::uint64_t items =
       round_up(to.rows * to.group, patch.strip) * round_up(to.depth_blocks, patch.descent);
   const std::size_t local = helper_group_size(engine.device);
@@ -36,8 +37,7 @@ const Step& Packer::bound(const Binding& from, const Binding& to) {
   return step_;
 }
 
-void require_room_for(const char* what, std::uint64_t elements, const Device& device) {
-  const std::uint64_t bytes = times(elements, sizeof(float));
+void require_room_for(const char* what, std::uint64_t bytes, const Device& device) {
   if (bytes <= device.max_buffer_bytes) return;
   throw Error(ErrorCode::Unsupported, std::string(what) + " needs " + std::to_string(bytes) +
                                           " bytes, and the device's largest buffer has " +
@@ -45,7 +45,7 @@ void require_room_for(const char* what, std::uint64_t elements, const Device& de
 }
 
 void require_room_for(const Arrangement& packed, const Device& device) {
-  require_room_for("a packed operand", packed.elements(), device);
+  require_room_for("a packed operand", packed.bytes(), device);
   if (!packed.format.image || (image_width(packed) <= device.max_image_width &&
                                image_height(packed) <= device.max_image_height)) {
     return;

@@ -33,6 +33,6 @@ inline std::uint64_t image_height(const Arrangement& packed) {
 
 /// Throws if one buffer, or one image, of the device cannot hold it.
 void require_room_for(const Arrangement& packed, const Device& device);
-void require_room_for(const char* what, std::uint64_t elements, const Device& device);
+void require_room_for(const char* what, std::uint64_t bytes, const Device& device);
 
 }  // namespace mlgo::gemm

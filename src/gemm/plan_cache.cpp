@@ -31,7 +31,7 @@ PlanCache::Key PlanCache::key_of(const Problem& problem, const WeightsLayout* we
           problem.c.batch_stride,
           generation,
           as_bytes(problem.dtype, problem.order, problem.activation, problem.a.transposed,
-                   problem.b.transposed, problem.c.transposed, weights != nullptr),
+                   problem.b.transposed, problem.c.transposed, weights != nullptr, problem.requantize),
           problem.b.ld,
           problem.b.batch_stride};
   if (weights != nullptr) {
@@ -40,7 +40,7 @@ PlanCache::Key PlanCache::key_of(const Problem& problem, const WeightsLayout* we
     key[11] = std::uint64_t{weights->matrices} << 32 | format.group;
     key[12] = std::uint64_t{format.width} << 32 | format.depth;
     key[13] = as_bytes(format.kind, format.runs_along_k, format.interleaved, format.image,
-                       weights->has_plain_copy);
+                       weights->has_plain_copy, weights->dtype);
   }
   return key;
 }

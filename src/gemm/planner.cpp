@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "gemm/choice_traits.hpp"
-#include "mlgo/error.hpp"
+#include "gemm/refuse.hpp"
 
 namespace mlgo::gemm {
 namespace {
@@ -21,9 +21,10 @@ constexpr std::uint32_t kRowCounts[] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1
 
 RhsUse use_of(const Job& job) { return job.weights ? RhsUse::Constant : RhsUse::Changing; }
 
-Choice without_async(Choice choice) {
-  if (choice.launch.async) choice.launch.stages = 0;
-  choice.launch.async = false;
+constexpr const char* kPtxIsOff = "inline PTX is turned off";
+
+Choice plainest(Choice choice) {
+  while (uses_ptx(choice.launch)) choice = one_step_plainer(choice);
   return choice;
 }
 
@@ -35,14 +36,17 @@ std::string describe(const Choice& choice) {
 
 Job job_of(const Problem& problem, const WeightsLayout* weights) {
   if (weights == nullptr) return {product_of(problem, RhsUse::Changing)};
+  if (problem.dtype != weights->dtype) {
+    refuse("the problem is " + to_string(problem.dtype) + ", but the packed weights are " +
+           to_string(weights->dtype));
+  }
   if (problem.k != weights->k || problem.n != weights->n ||
       (weights->matrices != 1 && problem.batch != weights->matrices)) {
     const auto sizes = [](std::size_t k, std::size_t n, std::size_t batch) {
       return "K=" + std::to_string(k) + ", N=" + std::to_string(n) + " and a batch of " +
              std::to_string(batch);
     };
-    throw Error(ErrorCode::InvalidArgument,
-                "the problem has " + sizes(problem.k, problem.n, problem.batch) +
+    refuse("the problem has " + sizes(problem.k, problem.n, problem.batch) +
                     ", but the packed weights have " +
                     sizes(weights->k, weights->n, weights->matrices));
   }
@@ -54,6 +58,7 @@ Job job_of(const Problem& problem, const WeightsLayout* weights) {
 Planner::Planner(std::shared_ptr<Engine> engine)
     : engine_(std::move(engine)),
       selector_({engine_->device.ip, engine_->device.family, engine_->device.is_gpu}),
+      probes_(engine_),
       recorder_(shapes::Recorder::from_environment()) {}
 
 void Planner::require_runnable(const Choice& choice, DataType dtype) const {
@@ -62,24 +67,30 @@ void Planner::require_runnable(const Choice& choice, DataType dtype) const {
   }
 }
 
+Choice Planner::trusted(Choice leaf, DataType dtype, const Distrust& distrust,
+                        std::vector<std::string>& reasons) const {
+  for (; uses_ptx(leaf.launch); leaf = one_step_plainer(leaf)) {
+    std::optional<std::string> reason = kPtxIsOff;
+    if (engine_->allows_inline_ptx) {
+      require_runnable(leaf, dtype);
+      reason = distrust ? distrust(leaf) : std::nullopt;
+      if (!reason) break;
+      engine_->log.warn("falling back from " + describe(leaf) + ", as " + *reason);
+    }
+    reasons.push_back(describe(leaf) + ": " + *reason);
+  }
+  require_runnable(leaf, dtype);
+  return leaf;
+}
+
 selection::Selection Planner::select(const Shape& shape, DataType dtype, RhsUse rhs,
-                                     const Choice& last_resort, Wait wait, bool may_probe,
+                                     const Choice& last_resort, const Distrust& distrust,
                                      const Attempt& attempt) const {
   Choice taken;
-  std::optional<std::string> why_not_async;
+  std::vector<std::string> reasons;
   const auto objection = [&](const Choice& leaf) -> std::optional<std::string> {
     try {
-      why_not_async.reset();
-      if (leaf.launch.async && !engine_->allows_inline_ptx()) {
-        why_not_async = "inline PTX is turned off";
-      } else if (leaf.launch.async && may_probe) {
-        require_runnable(leaf, dtype);
-        why_not_async = engine_->async_failure(wait);
-        if (why_not_async) engine_->log.warn("async=1 is left out, as " + *why_not_async);
-      }
-      taken = why_not_async ? without_async(leaf) : leaf;
-      require_runnable(taken, dtype);
-      attempt(taken);
+      attempt(taken = trusted(leaf, dtype, distrust, reasons));
       return std::nullopt;
     } catch (const Error& error) {
       return error.what();
@@ -89,12 +100,11 @@ selection::Selection Planner::select(const Shape& shape, DataType dtype, RhsUse 
   selection::Selection selection = selector_.select(shape, dtype, rhs, objection);
   Explanation& explanation = selection.explanation;
   if (!selection.answered) {
-    why_not_async.reset();
     attempt(taken = last_resort);
     explanation.origin = "a built-in choice, as no tree had a leaf that could run";
     selection.fell_back = true;
   }
-  if (why_not_async) explanation.passed_over.push_back("the leaf's async=1: " + *why_not_async);
+  explanation.passed_over.insert(explanation.passed_over.end(), reasons.begin(), reasons.end());
   explanation.choice = taken;
   return selection;
 }
@@ -109,7 +119,8 @@ ExecutorPointer Planner::plan(const Job& job, Wait wait) const {
   ExecutorPointer executor;
   selection::Selection selection =
       select(product.shape, product.dtype, use_of(job),
-             job.weights ? job.weights->reader : kSafeChoice, wait, true,
+             job.weights ? job.weights->reader : kSafeChoice,
+ [&](const Choice& choice) { return probes_.failure(choice, product, wait); },
              [&](const Choice& choice) {
                executor = std::make_shared<Executor>(engine_, job, choice, wait);
              });
@@ -124,9 +135,10 @@ ExecutorPointer Planner::plan(const Job& job, Wait wait) const {
 ExecutorPointer Planner::force(const Job& job, const Choice& choice) const {
   try {
     require_runnable(choice, job.product.dtype);
-    if (choice.launch.async) {
-      const auto failure = engine_->allows_inline_ptx() ? engine_->async_failure(Wait::Yes)
-                                                        : "inline PTX is turned off";
+    if (uses_ptx(choice.launch)) {
+      const auto failure = engine_->allows_inline_ptx
+                               ? probes_.failure(choice, job.product, Wait::Yes)
+                               : kPtxIsOff;
       if (failure) throw Error(ErrorCode::Unsupported, *failure);
     }
     if (job.product.shape.k == 0) return plan(job, Wait::Yes);
@@ -161,15 +173,13 @@ ExecutorPointer Planner::publish(ExecutorPointer executor, Explanation explanati
 }
 
 Explanation Planner::explain(const Shape& shape, DataType dtype, RhsUse rhs) const {
-  require_kernels_for(dtype);
-  return select(shape, dtype, rhs, kSafeChoice, Wait::No, false, [](const Choice&) {}).explanation;
+  return select(shape, dtype, rhs, kSafeChoice, {}, [](const Choice&) {}).explanation;
 }
 
 WeightsLayout Planner::layout_for(const Problem& problem,
                                   const std::optional<Choice>& forced) const {
-  require_kernels_for(problem.dtype);
   const bool is_shared = rhs_of(problem).batch_stride == 0 && problem.batch != 0;
-  WeightsLayout layout{static_cast<std::uint32_t>(problem.k), static_cast<std::uint32_t>(problem.n),
+  WeightsLayout layout{problem.dtype, static_cast<std::uint32_t>(problem.k), static_cast<std::uint32_t>(problem.n),
                        is_shared ? 1 : static_cast<std::uint32_t>(problem.batch)};
   const Attempt fits = [&](const Choice& choice) {
     require_room_for(layout.arranged(rhs_format(choice)), engine_->device);
@@ -182,7 +192,7 @@ WeightsLayout Planner::layout_for(const Problem& problem,
   } else {
     for (const std::uint32_t m : kRowCounts) {
       wanted.push_back(select({m, layout.n, layout.k, layout.matrices}, problem.dtype,
-                              RhsUse::Constant, kSafeChoice, Wait::No, false, fits)
+                              RhsUse::Constant, kSafeChoice, {}, fits)
                            .explanation.choice);
     }
   }
@@ -194,7 +204,7 @@ WeightsLayout Planner::layout_for(const Problem& problem,
   const Choice& commonest = *std::max_element(
       wanted.begin(), wanted.end(),
       [&](const Choice& left, const Choice& right) { return votes(left) < votes(right); });
-  layout.reader = without_async(commonest);
+  layout.reader = plainest(commonest);
   layout.format = rhs_format(commonest);
   if (static_cast<std::size_t>(votes(commonest)) != wanted.size()) {
     layout.has_plain_copy = layout.format.kind != Format::Kind::Plain;
@@ -210,7 +220,7 @@ WeightsLayout Planner::layout_for(const Problem& problem,
 std::vector<Choice> Planner::choices(DataType dtype, RhsUse rhs) const {
   std::vector<Choice> result;
   for (Choice leaf : selector_.leaves(dtype, rhs)) {
-    if (!engine_->allows_inline_ptx()) leaf = without_async(leaf);
+    if (!engine_->allows_inline_ptx) leaf = plainest(leaf);
     if (const auto objection = objection_to(leaf, dtype, engine_->device)) {
       engine_->log.warn("cannot run " + describe(leaf) + ": " + *objection);
     } else if (std::find(result.begin(), result.end(), leaf) == result.end()) {

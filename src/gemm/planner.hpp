@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "gemm/executor.hpp"
+#include "gemm/probes.hpp"
 #include "selection/selector.hpp"
 #include "shapes/recorder.hpp"
 
@@ -40,16 +41,22 @@ class Planner {
  private:
   using Attempt = std::function<void(const Choice&)>;
 
-  /// `attempt` throws an Error to turn a choice down.
+  /// Why a choice's inline PTX must not be used, if it must not.
+  using Distrust = std::function<std::optional<std::string>(const Choice&)>;
+
+  /// `attempt` throws an Error to turn a choice down. `distrust` may be empty.
   selection::Selection select(const Shape& shape, DataType dtype, RhsUse rhs,
-                              const Choice& last_resort, opencl::Wait wait, bool may_probe,
+                              const Choice& last_resort, const Distrust& distrust,
                               const Attempt& attempt) const;
+  Choice trusted(Choice leaf, DataType dtype, const Distrust& distrust,
+                 std::vector<std::string>& reasons) const;
   void require_runnable(const Choice& choice, DataType dtype) const;
   ExecutorPointer publish(ExecutorPointer executor, Explanation explanation) const;
   Explanation without_trees(const Job& job, const Choice& choice, const char* origin) const;
 
   const std::shared_ptr<Engine> engine_;
   selection::Selector selector_;
+  mutable Probes probes_;
   const std::shared_ptr<shapes::Recorder> recorder_;
 };
 

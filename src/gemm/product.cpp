@@ -4,14 +4,11 @@
 #include <utility>
 
 #include "gemm/arithmetic.hpp"
-#include "mlgo/error.hpp"
+#include "gemm/elements.hpp"
+#include "gemm/refuse.hpp"
 
 namespace mlgo::gemm {
 namespace {
-
-[[noreturn]] void refuse(const std::string& message) {
-  throw Error(ErrorCode::InvalidArgument, message);
-}
 
 std::uint32_t checked_size(const char* name, std::uint64_t size) {
   if (size > kMaxSize) {
@@ -25,11 +22,11 @@ bool has_contiguous_rows(const Problem& problem, const Layout& layout) {
   return (problem.order == Order::RowMajor) != layout.transposed;
 }
 
-Matrix matrix_of(const char* name, const Layout& layout, bool along_k, std::uint64_t xs,
+Matrix matrix_of(const char* name, std::uint32_t bytes, const Layout& layout, bool along_k, std::uint64_t xs,
                  std::uint64_t ks, std::uint64_t batch) {
   const std::uint64_t length = along_k ? ks : xs;
   const std::uint64_t lines = along_k ? xs : ks;
-  Matrix matrix{name, along_k, layout.ld == kDense ? length : layout.ld};
+  Matrix matrix{name, bytes, along_k, layout.ld == kDense ? length : layout.ld};
   if (matrix.ld < length) {
     refuse("the leading dimension of " + std::string(name) + " is " + std::to_string(matrix.ld) +
            ", but its lines hold " + std::to_string(length) + " elements");
@@ -61,34 +58,42 @@ void fold_batch(Product& product) {
   shape.m *= std::exchange(shape.b, 1);
 }
 
-}  // namespace
-
-void require_kernels_for(DataType dtype) {
-  if (dtype == DataType::F32) return;
-  throw Error(ErrorCode::Unsupported,
-              "this version has no kernels for " + to_string(dtype) + "; convert the data to F32");
+void check_kinds(const Problem& problem) {
+  if (problem.activation > Activation::Silu) {
+    refuse("there is no activation " + std::to_string(static_cast<int>(problem.activation)));
+  }
+  if (problem.dtype != DataType::QASYMM8) {
+    if (problem.requantize) refuse("only QASYMM8 can be requantised, not " + to_string(problem.dtype));
+  } else if (problem.activation > Activation::Clamp) {
+    refuse("the activation of QASYMM8 can be ReLU or a clamp, not GELU or SiLU");
+  }
 }
 
+}  // namespace
+
 Matrix rhs_of(const Problem& problem) {
-  return matrix_of("B", problem.b, !has_contiguous_rows(problem, problem.b),
+  if (problem.dtype > DataType::QASYMM8) {
+    refuse("there is no data type " + std::to_string(static_cast<int>(problem.dtype)));
+  }
+  return matrix_of("B", element_bytes(problem.dtype), problem.b, !has_contiguous_rows(problem, problem.b),
                    checked_size("N", problem.n), checked_size("K", problem.k),
                    checked_size("the batch", problem.batch));
 }
 
 Product product_of(const Problem& problem, RhsUse rhs) {
-  require_kernels_for(problem.dtype);
-  if (problem.activation > Activation::Silu) {
-    refuse("there is no activation " + std::to_string(static_cast<int>(problem.activation)));
-  }
+  const Matrix b = rhs_of(problem);
+  check_kinds(problem);
+  const bool holds_sums = problem.dtype == DataType::QASYMM8 && !problem.requantize;
   const Shape shape{checked_size("M", problem.m), checked_size("N", problem.n),
                     checked_size("K", problem.k), checked_size("the batch", problem.batch)};
   Product product{
       shape,
       problem.dtype,
       problem.activation,
-      matrix_of("A", problem.a, has_contiguous_rows(problem, problem.a), shape.m, shape.k, shape.b),
-      rhs_of(problem),
-      matrix_of("C", problem.c, has_contiguous_rows(problem, problem.c), shape.m, shape.n,
+      problem.requantize,
+      matrix_of("A", b.element_bytes, problem.a, has_contiguous_rows(problem, problem.a), shape.m, shape.k, shape.b),
+      b,
+      matrix_of("C", holds_sums ? kSumBytes : b.element_bytes, problem.c, has_contiguous_rows(problem, problem.c), shape.m, shape.n,
                 shape.b)};
   if (product.is_empty()) return product;
 

@@ -13,6 +13,7 @@ inline constexpr std::uint64_t kMaxSize = std::uint64_t{1} << 30;
 /// dimension, so for C it is a column.
 struct Matrix {
   const char* name = "";
+  std::uint32_t element_bytes = 4;
   bool along_k = true;  ///< Neighbouring values of k are neighbours in memory.
   std::uint64_t ld = 0;
   std::uint64_t batch_stride = 0;  ///< 0 if one matrix serves the whole batch.
@@ -28,6 +29,7 @@ struct Product {
   Shape shape;
   DataType dtype = DataType::F32;
   Activation activation = Activation::None;
+  bool requantize = false;
   Matrix a;
   Matrix b;
   Matrix c;
@@ -43,8 +45,5 @@ Product product_of(const Problem& problem, RhsUse rhs);
 
 /// The B of a problem alone.
 Matrix rhs_of(const Problem& problem);
-
-/// Throws unless there are kernels for the type.
-void require_kernels_for(DataType dtype);
 
 }  // namespace mlgo::gemm

@@ -10,6 +10,6 @@ namespace mlgo::gemm {
 void rehearse(Engine& engine, const Planner& planner, const Problem& like, const Choice& choice,
               RhsUse rhs);
 
-void rehearse_standby(const std::shared_ptr<Engine>& engine);
+void rehearse_standby(const std::shared_ptr<Engine>& engine, DataType dtype, bool requantize);
 
 }  // namespace mlgo::gemm

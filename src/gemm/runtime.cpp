@@ -25,7 +25,10 @@ struct Runtime::State {
         options.mlgo_file.empty() ? opencl::environment("MLGO_FILE") : options.mlgo_file;
     if (!file.empty()) use(Heuristics::load(file), file);
     if (!options.wait_for_builds) {
-      gemm::rehearse_standby(engine);
+      for (const DataType dtype : {DataType::F32, DataType::F16, DataType::QASYMM8}) {
+        gemm::rehearse_standby(engine, dtype, false);
+      }
+      gemm::rehearse_standby(engine, DataType::QASYMM8, true);
       builder.emplace();
     }
   }
@@ -145,7 +148,6 @@ Explanation Runtime::explain(const Shape& shape, DataType dtype, RhsUse rhs) con
 }
 
 std::size_t Runtime::precompile(const Problem& like) const {
-  gemm::require_kernels_for(like.dtype);
   std::size_t built = 0;
   for (const RhsUse rhs : {RhsUse::Constant, RhsUse::Changing}) {
     for (const Choice& choice : state_->planner.choices(like.dtype, rhs)) {
@@ -157,7 +159,7 @@ std::size_t Runtime::precompile(const Problem& like) const {
       }
     }
   }
-  gemm::rehearse_standby(state_->engine);
+  gemm::rehearse_standby(state_->engine, like.dtype, like.requantize);
   return built;
 }
 

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "gemm/arithmetic.hpp"
+#include "gemm/cost_model.hpp"
 #include "mlgo/error.hpp"
-#include "opencl/environment.hpp"
 
 namespace mlgo::gemm {
 namespace {
@@ -39,66 +39,6 @@ Schedule stream(Schedule schedule, std::uint32_t tail, std::uint64_t groups) {
   return schedule;
 }
 
-/// Rough clock counts for a discrete GPU. They only rank the schedules of one kernel; whether
-/// that kernel should balance at all is measured, and learnt.
-class CostModel {
- public:
-  CostModel(const Launch& launch, const Tiling& tiling, std::uint32_t units, std::uint32_t rows)
-      : units_(units),
-        resident_(std::max(launch.resident, 1U)),
-        can_meet_(launch.async),
-        sum_bytes_(4.0 * std::min(tiling.rows, rows) * tiling.columns) {
-    const double products = 1.0 * tiling.rows * tiling.columns * tiling.depth;
-    const double bytes = 4.0 * (tiling.rows + tiling.columns) * tiling.depth;
-    shared_step_ = std::max(products / kProductsPerClock, bytes / kBytesPerClock);
-    const double alone = resident_ > 1 ? kLoneGroupSlowdown : 1;
-    lone_step_ = std::max(shared_step_ * alone, kLatency / (tiling.stages - 1));
-  }
-
-  double clocks(const Schedule& schedule) const {
-    const double whole = waves(schedule.whole_tiles, schedule.steps);
-    if (split_tiles(schedule) == 0) return whole;
-    const std::uint32_t groups = schedule.groups - schedule.whole_tiles;
-    const double restart = schedule.straddles * 3 * kLatency;
-    const double traffic = 2 * groups * sum_bytes_ / (units_ * kBytesPerClock);
-    const double adding = should_meet(schedule) ? meeting(schedule) : combining(schedule);
-    return whole + waves(groups, schedule.share) + restart + traffic + adding;
-  }
-
-  bool should_meet(const Schedule& schedule) const {
-    if (opencl::environment("MLGO_EXPERIMENT").find("NOMEET") != std::string::npos) return false;
-    return can_meet_ && split_tiles(schedule) != 0 && split_tiles(schedule) <= kMostMeetings &&
-           meeting(schedule) < combining(schedule);
-  }
-
- private:
-  static constexpr double kProductsPerClock = 100;
-  static constexpr double kBytesPerClock = 24;
-  static constexpr double kLoneGroupSlowdown = 1.25;
-  static constexpr double kLatency = 800;
-  static constexpr double kLaunch = 4500;
-
-  static double parts(const Schedule& schedule) { return 1.0 * schedule.steps / schedule.share; }
-  static double combining(const Schedule& schedule) {
-    return kLaunch + kLatency * parts(schedule) / 8;
-  }
-  double meeting(const Schedule& schedule) const {
-    return 2 * kLatency + parts(schedule) * (kLatency / 16 + sum_bytes_ / (2 * kBytesPerClock));
-  }
-
-  double waves(std::uint64_t groups, std::uint32_t steps) const {
-    const std::uint64_t per_unit = ceil_div(groups, units_);
-    return steps * std::max(per_unit * shared_step_, ceil_div(per_unit, resident_) * lone_step_);
-  }
-
-  std::uint32_t units_;
-  std::uint32_t resident_;
-  bool can_meet_;
-  double sum_bytes_;  ///< Of one part of a tile.
-  double shared_step_;
-  double lone_step_;
-};
-
 /// Splits the tiles of the last, partial wave, if that gains more than it costs.
 Schedule balance(const Schedule& whole, const Launch& launch, const CostModel& model,
                  std::uint32_t units) {
@@ -112,7 +52,7 @@ Schedule balance(const Schedule& whole, const Launch& launch, const CostModel& m
   for (std::uint32_t quarters = 1; quarters <= 4 * resident; quarters += std::min(quarters, 4U)) {
     const std::uint64_t groups = ceil_div(std::uint64_t{units} * quarters, 4);
     consider(split_evenly(whole, tail, groups / tail));
-    if (launch.kernel == Kernel::Tiled) consider(stream(whole, tail, groups));
+    if (launch.kernel != Kernel::Gemv) consider(stream(whole, tail, groups));
   }
   return best;
 }
@@ -143,7 +83,7 @@ void fit_cache_tiles(Schedule& schedule, const Config& config, const Shape& shap
 
 }  // namespace
 
-Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& shape,
+Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& shape, DataType dtype,
                      std::uint32_t compute_units) {
   const Launch& launch = choice.launch;
   Schedule schedule{0, tiling.rows, tiling.columns};
@@ -158,7 +98,7 @@ Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& sh
   }
   schedule.groups = schedule.whole_tiles = schedule.tiles = tiles;
   schedule.share = schedule.steps = std::max<std::uint32_t>(ceil_div(shape.k, tiling.depth), 1);
-  const CostModel model(launch, tiling, compute_units, shape.m);
+  const CostModel model(launch, tiling, shape, dtype, compute_units);
   schedule = launch.balance ? balance(schedule, launch, model, compute_units)
                             : split_evenly(schedule, schedule.tiles, launch.split_k);
   schedule.meets = model.should_meet(schedule);

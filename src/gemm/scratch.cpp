@@ -20,9 +20,10 @@ cl::Buffer make_buffer(const cl::Context& context, std::size_t bytes) {
   return buffer;
 }
 
-cl::Image2D make_image(const cl::Context& context, std::size_t width, std::size_t height) {
+cl::Image2D make_image(const cl::Context& context, DataType dtype, std::size_t width, std::size_t height) {
   cl_int status = CL_SUCCESS;
-  cl::Image2D image(context, CL_MEM_READ_WRITE, {CL_RGBA, CL_FLOAT}, width, height, 0, nullptr,
+  const cl_channel_type type = dtype == DataType::F16 ? CL_HALF_FLOAT : CL_FLOAT;
+  cl::Image2D image(context, CL_MEM_READ_WRITE, {CL_RGBA, type}, width, height, 0, nullptr,
                     &status);
   opencl::check(status, "clCreateImage");
   return image;
@@ -49,9 +50,10 @@ void Scratch::reserve_arrivals(const cl::Context& context, std::size_t count) {
   opencl::check(status, "clCreateBuffer");
 }
 
-void Scratch::reserve_image(const cl::Context& context, std::size_t width, std::size_t height) {
-  if (image_width >= width && image_height >= height) return;
-  image = make_image(context, width, height);
+void Scratch::reserve_image(const cl::Context& context, DataType dtype, std::size_t width, std::size_t height) {
+  if (image_dtype == dtype && image_width >= width && image_height >= height) return;
+  image = make_image(context, dtype, width, height);
+  image_dtype = dtype;
   image_width = width;
   image_height = height;
 }

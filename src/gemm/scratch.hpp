@@ -4,6 +4,7 @@
 #include <list>
 #include <mutex>
 
+#include "mlgo/query.hpp"
 #include "opencl/cl.hpp"
 
 namespace mlgo::gemm {
@@ -16,12 +17,13 @@ struct Scratch {
   std::size_t bytes = 0;
   cl::Buffer arrivals;  ///< Counters for meeting.cl.
   cl::Image2D image;
+  DataType image_dtype = DataType::F32;
   std::size_t image_width = 0;
   std::size_t image_height = 0;
 
   void reserve(const cl::Context& context, std::size_t least_bytes);
   void reserve_arrivals(const cl::Context& context, std::size_t count);
-  void reserve_image(const cl::Context& context, std::size_t width, std::size_t height);
+  void reserve_image(const cl::Context& context, DataType dtype, std::size_t width, std::size_t height);
 };
 
 /// Lends scratch memory, and never waits for the device: memory goes back to the queue that last
@@ -40,8 +42,8 @@ class ScratchPool {
 };
 
 cl::Buffer make_buffer(const cl::Context& context, std::size_t bytes);
-/// Each texel holds four floats.
-cl::Image2D make_image(const cl::Context& context, std::size_t width, std::size_t height);
+/// Each texel holds four elements.
+cl::Image2D make_image(const cl::Context& context, DataType dtype, std::size_t width, std::size_t height);
 
 /// True also if the command failed.
 bool has_ended(const cl::Event& event);

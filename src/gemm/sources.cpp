@@ -1,11 +1,13 @@
 #include "gemm/sources.hpp"
 
 #include <algorithm>
+#include <array>
 #include <initializer_list>
 #include <map>
 #include <string_view>
 #include <utility>
 
+#include "gemm/wgmma_text.hpp"
 #include "opencl/digest.hpp"
 #include "opencl/environment.hpp"
 
@@ -27,27 +29,39 @@ std::string joined(std::initializer_list<std::string_view> parts) {
   return text;
 }
 
-const std::string& text_of(const std::string& kernel) {
+using Texts = std::map<std::string, std::string>;
+
+Texts texts_for(std::string_view element, std::string_view epilogue) {
+  const std::string base = joined({"arguments", element, "common"});
+  const std::string product = base + joined({epilogue, "schedule"});
+  const std::string group = product + joined({"ptx", "group"});
+  const std::string quads = group + joined({"sums", "quad_layout", "group_output", "meeting"});
+  const std::string lines = group + joined({"fragment_layout", "group_output", "meeting", "line_copy"});
+  return {
+      {"block", product + joined({"sums", "blocks", "block"})},
+      {"tiled", quads + joined({"tile_copy", "tiled"})},
+      {"gemv", quads + joined({"gemv"})},
+      {"cached", product + joined({"vector_input", "vector_output", "cached"})},
+      {"mma", lines + joined({"mma", "line_sums", "tensor"})},
+      {"wgmma", lines + wgmma_macros() + joined({"wgmma", "line_sums", "tensor"})},
+      {"combine", product + joined({"combine"})},
+      {"pack", base + joined({"blocks", "pack"})},
+      {"column_sums", base + joined({"column_sums"})},
+  };
+}
+
+const std::string& text_of(const std::string& program, DataType dtype) {
   // Never freed: a build in the background may still be reading it while the process exits.
-  static const auto* const texts = [] {
-    const std::string base = joined({"arguments", "element_f32", "common"});
-    const std::string product = base + joined({"epilogue", "schedule"});
-    return new std::map<std::string, std::string>{
-        {"block", product + joined({"blocks", "block"})},
-        {"tiled", product + joined({"group_output", "async_copy", "meeting", "tile_copy", "tiled"})},
-        {"gemv", product + joined({"group_output", "async_copy", "meeting", "gemv"})},
-        {"cached", product + joined({"cached"})},
-        {"combine", product + joined({"combine"})},
-        {"pack", base + joined({"blocks", "pack"})},
-        {"async_probe", joined({"async_copy", "async_probe"})},
-    };
-  }();
-  return texts->at(kernel);
+  static const auto* const texts = new std::array<Texts, 3>{
+      texts_for("element_f32", "epilogue_float"), texts_for("element_f16", "epilogue_float"),
+      texts_for("element_qasymm8", "epilogue_quantized")};
+  return texts->at(static_cast<std::size_t>(dtype)).at(program);
 }
 
 class Builder {
  public:
-  explicit Builder(const std::string& kernel) : source_{kernel, text_of(kernel), "-cl-std=CL1.2 -w"} {}
+  Builder(const std::string& program, DataType dtype)
+      : source_{program, text_of(program, dtype), "-cl-std=CL1.2 -w"} {}
 
   Builder& option(const std::string& text) {
     source_.options += " " + text;
@@ -75,10 +89,11 @@ std::uint32_t register_cap(std::uint32_t work_items, std::uint32_t resident) {
 
 }  // namespace
 
-opencl::ProgramSource product_source(const Choice& choice, const Tiling& tiling, const View& a,
+opencl::ProgramSource product_source(const Choice& choice, const Tiling& tiling, const Product& product, const View& a,
                                      const View& b, const Device& device) {
   const Launch& launch = choice.launch;
-  Builder builder(to_string(launch.kernel));
+  Builder builder(to_string(launch.kernel), product.dtype);
+  builder.define("REQUANTIZES", product.requantize);
   builder.define("M0", choice.config.m0).define("N0", choice.config.n0);
   builder.define("K0", choice.config.k0);
   for (const auto& [side, view] : {std::pair(std::string("A_"), a), std::pair(std::string("B_"), b)}) {
@@ -98,16 +113,21 @@ opencl::ProgramSource product_source(const Choice& choice, const Tiling& tiling,
   }
   builder.define("LWS_X", tiling.lws[0]).define("LWS_Y", tiling.lws[1]);
   builder.define("LWS_Z", tiling.lws[2]).define("PASS_ROWS", tiling.pass_rows);
-  builder.define("STAGES", tiling.stages).define("ASYNC", launch.async);
+  builder.define("STAGES", tiling.stages).define("ASYNC", uses_ptx(launch));
   if (launch.resident != 0 && device.compute_capability != 0) {
-    builder.option("-cl-nv-maxrregcount=" +
+    builder.define("CAPS_REGISTERS", 1).option("-cl-nv-maxrregcount=" +
                    std::to_string(register_cap(tiling.work_items(), launch.resident)));
   }
-  return builder.option(opencl::environment("MLGO_EXPERIMENT")).source();
+  builder.option(opencl::environment("MLGO_EXPERIMENT"));
+  if (!uses_tensor_cores(launch.kernel)) return builder.source();
+  opencl::ProgramSource source = builder.define("WGMMA", launch.kernel == Kernel::Wgmma).source();
+  source.kernel = "tensor";
+  if (launch.kernel == Kernel::Wgmma) source.rewrite = reveal_wgmma;
+  return source;
 }
 
 opencl::ProgramSource pack_source(const View& from, const Arrangement& to, Patch patch) {
-  return Builder("pack")
+  return Builder("pack", to.dtype)
       .define("WIDTH", to.block_width)
       .define("K0", to.block_depth)
       .define("STRIP", patch.strip)
@@ -119,12 +139,17 @@ opencl::ProgramSource pack_source(const View& from, const Arrangement& to, Patch
       .source();
 }
 
-opencl::ProgramSource combine_source() { return Builder("combine").source(); }
+opencl::ProgramSource combine_source(const Product& product) {
+  return Builder("combine", product.dtype).define("REQUANTIZES", product.requantize).source();
+}
 
-opencl::ProgramSource async_probe_source() { return Builder("async_probe").source(); }
+opencl::ProgramSource column_sums_source() {
+  return Builder("column_sums", DataType::QASYMM8).source();
+}
 
-std::string source_hash(Kernel kernel) {
-  return opencl::digest(text_of(to_string(kernel)) + text_of("pack") + text_of("combine"));
+std::string source_hash(Kernel kernel, DataType dtype) {
+  return opencl::digest(text_of(to_string(kernel), dtype) + text_of("pack", dtype) +
+                        text_of("combine", dtype));
 }
 
 }  // namespace mlgo::gemm

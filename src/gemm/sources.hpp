@@ -10,7 +10,7 @@
 // Puts programs together from the files of src/kernels. No size of a problem goes into one.
 namespace mlgo::gemm {
 
-opencl::ProgramSource product_source(const Choice& choice, const Tiling& tiling, const View& a,
+opencl::ProgramSource product_source(const Choice& choice, const Tiling& tiling, const Product& product, const View& a,
                                      const View& b, const Device& device);
 
 /// The patch of blocks that neighbouring work-items of `pack` cover.
@@ -20,10 +20,10 @@ struct Patch {
 };
 
 opencl::ProgramSource pack_source(const View& from, const Arrangement& to, Patch patch);
-opencl::ProgramSource combine_source();
-opencl::ProgramSource async_probe_source();
+opencl::ProgramSource combine_source(const Product& product);
+opencl::ProgramSource column_sums_source();
 
 /// Changes when the text of the kernel, or of those that help it, does.
-std::string source_hash(Kernel kernel);
+std::string source_hash(Kernel kernel, DataType dtype);
 
 }  // namespace mlgo::gemm

@@ -27,17 +27,15 @@ Step::Step(Engine& engine, const opencl::ProgramSource& source, opencl::Wait wai
   }
 }
 
-void Step::bind(std::initializer_list<cl_mem> buffers, const void* arguments, std::size_t bytes) {
-  cl_uint index = 0;
-  for (const cl_mem& buffer : buffers) {
-    const unsigned bit = 1U << index;
-    if (buffer != nullptr || (null_buffers_ & bit) == 0) {
-      null_buffers_ &= ~bit;
-      check(clSetKernelArg(kernel(), index, sizeof(cl_mem), &buffer), "clSetKernelArg");
-      if (buffer == nullptr) null_buffers_ |= bit;
-    }
-    ++index;
-  }
+void Step::set_buffer(cl_uint index, cl_mem buffer) {
+  const unsigned bit = 1U << index;
+  if (buffer == nullptr && (null_buffers_ & bit) != 0) return;
+  null_buffers_ &= ~bit;
+  check(clSetKernelArg(kernel(), index, sizeof(cl_mem), &buffer), "clSetKernelArg");
+  if (buffer == nullptr) null_buffers_ |= bit;
+}
+
+void Step::set_struct(cl_uint index, const void* arguments, std::size_t bytes) {
   if (!bound_arguments_.empty() && std::memcmp(bound_arguments_.data(), arguments, bytes) == 0) {
     return;
   }

@@ -9,6 +9,11 @@
 
 namespace mlgo::gemm {
 
+struct BufferList {
+  std::array<cl_mem, 5> buffers{};
+  std::size_t count = 0;
+};
+
 /// One kernel launch of a run. Not thread-safe, as `clSetKernelArg` is not.
 struct Step {
   using Range = std::array<std::size_t, 2>;
@@ -17,10 +22,14 @@ struct Step {
   Step(Engine& engine, const opencl::ProgramSource& source, opencl::Wait wait, Range its_local,
        Range groups);
 
-  /// The buffers come first in every kernel, and then one struct.
+  /// Every kernel takes buffers, and then one struct. `more` is for those of a Sink.
   template <typename Arguments>
-  void bind(std::initializer_list<cl_mem> buffers, const Arguments& arguments) {
-    bind(buffers, &arguments, sizeof arguments);
+  void bind(std::initializer_list<cl_mem> buffers, const Arguments& arguments,
+            const BufferList& more = {}) {
+    cl_uint index = 0;
+    for (cl_mem buffer : buffers) set_buffer(index++, buffer);
+    for (std::size_t i = 0; i < more.count; ++i) set_buffer(index++, more.buffers[i]);
+    set_struct(index, &arguments, sizeof arguments);
   }
 
   cl::Kernel kernel;
@@ -28,7 +37,8 @@ struct Step {
   Range global;
 
  private:
-  void bind(std::initializer_list<cl_mem> buffers, const void* arguments, std::size_t bytes);
+  void set_buffer(cl_uint index, cl_mem buffer);
+  void set_struct(cl_uint index, const void* arguments, std::size_t bytes);
 
   // Calls that would change nothing are skipped. A buffer is always set again, because a new one
   // may have a freed one's address.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gemm/arithmetic.hpp"
+#include "gemm/elements.hpp"
 #include "gemm/format.hpp"
 
 namespace mlgo::gemm {
@@ -25,6 +26,12 @@ Sizes default_lws(const Choice& choice, const Device& device, std::uint32_t m) {
     case Kernel::Gemv:
       lws = {8, 1, 8};
       break;
+    case Kernel::Mma:
+      lws = {8, 16, 1};
+      break;
+    case Kernel::Wgmma:
+      lws = {4, 32, 1};
+      break;
     case Kernel::Cached:
       break;
   }
@@ -42,7 +49,7 @@ void plan_output(Tiling& tiling, std::uint32_t m0, std::size_t floats) {
          (m0 % tiling.pass_rows != 0 || tiling.pass_rows * row_floats > floats)) {
     --tiling.pass_rows;
   }
-  tiling.local_bytes = tiling.pass_rows * row_floats * sizeof(float);
+  tiling.local_bytes = tiling.pass_rows * row_floats * kSumBytes;
 }
 
 void plan_stages(Tiling& tiling, const Choice& choice) {
@@ -52,7 +59,17 @@ void plan_stages(Tiling& tiling, const Choice& choice) {
   const std::size_t bare = tiling.stages * width * tiling.depth;
   const std::size_t padding = tiling.stages * std::max(width, std::size_t{8} * tiling.depth);
   plan_output(tiling, choice.config.m0, bare);
-  tiling.local_bytes = std::max(tiling.local_bytes, (bare + padding) * sizeof(float));
+  tiling.local_bytes = std::max(tiling.local_bytes, (bare + padding) * kSumBytes);
+}
+
+void plan_lines(Tiling& tiling, const Choice& choice) {
+  const Launch& launch = choice.launch;
+  tiling.stages = launch.stages != 0 ? launch.stages : 4;
+  tiling.pass_rows = choice.config.m0;
+  const std::size_t lines = std::size_t{tiling.rows} + tiling.columns;
+  const std::size_t output = std::size_t{tiling.rows} * (tiling.columns + 8) * kSumBytes;
+  // As in tensor.cl: the zero points' terms, and room to align.
+  tiling.local_bytes = std::max(tiling.stages * lines * kLineBytes, output) + lines * kSumBytes + 1024;
 }
 
 void plan_cache_tile(Tiling& tiling, const Choice& choice, const Device& device) {
@@ -64,7 +81,7 @@ void plan_cache_tile(Tiling& tiling, const Choice& choice, const Device& device)
   while (tiling.vector > 4 && (tiling.vector > device.vector_width || config.n0 % tiling.vector != 0)) {
     tiling.vector /= 2;
   }
-  tiling.private_bytes = (std::size_t{tiling.rows} + config.k0) * tiling.columns * sizeof(float);
+  tiling.private_bytes = (std::size_t{tiling.rows} + config.k0) * tiling.columns * kSumBytes;
 }
 
 }  // namespace
@@ -82,6 +99,7 @@ Tiling tiling_of(const Choice& choice, const Device& device, std::uint32_t m) {
   if (choice.launch.kernel == Kernel::Tiled) plan_stages(tiling, choice);
   if (choice.launch.kernel == Kernel::Gemv) plan_output(tiling, config.m0, kGemvLocalFloats);
   if (choice.launch.kernel == Kernel::Cached) plan_cache_tile(tiling, choice, device);
+  if (uses_tensor_cores(choice.launch.kernel)) plan_lines(tiling, choice);
   return tiling;
 }
 

@@ -1,11 +1,14 @@
 #include "gemm/view.hpp"
 
+#include "gemm/elements.hpp"
+
 namespace mlgo::gemm {
 
 View view_of(const Matrix& matrix) {
   return {matrix.along_k ? View::Layout::AlongK : View::Layout::AlongX,
           {},
-          {0, matrix.batch_stride, matrix.x_stride(), matrix.k_stride(), 0, matrix.has_whole_quads}};
+          {0, matrix.batch_stride, matrix.x_stride(), matrix.k_stride(), 0, matrix.has_whole_quads,
+ alignment_of((matrix.ld | matrix.batch_stride) * matrix.element_bytes)}};
 }
 
 View view_of(const Arrangement& packed, Kernel kernel, std::uint32_t block_width) {
@@ -14,10 +17,16 @@ View view_of(const Arrangement& packed, Kernel kernel, std::uint32_t block_width
   const std::uint64_t row_width = std::uint64_t{packed.block_width} * packed.group;
   View view{View::Layout::Blocks,
             format,
-            {0, packed.matrices > 1 ? matrix : 0, packed.row_elements, row_width, packed.group, 1}};
+            {0, packed.matrices > 1 ? matrix : 0, packed.row_elements, row_width, packed.group, 1, 16}};
   if (format.kind == Format::Kind::Plain) {
     view.layout = View::Layout::AlongX;
     view.operand.stride = 1;
+    view.operand.line_alignment = alignment_of(row_width * element_bytes(packed.dtype));
+  } else if (format.kind == Format::Kind::Lines) {
+    // To a kernel, this is a transposed matrix like any other.
+    view.layout = View::Layout::AlongK;
+    view.format = {};
+    view.operand.aligned = packed.has_whole_quads;
   } else if (format.kind == Format::Kind::Panels) {
     view.operand.group = format.width / block_width;
     if (kernel != Kernel::Block) view.layout = View::Layout::Panels;

@@ -2,7 +2,10 @@
 
 #include <utility>
 
+#include "gemm/arithmetic.hpp"
+#include "gemm/elements.hpp"
 #include "gemm/packer.hpp"
+#include "gemm/sources.hpp"
 #include "mlgo/error.hpp"
 
 namespace mlgo {
@@ -11,9 +14,21 @@ namespace {
 
 cl::Memory allocate(const gemm::Engine& engine, const gemm::Arrangement& packed) {
   if (packed.format.image) {
-    return gemm::make_image(engine.context, gemm::image_width(packed), gemm::image_height(packed));
+    return gemm::make_image(engine.context, packed.dtype, gemm::image_width(packed), gemm::image_height(packed));
   }
-  return gemm::make_buffer(engine.context, packed.elements() * sizeof(float));
+  return gemm::make_buffer(engine.context, packed.bytes());
+}
+
+void end_with_column_sums(gemm::Engine& engine, PackedWeights& weights, gemm::Chain& chain) {
+  const gemm::WeightsLayout& layout = weights.layout;
+  const std::size_t group = gemm::helper_group_size(engine.device);
+  gemm::Step step(engine, gemm::column_sums_source(), opencl::Wait::Yes, {group, 1},
+                  {static_cast<std::size_t>(gemm::ceil_div(layout.n, group)), layout.matrices});
+  weights.column_sums = gemm::make_buffer(engine.context, layout.column_sums() * gemm::kSumBytes);
+  const gemm::View lines = view_of(layout.arranged(layout.format), Kernel::Mma, 1);
+  step.bind({weights.packed(), weights.column_sums()},
+            gemm::abi::PackArguments{lines.operand, {}, layout.n, layout.k});
+  chain.end_with(step);
 }
 
 }  // namespace
@@ -22,7 +37,7 @@ PackedRhs PackedWeights::pack(gemm::Engine& engine, const gemm::WeightsLayout& l
                               cl_command_queue queue, const Problem& problem, const Buffer& b,
                               const Events& events) {
   const gemm::Matrix matrix = gemm::rhs_of(problem);
-  const gemm::Binding from = gemm::bind("B", b, matrix.elements, engine.device);
+  const gemm::Binding from = gemm::bind(matrix, b, engine.device);
   const auto weights = std::make_shared<PackedWeights>();
   weights->layout = layout;
   weights->context = engine.context;
@@ -40,7 +55,8 @@ PackedRhs PackedWeights::pack(gemm::Engine& engine, const gemm::WeightsLayout& l
     chain.end();
   } else {
     if (layout.has_plain_copy) weights->plain_copy = copy_as({}, false);
-    weights->packed = copy_as(layout.format, true);
+    weights->packed = copy_as(layout.format, layout.column_sums() == 0);
+    if (layout.column_sums() != 0) end_with_column_sums(engine, *weights, chain);
   }
   // Another queue may wait only for a command that has been sent to the device.
   opencl::check(clFlush(queue), "clFlush");
@@ -66,14 +82,15 @@ cl_event PackedWeights::pending() const {
 PackedRhs::PackedRhs(std::shared_ptr<const detail::PackedWeights> weights)
     : weights_(std::move(weights)) {}
 
+DataType PackedRhs::dtype() const { return weights_->layout.dtype; }
 std::size_t PackedRhs::k() const { return weights_->layout.k; }
 std::size_t PackedRhs::n() const { return weights_->layout.n; }
 std::size_t PackedRhs::batch() const { return weights_->layout.matrices; }
 
 std::size_t PackedRhs::bytes() const {
   const gemm::WeightsLayout& kept = weights_->layout;
-  const std::uint64_t second = kept.has_plain_copy ? kept.arranged({}).elements() : 0;
-  return (kept.arranged(kept.format).elements() + second) * sizeof(float);
+  const std::uint64_t second = kept.has_plain_copy ? kept.arranged({}).bytes() : 0;
+  return kept.arranged(kept.format).bytes() + kept.column_sums() * gemm::kSumBytes + second;
 }
 
 std::string PackedRhs::layout() const { return to_string(weights_->layout.format); }

@@ -13,6 +13,7 @@ namespace mlgo::gemm {
 
 /// What a plan depends on of packed weights.
 struct WeightsLayout {
+  DataType dtype = DataType::F32;
   std::uint32_t k = 0;
   std::uint32_t n = 0;
   std::uint32_t matrices = 1;
@@ -20,7 +21,13 @@ struct WeightsLayout {
   bool has_plain_copy = false;  ///< Only for trees that mix formats.
   Choice reader;                ///< A choice that reads `format`, for when the trees offer none.
 
-  Arrangement arranged(const Format& wanted) const { return arrange(wanted, n, k, matrices); }
+  Arrangement arranged(const Format& wanted) const { return arrange(wanted, dtype, n, k, matrices); }
+
+  /// The tensor cores need them. The other kernels get by without.
+  std::uint64_t column_sums() const {
+    const bool keeps = dtype == DataType::QASYMM8 && format.kind == Format::Kind::Lines && k != 0;
+    return keeps ? std::uint64_t{n} * matrices : 0;
+  }
 };
 
 }  // namespace mlgo::gemm
@@ -43,6 +50,7 @@ struct PackedWeights {
   cl::Context context;
   cl::Memory packed;
   cl::Memory plain_copy;
+  cl::Buffer column_sums;
   cl::Event packing;
   mutable std::atomic<bool> is_ready = false;
 };

@@ -9,7 +9,9 @@ typedef struct {
   ulong stride;    // From one x, panel or packed row to the next.
   ulong k_stride;  // From one k to the next.
   uint group;      // Blocks in a packed row; for STRIDED, log2 of the panel width.
-  uint aligned;    // Every quad that a kernel may read is whole and 16-byte aligned.
+  uint aligned;    // Every quad that a kernel may read is whole, and aligned to its size.
+  uint line_alignment;  // In bytes, up to 16: of the start of every line.
+  uint zero;            // QASYMM8's zero point.
 } Operand;
 
 typedef struct {
@@ -18,14 +20,24 @@ typedef struct {
   ulong row_stride;
   ulong column_stride;
   ulong bias_offset;
+  ulong multipliers_offset;
+  ulong shifts_offset;
   float alpha;
   float beta;
   float low;
   float high;
-  uint bias_along;  // BIAS_NONE, BIAS_COLUMNS or BIAS_ROWS.
+  int lowest;  // From here to `is_per_column`: QASYMM8.
+  int highest;
+  int zero;
+  int multiplier;
+  int shift;
+  uint is_per_column;
+  uint has_bias;
+  uint is_swapped;  // The caller's columns are our rows.
+  uint has_column_sums;
   uint activation;
   uint direct;   // C may be written from registers: dense rows, no beta, at most a clamp.
-  uint aligned;  // Its quads, and the bias's, are whole and 16-byte aligned.
+  uint aligned;  // Its quads, and the bias's, are whole and aligned to their size.
 } Output;
 
 // Which work-group computes what. The first `whole_tiles` groups take a tile each. The steps
@@ -66,5 +78,4 @@ typedef struct {
   uint depth_blocks;  // Along K, padding included.
 } PackArguments;
 
-enum { BIAS_NONE, BIAS_COLUMNS, BIAS_ROWS };
 enum { ACTIVATION_NONE, ACTIVATION_CLAMP, ACTIVATION_GELU, ACTIVATION_SILU };

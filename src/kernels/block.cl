@@ -6,12 +6,11 @@
 //        +----+
 
 #if B_IMAGE
-#define RHS read_only image2d_t
 constant sampler_t kExact = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
 
 INLINE void read_image_block(RHS image, const uint first_row, const Operand operand,
                              const Packing packing, const uint block, const uint step,
-                             float* values) {
+                             sum_t* values) {
   const int row = first_row + block / operand.group;
   UNROLL for (uint run = 0; run < run_count(packing); ++run) {
     const int texel = run_column(packing, operand.group, block, step, run) / 4;
@@ -22,14 +21,12 @@ INLINE void read_image_block(RHS image, const uint first_row, const Operand oper
     }
   }
 }
-#else
-#define RHS const global element_t* restrict
 #endif
 
 // `inner` promises that the block does not overhang the matrix.
 INLINE void read_block(const int layout, const global element_t* matrix, const Operand operand,
                        const Packing packing, const uint block, const uint extent, const uint step,
-                       const uint depth, const bool inner, float* values) {
+                       const uint depth, const bool inner, sum_t* values) {
   const uint x = block * packing.width;
   const uint k = step * K0;
   if (layout == BLOCKS) {
@@ -44,9 +41,8 @@ INLINE void read_block(const int layout, const global element_t* matrix, const O
   }
 }
 
-kernel void block(const global element_t* restrict a, RHS b, global element_t* c,
-                  const global element_t* restrict bias, global float* partials, global uint* arrivals,
-                  const Arguments args) {
+kernel void block(PRODUCT_PARAMETERS) {
+  const Sink sink = SINK;
   // Work-groups are numbered along dimension 0 alone, since drivers limit the others.
   const Corner corner = tile_corner(args.schedule, get_group_id(0));
   const uint block_m = corner.row / M0 + get_local_id(1);
@@ -59,13 +55,13 @@ kernel void block(const global element_t* restrict a, RHS b, global element_t* c
   const Packing b_packing = {N0, B_RUNS_ALONG_K, B_INTERLEAVED};
   const size_t a_matrix = matrix_offset(args.a, corner.batch);
   const size_t b_matrix = matrix_offset(args.b, corner.batch);
-  float sums[M0 * N0];
-  UNROLL for (uint i = 0; i < M0 * N0; ++i) sums[i] = 0;
+  sum_t sums[SUMS];
+  clear_sums(sums);
 
   NO_UNROLL for (uint step = 0; step < CEIL_DIV(args.k, K0); ++step) {
     const bool whole_step = step < args.k / K0;
-    float a_values[K0 * M0];
-    float b_values[K0 * N0];
+    sum_t a_values[K0 * M0];
+    sum_t b_values[K0 * N0];
     read_block(A_LAYOUT, a + a_matrix, args.a, a_packing, block_m, args.m, step, args.k,
                whole_step && row + M0 <= args.m, a_values);
 #if B_IMAGE
@@ -74,33 +70,32 @@ kernel void block(const global element_t* restrict a, RHS b, global element_t* c
     read_block(B_LAYOUT, b + b_matrix, args.b, b_packing, block_n, args.n, step, args.k,
                whole_step && column + N0 <= args.n, b_values);
 #endif
-    UNROLL for (uint k = 0; k < K0; ++k) {
-      UNROLL for (uint i = 0; i < M0; ++i) {
-        UNROLL for (uint j = 0; j < N0; ++j) {
-          sums[i * N0 + j] += a_values[k * M0 + i] * b_values[k * N0 + j];
-        }
-      }
-    }
+#if QUANTIZED && K0 % 4 == 0
+    UNROLL for (uint k = 0; k < K0; k += 4) add_dots(a_values + k * M0, b_values + k * N0, sums);
+#else
+    UNROLL for (uint k = 0; k < K0; ++k) add_products(a_values + k * M0, b_values + k * N0, sums);
+#endif
   }
+  remove_zero_points(sums, args, true);
 
   if (N0 % 4 == 0 && args.c.direct && args.c.aligned) {
     UNROLL for (uint j = 0; j + 4 <= N0; j += 4) {
       if (column + j >= args.n) continue;
-      const float4 bias_quad = read_bias_quad(bias, args.c, column + j);
+      const ColumnQuad column_quad = read_column_quad(sink, args.c, column + j);
       UNROLL for (uint i = 0; i < M0; ++i) {
         if (row + i >= args.m) continue;
-        finish_quad(gather_quad(sums + i * N0 + j), bias_quad,
-                    c + c_offset(args.c, corner.batch, row + i, column + j), args.c);
+        finish_quad(gather_quad(sums + i * N0 + j), column_quad,
+                    sink.c + c_offset(args.c, corner.batch, row + i, column + j), args.c);
       }
     }
     return;
   }
   // Indexing `sums` itself at run time would push it out of registers for the main loop too.
-  float results[M0 * N0];
+  sum_t results[M0 * N0];
   UNROLL for (uint i = 0; i < M0 * N0; ++i) results[i] = sums[i];
   NO_UNROLL for (uint i = 0; i < min((uint)M0, args.m - row); ++i) {
     NO_UNROLL for (uint j = 0; j < min((uint)N0, args.n - column); ++j) {
-      finish_element(results[i * N0 + j], c, bias, args.c, corner.batch, row + i, column + j);
+      finish_element(results[i * N0 + j], sink, args.c, corner.batch, row + i, column + j);
     }
   }
 }

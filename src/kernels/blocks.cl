@@ -30,7 +30,7 @@ INLINE uint run_start(const Packing packing, const uint run) {
 }
 INLINE uint run_spacing(const Packing packing) { return packing.runs_along_k ? packing.width : 1; }
 
-INLINE void read_run(const global element_t* from, const uint length, const bool aligned, float* to,
+INLINE void read_run(const global element_t* from, const uint length, const bool aligned, sum_t* to,
                      const uint spacing) {
   UNROLL for (uint i = 0; i + 4 <= length; i += 4) {
     scatter_quad(aligned ? READ4_ALIGNED(from + i) : READN(4, from + i), to + i * spacing, spacing);
@@ -40,7 +40,7 @@ INLINE void read_run(const global element_t* from, const uint length, const bool
 
 INLINE void read_packed_block(const global element_t* matrix, const Operand operand,
                               const Packing packing, const uint block, const uint step,
-                              float* values) {
+                              sum_t* values) {
   matrix += block / operand.group * (size_t)operand.stride;
   UNROLL for (uint run = 0; run < run_count(packing); ++run) {
     read_run(matrix + run_column(packing, operand.group, block, step, run), run_length(packing),
@@ -51,7 +51,7 @@ INLINE void read_packed_block(const global element_t* matrix, const Operand oper
 // A block that lies wholly inside an unpacked matrix.
 INLINE void read_inner_block(const int layout, const global element_t* matrix,
                              const Operand operand, const uint width, const uint x, const uint k,
-                             const bool aligned, float* values) {
+                             const bool aligned, sum_t* values) {
   const Packing runs = {width, layout == ALONG_K, false};
   const size_t step = k_stride(layout, 1, operand);
   matrix += x_offset(layout, 1, operand, x) + k * step;
@@ -65,7 +65,7 @@ INLINE void read_inner_block(const int layout, const global element_t* matrix,
 // One k of a block that may overhang an unpacked matrix. It reads as zero there.
 INLINE void read_edge_line(const int layout, const global element_t* matrix, const Operand operand,
                            const uint width, const uint x, const uint extent, const uint k,
-                           float* values) {
+                           sum_t* values) {
   matrix += k * k_stride(layout, 1, operand);
   UNROLL for (uint i = 0; i < width; ++i) {
     values[i] = x + i < extent ? READ1(matrix + x_offset(layout, 1, operand, x + i)) : 0;

@@ -16,6 +16,20 @@
 // OpenCL C has no templates. An inlined function with constant arguments does the same work.
 #define INLINE static inline __attribute__((always_inline))
 
+// What every product kernel takes. Most use only some of it.
+#if B_IMAGE
+#define RHS read_only image2d_t
+#else
+#define RHS const global element_t* restrict
+#endif
+#define PRODUCT_PARAMETERS                                                                    \
+  const global element_t *restrict a, RHS b, global sum_t *partials, global uint *arrivals, \
+      SINK_PARAMETERS, const Arguments args
+
+INLINE size_t c_offset(const Output out, const uint batch, const uint row, const uint column) {
+  return out.offset + batch * out.batch_stride + row * out.row_stride + column * out.column_stride;
+}
+
 // Where an operand's element (x, k) lies.
 #define ALONG_K 0  // x * stride + k
 #define ALONG_X 1  // x + k * k_stride
@@ -41,8 +55,8 @@ INLINE size_t matrix_offset(const Operand operand, const uint batch) {
 }
 
 // The first `count` elements of a quad, then zeros. An aligned quad is whole or absent.
-INLINE float4 read_quad(const global element_t* from, const int count, const bool aligned) {
-  float4 quad = 0;
+INLINE sum4_t read_quad(const global element_t* from, const int count, const bool aligned) {
+  sum4_t quad = 0;
   if (aligned) {
     if (count > 0) quad = READ4_ALIGNED(from);
   } else {
@@ -54,13 +68,13 @@ INLINE float4 read_quad(const global element_t* from, const int count, const boo
   return quad;
 }
 
-INLINE void scatter_quad(const float4 quad, float* to, const int stride) {
+INLINE void scatter_quad(const sum4_t quad, sum_t* to, const int stride) {
   to[0] = quad.s0;
   to[stride] = quad.s1;
   to[2 * stride] = quad.s2;
   to[3 * stride] = quad.s3;
 }
 
-INLINE float4 gather_quad(const float* from) {
-  return (float4)(from[0], from[1], from[2], from[3]);
+INLINE sum4_t gather_quad(const sum_t* from) {
+  return (sum4_t)(from[0], from[1], from[2], from[3]);
 }

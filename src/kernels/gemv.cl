@@ -14,30 +14,30 @@ INLINE Place own_place(void) {
   return place;
 }
 
-// Four values of k for one row of A. `left` of them exist.
+// Four values of k for one row of A, M0 apart. `left` of them exist.
 INLINE void read_a(const global element_t* from, const size_t step, const int left,
-                   const bool aligned, float* values) {
+                   const bool aligned, sum_t* values) {
   if (A_LAYOUT == ALONG_K) {
-    scatter_quad(read_quad(from, left, aligned), values, 1);
+    scatter_quad(read_quad(from, left, aligned), values, M0);
   } else {
-    UNROLL for (int k = 0; k < 4; ++k) values[k] = k < left ? READ1(from + k * step) : 0;
+    UNROLL for (int k = 0; k < 4; ++k) values[k * M0] = k < left ? READ1(from + k * step) : 0;
   }
 }
 
-// Four values of k for four columns of B, as [k][column].
+// Four values of k for four columns of B, in rows of N0.
 INLINE void read_b(const global element_t* b, const Operand operand, const uint column,
-                   const uint n, const int left, const bool aligned, float* values) {
+                   const uint n, const int left, const bool aligned, sum_t* values) {
   UNROLL for (int line = 0; line < 4; ++line) {
     if (B_LAYOUT == ALONG_K) {
       const size_t at = x_offset(B_LAYOUT, B_PANEL, operand, min(column + line, n - 1));
-      scatter_quad(read_quad(b + at, left, aligned), values + line, 4);
+      scatter_quad(read_quad(b + at, left, aligned), values + line, N0);
     } else {
       const uint x = min(column, (n - 1) & ~3u);
       const bool whole = aligned || B_LAYOUT == PANELS;
       const size_t at =
           x_offset(B_LAYOUT, B_PANEL, operand, x) + line * k_stride(B_LAYOUT, B_PANEL, operand);
       const int count = line >= left ? 0 : whole ? 4 : (int)(n - x);
-      scatter_quad(read_quad(b + at, count, whole), values + line * 4, 1);
+      scatter_quad(read_quad(b + at, count, whole), values + line * N0, 1);
     }
   }
 }
@@ -45,34 +45,32 @@ INLINE void read_b(const global element_t* b, const Operand operand, const uint 
 // One step from the work-item's own k, beyond which `left` values exist if `partial`.
 INLINE void multiply_step(const global element_t* a, const global element_t* b,
                           const Arguments args, const Corner corner, const Place place,
-                          const bool partial, const int left, const bool aligned, float* sums) {
+                          const bool partial, const int left, const bool aligned, sum_t* sums) {
   const size_t a_step = k_stride(A_LAYOUT, A_PANEL, args.a);
   const size_t b_step = k_stride(B_LAYOUT, B_PANEL, args.b);
-  float b_values[K0 / 4][N0 / 4][16];
+  sum_t b_values[K0 * N0];
   UNROLL for (int q = 0; q < K0 / 4; ++q) {
     UNROLL for (uint j = 0; j < N0; j += 4) {
       read_b(b + q * 4 * LWS_Z * b_step, args.b, corner.column + column_in_tile(place.x, j), args.n,
-             partial ? left - q * 4 * LWS_Z : 4, aligned, b_values[q][j / 4]);
+             partial ? left - q * 4 * LWS_Z : 4, aligned, b_values + q * 4 * N0 + j);
     }
   }
   UNROLL for (int q = 0; q < K0 / 4; ++q) {
+    sum_t a_values[4 * M0];
     UNROLL for (uint i = 0; i < M0; ++i) {
       const size_t row = x_offset(A_LAYOUT, A_PANEL, args.a, min(corner.row + i, args.m - 1));
-      float a_values[4];
       read_a(a + row + q * 4 * LWS_Z * a_step, a_step, partial ? left - q * 4 * LWS_Z : 4, aligned,
-             a_values);
-      UNROLL for (uint k = 0; k < 4; ++k) {
-        UNROLL for (uint j = 0; j < N0; ++j) {
-          sums[i * N0 + j] += a_values[k] * b_values[q][j / 4][k * 4 + j % 4];
-        }
-      }
+             a_values + i);
+    }
+    UNROLL for (uint k = 0; k < 4; ++k) {
+      add_products(a_values + k * M0, b_values + (q * 4 + k) * N0, sums);
     }
   }
 }
 
 INLINE void multiply(const global element_t* a, const global element_t* b, const Arguments args,
                      const Corner corner, const Place place, int depth, const bool aligned,
-                     float* sums) {
+                     sum_t* sums) {
   NO_UNROLL for (; depth >= TILE_K; depth -= TILE_K) {
     multiply_step(a, b, args, corner, place, false, 0, aligned, sums);
     a += TILE_K * k_stride(A_LAYOUT, A_PANEL, args.a);
@@ -82,11 +80,9 @@ INLINE void multiply(const global element_t* a, const global element_t* b, const
   if (left > 0) multiply_step(a, b, args, corner, place, true, left, aligned, sums);
 }
 
-kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemv(
-    const global element_t* restrict a, const global element_t* restrict b, global element_t* c,
-    const global element_t* restrict bias, global float* partials, global uint* arrivals,
-    const Arguments args) {
-  local float4 memory[LWS_Z * PASS_FLOATS / 4];
+GROUP_KERNEL void gemv(PRODUCT_PARAMETERS) {
+  const Sink sink = SINK;
+  local sum4_t memory[LWS_Z * PASS_SUMS / 4];
   const Place place = own_place();
   const uint group = get_group_id(0);
   const bool split = group >= args.schedule.whole_tiles;
@@ -99,15 +95,19 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemv(
   a += matrix_offset(args.a, corner.batch) + own_k * k_stride(A_LAYOUT, A_PANEL, args.a);
   b += matrix_offset(args.b, corner.batch) + own_k * k_stride(B_LAYOUT, B_PANEL, args.b);
 
-  float sums[M0 * N0];
-  UNROLL for (uint i = 0; i < M0 * N0; ++i) sums[i] = 0;
+  sum_t sums[SUMS];
+  clear_sums(sums);
   if ((A_LAYOUT != ALONG_K || args.a.aligned) && args.b.aligned) {
     multiply(a, b, args, corner, place, depth, true, sums);
   } else {
     multiply(a, b, args, corner, place, depth, false, sums);
   }
+  remove_zero_points(sums, args, first_k == 0 && place.z == 0);
 
-  global float* slot = partials + (split ? slot_offset(args.schedule, group, segment.tile) : 0);
-  write_tile(sums, (local float*)memory, place, corner, split, slot, c, bias, args, M0 / PASS_ROWS);
-  meet(partials, arrivals, (local uint*)memory, segment.tile, corner, c, bias, args);
+  global sum_t* slot = partials + (split ? slot_offset(args.schedule, group, segment.tile) : 0);
+  NO_UNROLL for (uint pass = 0; pass < M0 / PASS_ROWS; ++pass) {
+    stage_pass(sums, place, pass, (local sum_t*)memory);
+    write_pass((local sum_t*)memory, pass, corner, split, slot, sink, args);
+  }
+  meet(partials, arrivals, (local uint*)memory, segment.tile, corner, sink, args);
 }

@@ -6,11 +6,11 @@
 // Enough loads in flight to hide their latency.
 #define MEETING_QUADS MIN(CEIL_DIV(TILE_QUADS, THREADS), 8)
 
-INLINE void add_parts(const global float* partials, const Parts parts, const uint first_quad,
-                      const Corner corner, global element_t* c, const global element_t* bias,
+INLINE void add_parts(const global sum_t* partials, const Parts parts, const uint first_quad,
+                      const Corner corner, const Sink sink,
                       const Arguments args) {
-  const global float4* from = (const global float4*)(partials + parts.offset) + first_quad;
-  float4 sums[MEETING_QUADS];
+  const global sum4_t* from = (const global sum4_t*)(partials + parts.offset) + first_quad;
+  sum4_t sums[MEETING_QUADS];
   bool wanted[MEETING_QUADS];
   UNROLL for (uint i = 0; i < MEETING_QUADS; ++i) {
     const uint at = (first_quad + i * THREADS) * 4;
@@ -19,7 +19,7 @@ INLINE void add_parts(const global float* partials, const Parts parts, const uin
                 corner.column + at % TILE_N < args.n;
   }
   NO_UNROLL for (uint part = 0; part < parts.count; part += 16 / MEETING_QUADS) {
-    float4 addends[16 / MEETING_QUADS][MEETING_QUADS];
+    sum4_t addends[16 / MEETING_QUADS][MEETING_QUADS];
     UNROLL for (uint p = 0; p < 16 / MEETING_QUADS; ++p) {
       UNROLL for (uint i = 0; i < MEETING_QUADS; ++i) {
         addends[p][i] = 0;
@@ -36,15 +36,14 @@ INLINE void add_parts(const global float* partials, const Parts parts, const uin
     const uint at = (first_quad + i * THREADS) * 4;
     const uint column = corner.column + at % TILE_N;
     if (!wanted[i]) continue;
-    finish_quad(sums[i], read_bias_quad(bias, args.c, column),
-                c + c_offset(args.c, corner.batch, corner.row + at / TILE_N, column), args.c);
+    finish_quad(sums[i], read_column_quad(sink, args.c, column),
+                sink.c + c_offset(args.c, corner.batch, corner.row + at / TILE_N, column), args.c);
   }
 }
 
 // `arrivals` counts each split tile's finished parts, and is all zeros between launches.
-INLINE void meet(const global float* partials, global uint* arrivals, local uint* is_last,
-                 const uint tile, const Corner corner, global element_t* c,
-                 const global element_t* bias, const Arguments args) {
+INLINE void meet(const global sum_t* partials, global uint* arrivals, local uint* is_last,
+                 const uint tile, const Corner corner, const Sink sink, const Arguments args) {
 #if ASYNC
   if (!args.schedule.meets || tile < args.schedule.whole_tiles) return;
   const Parts parts = parts_of(args.schedule, tile);
@@ -57,7 +56,7 @@ INLINE void meet(const global float* partials, global uint* arrivals, local uint
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   if (!*is_last) return;
   NO_UNROLL for (uint quad = get_local_id(0); quad < TILE_QUADS; quad += MEETING_QUADS * THREADS) {
-    add_parts(partials, parts, quad, corner, c, bias, args);
+    add_parts(partials, parts, quad, corner, sink, args);
   }
 #endif
 }

@@ -24,7 +24,7 @@ kernel void pack(const global element_t* restrict from, DESTINATION to, const Pa
   const uint x = block * WIDTH;
   const uint k = step * K0;
   from += matrix_offset(args.from, batch);
-  float values[K0 * WIDTH];
+  sum_t values[K0 * WIDTH];
   if (x + WIDTH > args.extent || k + K0 > args.k) {
     UNROLL for (uint line = 0; line < K0; ++line) {
       read_edge_line(FROM_LAYOUT, from, args.from, WIDTH, x, k + line < args.k ? args.extent : 0,
@@ -41,7 +41,7 @@ kernel void pack(const global element_t* restrict from, DESTINATION to, const Pa
   const uint spacing = run_spacing(packing);
   UNROLL for (uint run = 0; run < run_count(packing); ++run) {
     const size_t column = run_column(packing, args.to.group, block, step, run);
-    const float* own = values + run_start(packing, run);
+    const sum_t* own = values + run_start(packing, run);
 #if !TO_IMAGE
     global element_t* start = to + matrix_offset(args.to, batch) + row * args.to.stride + column;
     if (run_length(packing) % 4 != 0) {
@@ -50,7 +50,7 @@ kernel void pack(const global element_t* restrict from, DESTINATION to, const Pa
     }
 #endif
     UNROLL for (uint i = 0; i + 4 <= run_length(packing); i += 4) {
-      const float4 quad = (float4)(own[i * spacing], own[(i + 1) * spacing], own[(i + 2) * spacing],
+      const sum4_t quad = (sum4_t)(own[i * spacing], own[(i + 1) * spacing], own[(i + 2) * spacing],
                                    own[(i + 3) * spacing]);
 #if TO_IMAGE
       write_imagef(to, (int2)((int)((column + i) / 4), (int)(matrix_offset(args.to, batch) + row)),

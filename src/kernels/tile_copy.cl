@@ -10,23 +10,29 @@ typedef struct {
   uint extent;
 } Side;
 
-#ifndef KEEP_K
-#define KEEP_K 0
+#ifndef MODE
+#define MODE (M0 * N0 <= 64 && K0 % 8 == 0 ? 1 : 0)
 #endif
-#define KEEPS_K(layout) ((layout) == ALONG_K && KEEP_K)
+#ifndef CACHE_K
+#define CACHE_K 0
+#endif
+#define KEEPS_K(layout) ((layout) == ALONG_K && MODE == 1)
+#define TRANSPOSES(layout) ((layout) == ALONG_K && !KEEPS_K(layout))
+// cp.async cannot widen an element.
+#define IS_ASYNC(layout) (ASYNC && ELEMENT_BYTES == 4 && !((layout) == ALONG_K && MODE == 2))
 
 // In local memory a tile is [k][x]. Four floats of padding keep transposing stores off one bank.
 #define PITCH(layout, extent) ((extent) + ((layout) == ALONG_K ? 4 : 0))
-#define TILE_FLOATS(layout, extent) \
+#define TILE_VALUES(layout, extent) \
   (KEEPS_K(layout) ? (extent) * (TILE_K + 1) : TILE_K * PITCH(layout, extent))
 
 // cp.async cannot transpose a quad, so it moves single elements from lines along K.
-#define CHUNK_WIDTH(layout) (ASYNC && (layout) == ALONG_K && !KEEP_K ? 1 : 4)
+#define CHUNK_WIDTH(layout) (IS_ASYNC(layout) && TRANSPOSES(layout) ? 1 : 4)
 #define LINES(layout, extent) ((layout) == ALONG_K ? (extent) : TILE_K)
 #define LINE_CHUNKS(layout, extent) (((layout) == ALONG_K ? TILE_K : (extent)) / CHUNK_WIDTH(layout))
 #define LANES(layout, extent)                                                  \
   MIN(MIN(LOWEST_BIT(LINE_CHUNKS(layout, extent)), LOWEST_BIT(THREADS)),       \
-      (layout) == ALONG_K && !KEEP_K ? 8 / CHUNK_WIDTH(layout) : THREADS)
+      TRANSPOSES(layout) ? 8 / CHUNK_WIDTH(layout) : THREADS)
 #define CHUNKS_ACROSS(layout, extent) (LINE_CHUNKS(layout, extent) / LANES(layout, extent))
 #define CHUNKS(layout, extent) \
   (CHUNKS_ACROSS(layout, extent) * CEIL_DIV(LINES(layout, extent), THREADS / LANES(layout, extent)))
@@ -78,7 +84,7 @@ INLINE void aim_chunks(const Side side, const global element_t* matrix, const Op
 
 INLINE void fetch_chunks(const Side side, const global element_t** from, const int* counts,
                          const bool aligned, const bool partial, const int depth,
-                         local float* tile, float4* staged) {
+                         local sum_t* tile, sum4_t* staged) {
   UNROLL for (uint i = 0; i < CHUNKS(side.layout, side.extent); ++i) {
     const Chunk chunk = chunk_at(side, i);
     if (!chunk.present) continue;
@@ -87,9 +93,15 @@ INLINE void fetch_chunks(const Side side, const global element_t** from, const i
       const int left = depth - (int)chunk.k;
       count = side.layout == ALONG_K ? left : left > 0 ? count : 0;
     }
+    if (!IS_ASYNC(side.layout)) {
+      staged[i] = read_quad(from[i], count, aligned);
+      continue;
+    }
 #if ASYNC
     if (CHUNK_WIDTH(side.layout) == 4 && aligned) {
-      if (partial) {
+      if (CACHE_K && side.extent <= 64 && side.layout == ALONG_K && !partial) {
+        COPY_ASYNC("ca", "16", tile + chunk.to, from[i]);
+      } else if (partial) {
         COPY_ASYNC_OR_ZERO("cg", "16", tile + chunk.to, from[i], count > 0);
       } else {
         COPY_ASYNC("cg", "16", tile + chunk.to, from[i]);
@@ -103,16 +115,14 @@ INLINE void fetch_chunks(const Side side, const global element_t** from, const i
         COPY_ASYNC("ca", "4", tile + chunk.to + j, from[i] + j);
       }
     }
-#else
-    staged[i] = read_quad(from[i], count, aligned);
 #endif
   }
 }
 
 // Starts copying the next `depth` values of k, which is TILE_K unless `partial`.
 INLINE void fetch_tile(const Side side, const Operand operand, const global element_t** from,
-                       const int* counts, const bool partial, const int depth, local float* tile,
-                       float4* staged) {
+                       const int* counts, const bool partial, const int depth, local sum_t* tile,
+                       sum4_t* staged) {
   if (side.layout == PANELS || CHUNK_WIDTH(side.layout) == 1 || operand.aligned) {
     fetch_chunks(side, from, counts, true, partial, depth, tile, staged);
   } else {
@@ -123,23 +133,22 @@ INLINE void fetch_tile(const Side side, const Operand operand, const global elem
 }
 
 // Without cp.async, chunks wait in registers while the previous tile is multiplied.
-INLINE void land_tile(const Side side, const float4* staged, local float* tile) {
-#if !ASYNC
+INLINE void land_tile(const Side side, const sum4_t* staged, local sum_t* tile) {
+  if (IS_ASYNC(side.layout)) return;
   UNROLL for (uint i = 0; i < CHUNKS(side.layout, side.extent); ++i) {
     const Chunk chunk = chunk_at(side, i);
     if (!chunk.present) continue;
-    local float* to = tile + chunk.to;
-    if (side.layout == ALONG_K && !KEEP_K) {
+    local sum_t* to = tile + chunk.to;
+    if (TRANSPOSES(side.layout)) {
       const uint pitch = PITCH(side.layout, side.extent);
       to[0] = staged[i].s0;
       to[pitch] = staged[i].s1;
       to[2 * pitch] = staged[i].s2;
       to[3 * pitch] = staged[i].s3;
     } else {
-      *(local float4*)to = staged[i];
+      *(local sum4_t*)to = staged[i];
     }
   }
-#endif
 }
 
 // Closes the copies started since the last call into one batch.

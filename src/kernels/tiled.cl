@@ -5,8 +5,8 @@
 // A group of LWS_X x LWS_Y x LWS_Z work-items computes TILE_M x TILE_N of C. Each work-item keeps
 // M0 x N0 sums, and multiplies K0 of each stage's TILE_K values of k; LWS_Z slices share the rest.
 
-#define A_FLOATS TILE_FLOATS(A_LAYOUT, TILE_M)
-#define STAGE_FLOATS (A_FLOATS + TILE_FLOATS(B_LAYOUT, TILE_N))
+#define A_VALUES TILE_VALUES(A_LAYOUT, TILE_M)
+#define STAGE_VALUES (A_VALUES + TILE_VALUES(B_LAYOUT, TILE_N))
 #define A_CHUNKS CHUNKS(A_LAYOUT, TILE_M)
 #define B_CHUNKS CHUNKS(B_LAYOUT, TILE_N)
 
@@ -29,33 +29,33 @@ INLINE Place own_place(void) {
 }
 
 // A work-item's `count` values at one k. Its quads lie `spacing` values of x apart.
-INLINE void read_fragment(const Side side, const local float* own, const uint spacing,
-                          const uint count, const uint k, float* fragment) {
+INLINE void read_fragment(const Side side, const local sum_t* own, const uint spacing,
+                          const uint count, const uint k, sum_t* fragment) {
   if (KEEPS_K(side.layout)) {
     if (k % 4 != 0) return;
     UNROLL for (uint i = 0; i < count; ++i) {
       const uint at = local_offset(side, i / 4 * spacing + i % 4, k);
-      scatter_quad(*(const local float4*)(own + at), fragment + k % 8 * count + i, count);
+      scatter_quad(*(const local sum4_t*)(own + at), fragment + k % 8 * count + i, count);
     }
     return;
   }
   UNROLL for (uint i = 0; i < count; i += 4) {
     const uint at = local_offset(side, i / 4 * spacing, k);
-    scatter_quad(*(const local float4*)(own + at), fragment + k % 8 * count + i, 1);
+    scatter_quad(*(const local sum4_t*)(own + at), fragment + k % 8 * count + i, 1);
   }
 }
 
 INLINE void multiply(const global element_t* a, const global element_t* b, const Arguments args,
                      const Corner corner, const uint first_k, const uint depth, const Place place,
-                     local float* stages, float* sums) {
+                     local sum_t* stages, sum_t* sums) {
   const Side a_side = {A_LAYOUT, A_PANEL, TILE_M};
   const Side b_side = {B_LAYOUT, B_PANEL, TILE_N};
   const global element_t* a_from[A_CHUNKS];
   const global element_t* b_from[B_CHUNKS];
   int a_counts[A_CHUNKS];
   int b_counts[B_CHUNKS];
-  float4 a_staged[A_CHUNKS];
-  float4 b_staged[B_CHUNKS];
+  sum4_t a_staged[A_CHUNKS];
+  sum4_t b_staged[B_CHUNKS];
   a += matrix_offset(args.a, corner.batch) + first_k * k_stride(A_LAYOUT, A_PANEL, args.a);
   b += matrix_offset(args.b, corner.batch) + first_k * k_stride(B_LAYOUT, B_PANEL, args.b);
   aim_chunks(a_side, a, args.a, corner.row, args.m, a_from, a_counts);
@@ -64,10 +64,10 @@ INLINE void multiply(const global element_t* a, const global element_t* b, const
 #define FETCH(partial, tile_depth, stage)                                                     \
   fetch_tile(a_side, args.a, a_from, a_counts, partial, tile_depth, stages + (stage), a_staged); \
   fetch_tile(b_side, args.b, b_from, b_counts, partial, tile_depth,                           \
-             stages + (stage) + A_FLOATS, b_staged)
+             stages + (stage) + A_VALUES, b_staged)
 #define LAND(stage)                              \
   land_tile(a_side, a_staged, stages + (stage)); \
-  land_tile(b_side, b_staged, stages + (stage) + A_FLOATS)
+  land_tile(b_side, b_staged, stages + (stage) + A_VALUES)
 
   // The short tile goes first, so that the loop never tests k.
   const int steps = CEIL_DIV(depth, TILE_K);
@@ -76,18 +76,19 @@ INLINE void multiply(const global element_t* a, const global element_t* b, const
   commit_copies();
   NO_UNROLL for (int ahead = 1; ahead < STAGES - 1; ++ahead) {
     if (ahead < steps) {
-      FETCH(false, TILE_K, ahead * STAGE_FLOATS);
+      FETCH(false, TILE_K, ahead * STAGE_VALUES);
+      LAND(ahead * STAGE_VALUES);
     }
     commit_copies();
   }
   await_tile();
 
-  const local float* a_own = stages + local_offset(a_side, place.y * 4, place.z * K0);
-  const local float* b_own = stages + A_FLOATS + local_offset(b_side, place.x * 4, place.z * K0);
-  float a_fragment[8 * M0];
-  float b_fragment[8 * N0];
+  const local sum_t* a_own = stages + local_offset(a_side, place.y * 4, place.z * K0);
+  const local sum_t* b_own = stages + A_VALUES + local_offset(b_side, place.x * 4, place.z * K0);
+  sum_t a_fragment[8 * M0];
+  sum_t b_fragment[8 * N0];
   uint reading = 0;
-  uint writing = (STAGES - 1) * STAGE_FLOATS;
+  uint writing = (STAGES - 1) * STAGE_VALUES;
   read_fragment(a_side, a_own, LWS_Y * 4, M0, 0, a_fragment);
   read_fragment(b_side, b_own, LWS_X * 4, N0, 0, b_fragment);
 
@@ -104,29 +105,22 @@ INLINE void multiply(const global element_t* a, const global element_t* b, const
         }
         await_tile();
         writing = reading;
-        reading = reading == (STAGES - 1) * STAGE_FLOATS ? 0 : reading + STAGE_FLOATS;
+        reading = reading == (STAGES - 1) * STAGE_VALUES ? 0 : reading + STAGE_VALUES;
       }
       read_fragment(a_side, a_own + reading, LWS_Y * 4, M0, (k + 1) % K0, a_fragment);
       read_fragment(b_side, b_own + reading, LWS_X * 4, N0, (k + 1) % K0, b_fragment);
-      UNROLL for (uint i = 0; i < M0; ++i) {
-        UNROLL for (uint turn = 0; turn < N0; ++turn) {
-          // Back and forth, so that each product shares a register with the one before.
-          const uint j = i % 2 == 0 ? turn : N0 - 1 - turn;
-          sums[i * N0 + j] += a_fragment[k % 8 * M0 + i] * b_fragment[k % 8 * N0 + j];
-        }
-      }
+      add_products(a_fragment + k % 8 * M0, b_fragment + k % 8 * N0, sums);
     }
   }
 }
 
-INLINE void write_from_registers(const float* sums, const Place place, const Corner corner,
-                                 const bool split, global float* slot, global element_t* c,
-                                 const global element_t* bias, const Arguments args) {
+INLINE void write_from_registers(const sum_t* sums, const Place place, const Corner corner,
+                                 const bool split, global sum_t* slot, const Sink sink, const Arguments args) {
   if (split) {
     slot += row_in_tile(place.y, 0) * TILE_N + column_in_tile(place.x, 0);
     UNROLL for (uint i = 0; i < M0; ++i) {
       UNROLL for (uint j = 0; j < N0; j += 4) {
-        *(global float4*)(slot + row_in_tile(0, i) * TILE_N + column_in_tile(0, j)) =
+        *(global sum4_t*)(slot + row_in_tile(0, i) * TILE_N + column_in_tile(0, j)) =
             gather_quad(sums + i * N0 + j);
       }
     }
@@ -134,24 +128,22 @@ INLINE void write_from_registers(const float* sums, const Place place, const Cor
   }
   const uint row = corner.row + row_in_tile(place.y, 0);
   const uint column = corner.column + column_in_tile(place.x, 0);
-  c += c_offset(args.c, corner.batch, row, column);
+  global output_t* c = sink.c + c_offset(args.c, corner.batch, row, column);
   UNROLL for (uint j = 0; j < N0; j += 4) {
     if (column + column_in_tile(0, j) >= args.n) continue;
-    const float4 bias_quad = read_bias_quad(bias, args.c, column + column_in_tile(0, j));
+    const ColumnQuad column_quad = read_column_quad(sink, args.c, column + column_in_tile(0, j));
     UNROLL for (uint i = 0; i < M0; ++i) {
       if (row + row_in_tile(0, i) >= args.m) continue;
-      finish_quad(gather_quad(sums + i * N0 + j), bias_quad,
+      finish_quad(gather_quad(sums + i * N0 + j), column_quad,
                   c + row_in_tile(0, i) * args.c.row_stride + column_in_tile(0, j), args.c);
     }
   }
 }
 
-kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void tiled(
-    const global element_t* restrict a, const global element_t* restrict b, global element_t* c,
-    const global element_t* restrict bias, global float* partials, global uint* arrivals,
-    const Arguments args) {
-  local float4 memory[MAX(STAGES * STAGE_FLOATS, LWS_Z * PASS_FLOATS) / 4];
-  local float* scratch = (local float*)memory;
+GROUP_KERNEL void tiled(PRODUCT_PARAMETERS) {
+  const Sink sink = SINK;
+  local sum4_t memory[MAX(STAGES * STAGE_VALUES, LWS_Z * PASS_SUMS) / 4];
+  local sum_t* scratch = (local sum_t*)memory;
   const Place place = own_place();
   const uint group = get_group_id(0);
   const bool split = group >= args.schedule.whole_tiles;
@@ -161,16 +153,19 @@ kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void tiled(
   do {
     const Corner corner = tile_corner(args.schedule, segment.tile);
     const uint first_k = segment.first_step * TILE_K;
-    float sums[M0 * N0];
-    UNROLL for (uint i = 0; i < M0 * N0; ++i) sums[i] = 0;
+    sum_t sums[SUMS];
+    clear_sums(sums);
     multiply(a, b, args, corner, first_k, min(segment.steps * TILE_K, args.k - first_k), place,
              scratch, sums);
+    remove_zero_points(sums, args, first_k == 0 && place.z == 0);
 
-    global float* slot = partials + (split ? slot_offset(args.schedule, group, segment.tile) : 0);
-    if (from_registers) write_from_registers(sums, place, corner, split, slot, c, bias, args);
-    write_tile(sums, scratch, place, corner, split, slot, c, bias, args,
-               from_registers ? 0 : M0 / PASS_ROWS);
-    meet(partials, arrivals, (local uint*)scratch, segment.tile, corner, c, bias, args);
+    global sum_t* slot = partials + (split ? slot_offset(args.schedule, group, segment.tile) : 0);
+    if (from_registers) write_from_registers(sums, place, corner, split, slot, sink, args);
+    NO_UNROLL for (uint pass = 0; pass < (from_registers ? 0 : M0 / PASS_ROWS); ++pass) {
+      stage_pass(sums, place, pass, scratch);
+      write_pass(scratch, pass, corner, split, slot, sink, args);
+    }
+    meet(partials, arrivals, (local uint*)scratch, segment.tile, corner, sink, args);
     barrier(CLK_LOCAL_MEM_FENCE);
     segment = next_segment(segment);
   } while (segment.steps > 0);

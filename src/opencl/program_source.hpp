@@ -7,9 +7,11 @@ namespace mlgo::opencl {
 
 /// All that decides what a build gives. A program holds one kernel.
 struct ProgramSource {
-  std::string kernel;     ///< Its name, which stands for `text` in memory.
-  std::string_view text;  ///< Lives as long as the process.
+  std::string kernel;
+  std::string_view text;  ///< Lives as long as the process, so its address can stand for it.
   std::string options;
+  /// If set, the driver's binary is text, and what this makes of it is what runs.
+  std::string (*rewrite)(std::string binary) = nullptr;
 };
 
 }  // namespace mlgo::opencl

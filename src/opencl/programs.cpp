@@ -35,7 +35,7 @@ cl::Kernel Programs::kernel(const ProgramSource& source, Wait wait) {
 }
 
 cl::Program Programs::program(const ProgramSource& source, Wait wait) {
-  const std::string name = source.kernel + " " + source.options;
+  const Name name{source.text.data(), source.options};
   std::unique_lock lock(mutex_);
   if (const auto known = programs_.find(name); known != programs_.end()) {
     const std::shared_future<cl::Program> result = known->second;
@@ -68,11 +68,16 @@ cl::Program Programs::program(const ProgramSource& source, Wait wait) {
 cl::Program Programs::load_or_compile(const ProgramSource& source) const {
   const std::string key = device_key_ + source.options + "\n" + std::string(source.text);
   if (const auto binary = cache_.find(key)) {
-    if (auto loaded = load(*binary, source.options)) return *loaded;
+    try {
+      return load(*binary, source);
+    } catch (const Error&) {
+      // The driver has changed without saying so. The new binary will replace this one.
+    }
   }
   cl::Program compiled = compile(source);
+  if (source.rewrite != nullptr) compiled = load(source.rewrite(binary_of(compiled)), source);
   try {
-    if (cache_.is_on()) save(compiled, key);
+    if (cache_.is_on()) cache_.store(key, binary_of(compiled));
   } catch (const Error& error) {
     // Without the file's name, so that the warning is the same for every kernel.
     const std::string_view what = error.what();
@@ -83,34 +88,38 @@ cl::Program Programs::load_or_compile(const ProgramSource& source) const {
   return compiled;
 }
 
-std::optional<cl::Program> Programs::load(const std::string& binary,
-                                          const std::string& options) const {
+cl::Program Programs::load(const std::string& binary, const ProgramSource& source) const {
   const std::size_t size = binary.size();
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
   cl_int status = CL_SUCCESS;
   cl::Program loaded(
       clCreateProgramWithBinary(context_(), 1, &device_, &size, &bytes, nullptr, &status));
-  if (status != CL_SUCCESS) return std::nullopt;
-  status = clBuildProgram(loaded(), 1, &device_, options.c_str(), nullptr, nullptr);
-  return status == CL_SUCCESS ? std::optional(loaded) : std::nullopt;
+  check(status, "clCreateProgramWithBinary");
+  build(loaded, source);
+  return loaded;
 }
 
 cl::Program Programs::compile(const ProgramSource& source) const {
   cl_int status = CL_SUCCESS;
   cl::Program compiled(context_, std::string(source.text), false, &status);
   check(status, "clCreateProgramWithSource");
-  status = clBuildProgram(compiled(), 1, &device_, source.options.c_str(), nullptr, nullptr);
+  build(compiled, source);
+  return compiled;
+}
+
+void Programs::build(const cl::Program& program, const ProgramSource& source) const {
+  const cl_int status =
+      clBuildProgram(program(), 1, &device_, source.options.c_str(), nullptr, nullptr);
   const std::string call = "clBuildProgram for the kernel '" + source.kernel + "'";
-  if (status == CL_BUILD_PROGRAM_FAILURE) {
-    const std::string log = compiled.getBuildInfo<CL_PROGRAM_BUILD_LOG>(cl::Device(device_, true));
+  if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY) {
+    const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(cl::Device(device_, true));
     throw Refused(ErrorCode::OpenCL, call + " failed with " + describe_status(status) + ": " +
                                          log.substr(0, kMostLogBytes));
   }
   check(status, call.c_str());
-  return compiled;
 }
 
-void Programs::save(const cl::Program& program, const std::string& key) const {
+std::string Programs::binary_of(const cl::Program& program) const {
   // A program has a binary for each device of its context, and only ours is built.
   cl_int status = CL_SUCCESS;
   const std::vector<cl::Device> devices = program.getInfo<CL_PROGRAM_DEVICES>(&status);
@@ -118,9 +127,11 @@ void Programs::save(const cl::Program& program, const std::string& key) const {
   const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>(&status);
   check(status, "clGetProgramInfo");
   for (std::size_t i = 0; i < std::min(devices.size(), binaries.size()); ++i) {
-    if (devices[i]() != device_ || binaries[i].empty()) continue;
-    cache_.store(key, {reinterpret_cast<const char*>(binaries[i].data()), binaries[i].size()});
+    if (devices[i]() == device_ && !binaries[i].empty()) {
+      return {binaries[i].begin(), binaries[i].end()};
+    }
   }
+  throw Error(ErrorCode::Unsupported, "the driver gives no program binaries");
 }
 
 }  // namespace mlgo::opencl

@@ -4,8 +4,8 @@
 #include <future>
 #include <map>
 #include <mutex>
-#include <optional>
 #include <string>
+#include <utility>
 
 #include "mlgo/device.hpp"
 #include "opencl/binary_cache.hpp"
@@ -31,11 +31,14 @@ class Programs {
   cl::Kernel kernel(const ProgramSource& source, Wait wait);
 
  private:
+  using Name = std::pair<const void*, std::string>;
+
   cl::Program program(const ProgramSource& source, Wait wait);
   cl::Program load_or_compile(const ProgramSource& source) const;
-  std::optional<cl::Program> load(const std::string& binary, const std::string& options) const;
+  cl::Program load(const std::string& binary, const ProgramSource& source) const;
   cl::Program compile(const ProgramSource& source) const;
-  void save(const cl::Program& program, const std::string& key) const;
+  void build(const cl::Program& program, const ProgramSource& source) const;
+  std::string binary_of(const cl::Program& program) const;
 
   const cl::Context context_;
   const cl_device_id device_;
@@ -44,7 +47,7 @@ class Programs {
   const Warn warn_;
 
   std::mutex mutex_;
-  std::map<std::string, std::shared_future<cl::Program>> programs_;
+  std::map<Name, std::shared_future<cl::Program>> programs_;
 };
 
 }  // namespace mlgo::opencl

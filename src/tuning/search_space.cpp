@@ -1,34 +1,47 @@
 #include "tuning/search_space.hpp"
 
+#include <algorithm>
+
 #include "gemm/choice_traits.hpp"
+#include "gemm/format.hpp"
+#include "tuning/candidates.hpp"
 
 namespace mlgo::tuning {
 
-std::vector<Choice> search_space(const Device& device, DataType dtype, RhsUse /*rhs*/, Mode mode) {
+std::vector<Choice> search_space(const Device& device, DataType dtype, RhsUse rhs, Mode mode) {
   std::vector<Choice> space;
-  const auto add = [&](GemmType family, std::uint32_t m0, std::uint32_t n0, std::uint32_t k0,
-                       const Launch& launch) {
-    Choice choice{{family, m0, n0, k0}, launch};
-    choice.config.interleave_rhs = family != GemmType::Native;
-    if (!gemm::objection_to(choice, dtype, device)) space.push_back(choice);
+  const auto offer = [&](const Choice& choice) {
+    const bool is_new = std::find(space.begin(), space.end(), choice) == space.end();
+    const bool is_allowed = gemm::ptx_is_allowed() || !gemm::uses_ptx(choice.launch);
+    if (is_new && is_allowed && !gemm::objection_to(choice, dtype, device)) space.push_back(choice);
   };
-  for (const GemmType family : {GemmType::Native, GemmType::ReshapedOnlyRhs}) {
+  for (const Mode tier : {Mode::Rapid, Mode::Normal, Mode::Exhaustive}) {
     if (device.is_gpu) {
-      add(family, 8, 8, 8, {Kernel::Tiled, {16, 16, 1}});
-      add(family, 4, 4, 16, {Kernel::Tiled, {16, 16, 1}});
-      add(family, 1, 4, 8, {Kernel::Gemv});
+      offer_gpu_candidates({device, dtype, rhs, tier, offer});
     } else {
-      add(family, 6, 4 * device.vector_width, 256, {Kernel::Cached});
-      add(family, 6, 2 * device.vector_width, 256, {Kernel::Cached});
-      add(family, 1, 4 * device.vector_width, 16, {Kernel::Cached});
+      offer_cpu_candidates({device, dtype, rhs, tier, offer});
     }
-    if (mode != Mode::Rapid) add(family, 4, 4, 4, {Kernel::Block});
+    offer_block_candidates({device, dtype, rhs, tier, offer});
+    if (tier == mode) break;
   }
   return space;
 }
 
 bool suits(const Choice& choice, const Shape& shape) {
-  return choice.launch.kernel != Kernel::Gemv || shape.m <= 16;
+  const Config& config = choice.config;
+  const Launch& launch = choice.launch;
+  switch (launch.kernel) {
+    case Kernel::Block:
+      return true;
+    case Kernel::Gemv:
+      return shape.m <= 8 * config.m0 || shape.n <= 8;
+    case Kernel::Cached:
+      // A tile of one block of rows reads all of B again for each.
+      return launch.tile[0] != config.m0 || shape.m <= 8 * config.m0 || shape.n <= 64;
+    default:
+      return config.m0 * launch.lws[1] <= std::max(16 * shape.m, 64U) &&
+             config.n0 * launch.lws[0] <= std::max(16 * shape.n, 64U);
+  }
 }
 
 }  // namespace mlgo::tuning

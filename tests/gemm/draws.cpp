@@ -4,7 +4,7 @@
 
 namespace mlgo::testing {
 
-Choice Draws::any_choice(Kernel kernel, GemmType family) {
+Choice Draws::any_choice(Kernel kernel, GemmType family, DataType dtype) {
   Choice choice{{family}, {kernel}};
   Config& config = choice.config;
   Launch& launch = choice.launch;
@@ -18,7 +18,7 @@ Choice Draws::any_choice(Kernel kernel, GemmType family) {
     case Kernel::Tiled:
       config.m0 = among({4, 4, 8, 12});
       config.n0 = among({4, 4, 8});
-      config.k0 = among({8, 8, 16});
+      config.k0 = among({4, 8, 8, 16});
       launch.lws = {among({1, 2, 4, 6, 8, 16}), among({1, 2, 3, 4, 8, 16}), among({1, 1, 2, 4})};
       launch.stages = among({0, 2, 3, 4});
       break;
@@ -34,12 +34,29 @@ Choice Draws::any_choice(Kernel kernel, GemmType family) {
       config.k0 = among({1, 8, 31, 256});
       if (!one_in(4)) launch.tile = {config.m0 * among({1, 1, 2, 7}), config.n0 * up_to(4)};
       break;
+    case Kernel::Mma:
+      config.m0 = among({2, 4, 6, 8});
+      config.n0 = among({4, 8, 12, 16});
+      launch.lws = {among({4, 8, 16}), among({8, 16, 32}), 1};
+      break;
+    case Kernel::Wgmma:
+      config.m0 = among({2, 2, 4});
+      config.n0 = among({16, 32, 48, 64});
+      launch.lws = {among({4, 4, 8}), among({32, 64}), 1};
+      break;
   }
-  if (kernel == Kernel::Tiled || kernel == Kernel::Gemv) {
-    launch.async = one_in(2);
+  const bool is_tensor = kernel == Kernel::Mma || kernel == Kernel::Wgmma;
+  if (is_tensor || kernel == Kernel::Tiled || kernel == Kernel::Gemv) {
+    launch.async = !is_tensor && one_in(2);
     launch.balance = one_in(3);
     launch.split_k = launch.balance ? 0 : among({0, 2, 3, 7});
-    launch.resident = among({0, 1, 2, 3});
+    launch.resident = among({0, 1, is_tensor ? 1U : 2U});
+  }
+  if (is_tensor) {
+    config.k0 = dtype == DataType::F16 ? 64 : 128;
+    config.transpose_rhs = family != GemmType::Native;
+    launch.stages = among({2, 3, 4, 6});
+    return choice;
   }
 
   const bool any_packing = kernel == Kernel::Block;
@@ -56,16 +73,20 @@ Choice Draws::any_choice(Kernel kernel, GemmType family) {
   return choice;
 }
 
-std::optional<Choice> Draws::choice(Kernel kernel, GemmType family, const Device& device) {
+std::optional<Choice> Draws::choice(Kernel kernel, GemmType family, DataType dtype, const Device& device) {
   for (int attempt = 0; attempt < 1000; ++attempt) {
-    const Choice drawn = any_choice(kernel, family);
-    if (!gemm::objection_to(drawn, DataType::F32, device)) return drawn;
+    const Choice drawn = any_choice(kernel, family, dtype);
+    // NVIDIA's built kernels allow no more than this, whatever the device says.
+    const bool is_modest = gemm::traits_of(drawn, dtype, device).work_group_size <= 256;
+    if (is_modest && !gemm::objection_to(drawn, dtype, device)) return drawn;
   }
   return std::nullopt;
 }
 
-Problem Draws::storage() {
+Problem Draws::storage(DataType dtype) {
   Problem problem;
+  problem.dtype = dtype;
+  problem.requantize = dtype == DataType::QASYMM8 && one_in(2);
   problem.order = one_in(3) ? Order::ColumnMajor : Order::RowMajor;
   problem.a.transposed = one_in(3);
   problem.b.transposed = one_in(2);
@@ -82,8 +103,8 @@ void Draws::pad(Layout& layout, const Problem& problem, std::size_t rows, std::s
 }
 
 Case Draws::sized(Problem storage, std::uint32_t most) {
-  // Half the cases keep to whole, aligned quads, since those take the kernels' fast paths.
-  const std::uint32_t unit = one_in(2) ? 4 : 1;
+  // Many cases keep to whole, aligned quads or chunks, since those take the kernels' fast paths.
+  const std::uint32_t unit = among({1, 1, 1, 2, 4, 4, 16, 16});
   const auto size = [&](std::uint32_t limit) {
     const std::uint32_t drawn = one_in(2) ? up_to(limit) : among({1, 2, 3, 5, 17, 63, 65, 127});
     return (std::min(drawn, limit) + unit - 1) / unit * unit;
@@ -105,6 +126,16 @@ Case Draws::sized(Problem storage, std::uint32_t most) {
   drawn.beta = one_in(3) ? 0.5F : 0;
   drawn.has_bias = one_in(2);
   drawn.seed = up_to(1000);
+  if (problem.dtype != DataType::QASYMM8) return drawn;
+
+  drawn.alpha = 1;
+  drawn.beta = 0;
+  problem.activation = static_cast<Activation>(among({0, 0, 1, 2}));
+  const auto zero_point = [&] { return std::int32_t(one_in(2) ? among({0, 128, 255}) : up_to(254)); };
+  drawn.quantization = {zero_point(), zero_point(), zero_point(),
+                        std::int32_t((1 << 30) + (one_in(2) ? 0 : up_to(1 << 30) - 1)),
+                        std::int32_t(up_to(16)) - 3};
+  drawn.scales_each_column = problem.requantize && one_in(2);
   return drawn;
 }
 

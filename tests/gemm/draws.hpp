@@ -13,10 +13,10 @@ class Draws {
   explicit Draws(unsigned seed) : random_(seed) {}
 
   /// One that the device does not object to, or nothing if it cannot run the kernel at all.
-  std::optional<Choice> choice(Kernel kernel, GemmType family, const Device& device);
+  std::optional<Choice> choice(Kernel kernel, GemmType family, DataType dtype, const Device& device);
 
-  /// Order and transposes, which are built into kernels.
-  Problem storage();
+  /// Types, order and transposes, which are built into kernels.
+  Problem storage(DataType dtype);
   /// Everything else: sizes, strides, offsets and the epilogue.
   Case sized(Problem storage, std::uint32_t most);
 
@@ -27,7 +27,7 @@ class Draws {
   std::uint32_t among(std::initializer_list<std::uint32_t> values) {
     return values.begin()[random_() % values.size()];
   }
-  Choice any_choice(Kernel kernel, GemmType family);
+  Choice any_choice(Kernel kernel, GemmType family, DataType dtype);
   void pad(Layout& layout, const Problem& problem, std::size_t rows, std::size_t columns,
            std::uint32_t unit);
 

@@ -11,17 +11,17 @@ unsigned setting(const char* name, unsigned otherwise) {
   return value != nullptr ? std::stoul(value) : otherwise;
 }
 
-class Property : public ::testing::TestWithParam<std::tuple<Kernel, GemmType>> {};
+class Property : public ::testing::TestWithParam<std::tuple<Kernel, GemmType, DataType>> {};
 
 // A build costs far more than a run, so each drawn kernel meets many drawn cases.
-TEST_P(Property, MatchesFloat64) {
-  const auto [kernel, family] = GetParam();
+TEST_P(Property, MatchesTheReference) {
+  const auto [kernel, family, dtype] = GetParam();
   const Runtime& runtime = shared_runtime();
-  Draws draws(setting("MLGO_TEST_SEED", 1) * 100 + unsigned(kernel) * 10 + unsigned(family));
-  for (unsigned build = 0; build < setting("MLGO_TEST_KERNELS", 2); ++build) {
-    const auto choice = draws.choice(kernel, family, runtime.device());
+  Draws draws(setting("MLGO_TEST_SEED", 1) * 1000 + unsigned(dtype) * 100 + unsigned(kernel) * 10 + unsigned(family));
+  for (unsigned build = 0; build < setting("MLGO_TEST_KERNELS", 1); ++build) {
+    const auto choice = draws.choice(kernel, family, dtype, runtime.device());
     if (!choice) GTEST_SKIP() << runtime.device().name << " cannot run " << to_string(kernel);
-    const Problem storage = draws.storage();
+    const Problem storage = draws.storage(dtype);
     const bool packs = draws.one_in(2);
     SCOPED_TRACE(to_string(choice->config) + " " + to_string(choice->launch) +
                  (packs ? ", packed once" : ""));
@@ -41,10 +41,11 @@ TEST_P(Property, MatchesFloat64) {
 INSTANTIATE_TEST_SUITE_P(
     Kernels, Property,
     ::testing::Combine(
-        ::testing::Values(Kernel::Block, Kernel::Tiled, Kernel::Gemv, Kernel::Cached),
-        ::testing::Values(GemmType::Native, GemmType::ReshapedOnlyRhs, GemmType::Reshaped)),
+        ::testing::Values(Kernel::Block, Kernel::Tiled, Kernel::Gemv, Kernel::Cached, Kernel::Mma, Kernel::Wgmma),
+        ::testing::Values(GemmType::Native, GemmType::ReshapedOnlyRhs, GemmType::Reshaped),
+        ::testing::Values(DataType::F32, DataType::F16, DataType::QASYMM8)),
     [](const auto& test) {
-      return to_string(std::get<0>(test.param)) + "_" + to_string(std::get<1>(test.param));
+      return to_string(std::get<0>(test.param)) + "_" + to_string(std::get<1>(test.param)) + "_" + to_string(std::get<2>(test.param));
     });
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "gemm/device_array.hpp"
 #include "mlgo/error.hpp"
 #include "mlgo/runtime.hpp"
 #include "opencl/cl.hpp"
@@ -19,7 +20,7 @@ Choice choice_of(const std::string& config, const std::string& launch = "");
 
 /// A file whose only tree gives `leaf` on the shared runtime's device, as in
 /// `gemm-config-native, [4,4,4], lws=8x8`.
-std::string file_with_leaf(const std::string& leaf);
+std::string file_with_leaf(const std::string& leaf, const std::string& dtype = "f32");
 
 /// A product to try.
 struct Case {
@@ -28,12 +29,14 @@ struct Case {
   float beta = 0;
   bool has_bias = false;
   std::size_t offsets[4] = {};  ///< Of A, B, C and the bias.
+  Quantization quantization{};
+  bool scales_each_column = false;
   unsigned seed = 1;
 };
 
 std::ostream& operator<<(std::ostream& out, const Case& tried);
 
-/// A case's operands on a device. Every gap in an input holds NaN, and so does C when beta is 0.
+/// A case's operands on a device. Every gap in a float input holds NaN, and so does C when beta is 0.
 class Trial {
  public:
   Trial(const Runtime& runtime, const Case& tried);
@@ -44,21 +47,19 @@ class Trial {
   /// Whether each element of C is within the error bound of float64, with all around it untouched.
   ///
   /// The bound is 1.2·(K + 8)·2⁻²⁴·S, where S = |alpha|·Σ|a·b| + |beta·c| + |bias| and 1.2 covers
-  /// the steepest slope of an activation. GELU and SiLU add 2⁻¹⁹·S for OpenCL's erf and exp.
+  /// the steepest slope of an activation. GELU and SiLU add 2⁻¹⁹·S for OpenCL's erf and exp,
+  /// and F16 adds the rounding of the result, 2⁻¹¹·|C| + 2⁻²⁵. QASYMM8 must be exact.
   ::testing::AssertionResult is_right() const;
 
-  std::vector<float> result() const;
-
-  /// Sets every element of A or B, gaps included.
-  void fill_a(float value);
+  std::vector<double> result() const { return c_.array.read(); }
 
   Operands operands;
 
  private:
   struct Matrix {
     std::size_t row_stride, column_stride, batch_stride, offset;
-    std::vector<float> values;
-    cl::Buffer buffer;
+    std::vector<double> values;
+    DeviceArray array;
 
     std::size_t at(std::size_t batch, std::size_t row, std::size_t column) const {
       return offset + batch * batch_stride + row * row_stride + column * column_stride;
@@ -68,9 +69,14 @@ class Trial {
   Matrix make(int which, const Layout& layout, std::size_t rows, std::size_t columns,
               std::size_t batch) const;
 
+  void draw_scales();
+  double finish(double sum, std::size_t column) const;
+
   Runtime runtime_;
   Case case_;
   Matrix a_, b_, c_, bias_;
+  std::vector<double> scales_;  ///< Each column's multiplier, then each one's shift.
+  DeviceArray scales_array_;
 };
 
 inline constexpr const char* kNothingThrown = "(nothing was thrown)";

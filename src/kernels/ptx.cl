@@ -1,5 +1,5 @@
-// NVIDIA's asynchronous copies from global to local memory, as inline PTX. This is no documented
-// part of its OpenCL, so the host uses it only once async_probe.cl has passed on the device.
+// NVIDIA's asynchronous copies and fences, as inline PTX. This is no documented part of its OpenCL,
+// so the host uses a kernel that holds any only after checking its result on the device.
 
 #define LOCAL_ADDRESS(pointer) ((uint)(ulong)(pointer))
 
@@ -13,6 +13,11 @@
   __asm__ volatile("{.reg .pred zero; setp.eq.u32 zero, %2, 0;"                     \
                "cp.async." cache ".shared.global [%0], [%1], " bytes ", zero;}" \
                :: "r"(LOCAL_ADDRESS(to)), "l"(from), "r"((uint)(wanted)))
+
+// Reads only the first `count` bytes, and writes zeros for the rest.
+#define COPY_ASYNC_PART(cache, bytes, address, from, count)                                  \
+  __asm__ volatile("cp.async." cache ".shared.global.L2::256B [%0], [%1], " bytes ", %2;" \
+                   :: "r"(address), "l"(from), "r"(count))
 
 #define COMMIT_COPIES() __asm__ volatile("cp.async.commit_group;")
 #define AWAIT_COPIES(pending) __asm__ volatile("cp.async.wait_group %0;" :: "n"(pending) : "memory")

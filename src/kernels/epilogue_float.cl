@@ -1,5 +1,16 @@
 // From a sum to an element of C: activation(alpha * sum + beta * C + bias).
 
+typedef element_t output_t;
+
+typedef struct {
+  global output_t* c;
+  const global element_t* bias;
+} Sink;
+
+#define SINK_PARAMETERS global output_t *c, const global element_t *restrict bias
+#define SINK \
+  { c, bias }
+
 // Comparisons rather than clamp(), so that a NaN stays a NaN.
 #define CLAMPED(type, value, out) \
   ((value) < (out).low ? (type)((out).low) : (value) > (out).high ? (type)((out).high) : (value))
@@ -14,39 +25,39 @@
 
 DEFINE_ACTIVATE(activate, float)
 
-INLINE size_t c_offset(const Output out, const uint batch, const uint row, const uint column) {
-  return out.offset + batch * out.batch_stride + row * out.row_stride + column * out.column_stride;
-}
-
 // C is just alpha * sum, in dense rows.
 INLINE bool is_plain(const Output out) {
-  return out.direct && out.activation == ACTIVATION_NONE && out.bias_along == BIAS_NONE;
+  return out.direct && out.activation == ACTIVATION_NONE && !out.has_bias;
+}
+
+INLINE void write_plain(const float sum, global output_t* to, const Output out) {
+  WRITE1(out.alpha * sum, to);
 }
 
 // Everything but the activation.
-INLINE float affine(const float sum, const global element_t* old, const global element_t* bias,
-                    const Output out, const uint row, const uint column) {
+INLINE float affine(const float sum, const global output_t* old, const Sink sink, const Output out,
+                    const uint row, const uint column) {
   float value = out.alpha * sum;
   if (out.beta != 0) value += out.beta * READ1(old);
-  if (out.bias_along != BIAS_NONE) {
-    value += READ1(bias + out.bias_offset + (out.bias_along == BIAS_ROWS ? row : column));
-  }
+  if (out.has_bias) value += READ1(sink.bias + out.bias_offset + (out.is_swapped ? row : column));
   return value;
 }
 
 // Serves every layout and activation. Call it from a rolled loop: it is long.
-INLINE void finish_element(const float sum, global element_t* c, const global element_t* bias,
-                           const Output out, const uint batch, const uint row, const uint column) {
-  global element_t* to = c + c_offset(out, batch, row, column);
-  WRITE1(activate(affine(sum, to, bias, out, row, column), out), to);
+INLINE void finish_element(const float sum, const Sink sink, const Output out, const uint batch,
+                           const uint row, const uint column) {
+  global output_t* to = sink.c + c_offset(out, batch, row, column);
+  WRITE1(activate(affine(sum, to, sink, out, row, column), out), to);
 }
 
-// The short way, for `direct` and `aligned` outputs: a bias quad serves a whole column of quads.
-INLINE float4 read_bias_quad(const global element_t* bias, const Output out, const uint column) {
-  return out.bias_along == BIAS_NONE ? (float4)(0) : READ4_ALIGNED(bias + out.bias_offset + column);
+// The short way, for `direct` and `aligned` outputs: this serves a whole column of quads.
+typedef float4 ColumnQuad;
+
+INLINE ColumnQuad read_column_quad(const Sink sink, const Output out, const uint column) {
+  return out.has_bias ? READ4_ALIGNED(sink.bias + out.bias_offset + column) : (float4)(0);
 }
 
-INLINE void finish_quad(const float4 sum, const float4 bias, global element_t* to,
+INLINE void finish_quad(const float4 sum, const ColumnQuad bias, global output_t* to,
                         const Output out) {
   float4 value = out.alpha * sum + bias;
   if (out.activation == ACTIVATION_CLAMP) value = CLAMPED(float4, value, out);

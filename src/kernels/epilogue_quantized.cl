@@ -1,0 +1,84 @@
+// From a QASYMM8 sum to an element of C: the bias, requantisation to a byte if REQUANTIZES, and a
+// clamp. It gives the same names as epilogue_float.cl.
+
+#if REQUANTIZES
+#define output_t uchar
+#else
+#define output_t int
+#endif
+
+typedef struct {
+  global output_t* c;
+  const global uint* bias;
+  const global int* multipliers;
+  const global int* shifts;
+} Sink;
+
+#define SINK_PARAMETERS                                                                         \
+  global output_t *c, const global uint *restrict bias, const global int *restrict multipliers, \
+      const global int *restrict shifts, const global uint *restrict column_sums
+#define SINK \
+  { c, bias, multipliers, shifts }
+
+// All that depends on the caller's column.
+typedef struct {
+  uint bias;
+  int multiplier;
+  int shift;
+} Column;
+
+INLINE Column read_column(const Sink sink, const Output out, const uint index) {
+  Column column = {out.has_bias ? sink.bias[out.bias_offset + index] : 0, out.multiplier, out.shift};
+  if (REQUANTIZES && out.is_per_column) {
+    column.multiplier = sink.multipliers[out.multipliers_offset + index];
+    column.shift = clamp(sink.shifts[out.shifts_offset + index], -30, 31);
+  }
+  return column;
+}
+
+INLINE output_t finished(const uint sum, const Column column, const Output out) {
+  long value = as_int(sum + column.bias);
+#if REQUANTIZES
+  // Shifting the divisor down in place of the sum up keeps the first rounding exact.
+  const int down = 31 + min(column.shift, 0);
+  value = min((value * column.multiplier + (1L << (down - 1))) >> down, (long)INT_MAX);
+  if (column.shift > 0) {
+    value = (value + (1L << (column.shift - 1)) - (value < 0 ? 1 : 0)) >> column.shift;
+  }
+  value = clamp(value + out.zero, (long)out.lowest, (long)out.highest);
+  return (uchar)value;
+#else
+  return clamp((int)value, out.lowest, out.highest);
+#endif
+}
+
+INLINE bool is_plain(const Output out) {
+  return !REQUANTIZES && out.direct && out.activation == ACTIVATION_NONE && !out.has_bias;
+}
+
+INLINE void write_plain(const uint sum, global output_t* to, const Output out) {
+  *to = (output_t)as_int(sum);
+}
+
+INLINE void finish_element(const uint sum, const Sink sink, const Output out, const uint batch,
+                           const uint row, const uint column) {
+  sink.c[c_offset(out, batch, row, column)] =
+      finished(sum, read_column(sink, out, out.is_swapped ? row : column), out);
+}
+
+typedef struct {
+  Column s0, s1, s2, s3;
+} ColumnQuad;
+
+INLINE ColumnQuad read_column_quad(const Sink sink, const Output out, const uint column) {
+  const ColumnQuad quad = {read_column(sink, out, column), read_column(sink, out, column + 1),
+                           read_column(sink, out, column + 2), read_column(sink, out, column + 3)};
+  return quad;
+}
+
+INLINE void finish_quad(const uint4 sum, const ColumnQuad columns, global output_t* to,
+                        const Output out) {
+  *(global JOIN(output_t, 4)*)to =
+      (JOIN(output_t, 4))(finished(sum.s0, columns.s0, out), finished(sum.s1, columns.s1, out),
+                          finished(sum.s2, columns.s2, out), finished(sum.s3, columns.s3, out));
+}

@@ -1,0 +1,54 @@
+// The epilogue of `cached`, a vector at a time. `finish_vector` takes the first `count` lanes.
+
+typedef JOIN(sum_t, VECTOR) sum_vector_t;
+
+#if QUANTIZED
+
+INLINE sum_vector_t as_sums(const vector_t whole_numbers) {
+  return JOIN(as_uint, VECTOR)(JOIN(convert_int, VECTOR)(whole_numbers));
+}
+
+INLINE void write_plain_vector(const sum_vector_t sums, global output_t* to, const Output out) {
+  JOIN(vstore, VECTOR)(sums, 0, (global uint*)to);
+}
+
+INLINE void finish_vector(const sum_vector_t sums, const uint count, const Sink sink,
+                          const Output out, const uint batch, const uint row, const uint column) {
+  uint lanes[VECTOR];
+  JOIN(vstore, VECTOR)(sums, 0, lanes);
+  for (uint j = 0; j < count; ++j) finish_element(lanes[j], sink, out, batch, row, column + j);
+}
+
+#else
+
+DEFINE_ACTIVATE(activate_vector, vector_t)
+
+INLINE void write_plain_vector(const vector_t sums, global output_t* to, const Output out) {
+  WRITEN(VECTOR, out.alpha * sums, to);
+}
+
+INLINE void finish_vector(const vector_t sums, const uint count, const Sink sink, const Output out,
+                          const uint batch, const uint row, const uint column) {
+  global output_t* c = sink.c + c_offset(out, batch, row, column);
+  const global element_t* bias = sink.bias + out.bias_offset;
+  const bool contiguous = count == VECTOR && out.column_stride == 1;
+  Lanes value = {sums};
+  if (contiguous) {
+    value.whole = out.alpha * sums;
+    if (out.beta != 0) value.whole += out.beta * READN(VECTOR, c);
+    if (out.has_bias && out.is_swapped) value.whole += READ1(bias + row);
+    if (out.has_bias && !out.is_swapped) value.whole += READN(VECTOR, bias + column);
+  } else {
+    NO_UNROLL for (uint j = 0; j < count; ++j) {
+      value.lanes[j] = affine(value.lanes[j], c + j * out.column_stride, sink, out, row, column + j);
+    }
+  }
+  value.whole = activate_vector(value.whole, out);
+  if (contiguous) {
+    WRITEN(VECTOR, value.whole, c);
+  } else {
+    NO_UNROLL for (uint j = 0; j < count; ++j) WRITE1(value.lanes[j], c + j * out.column_stride);
+  }
+}
+
+#endif
