@@ -115,6 +115,18 @@ def test_a_constant_rhs_keeps_to_the_best_single_layout(tmp_path):
     assert [each.layout for each in trained.sets] == ["plain", None]
 
 
+def test_one_hot_shape_does_not_choose_the_layout_alone(tmp_path):
+    times = {(1, 768, 768, 1): (275, 300), (128, 768, 768, 1): (4200, 2000), ODD: (20, 10)}
+    rows = [
+        row(shape, config, time, rhs="constant", count=100 if shape[0] == 1 else 1)
+        for shape, pair in times.items()
+        for config, time in zip((SMALL, PACKED), pair, strict=True)
+    ]
+    [summary] = train(tmp_path, rows).sets
+    assert summary.layout == "panels"
+    assert summary.ceiling == pytest.approx((275 / 300) ** (1 / 3))
+
+
 def test_only_keeps_the_matching_candidates(tmp_path):
     rows = made_up.rows(SHAPES[:20]) + made_up.rows(SHAPES[:20], launch="kernel=tiled, lws=8x8")
     trees = train(tmp_path, rows, only="^Native.*kernel=tiled").heuristics

@@ -65,6 +65,7 @@ def _trained(trained: Trained, output: str | Path) -> Result:
         lines += [
             f"{each.ip} {each.dtype}, {each.rhs} RHS, from {' and '.join(each.devices)}",
             f"  {each.kernels} of {each.candidates} kernels, {each.leaves} leaves{layout}",
+            f"  ceiling:         geomean {each.ceiling:.2%}, with perfect trees for these kernels",
             f"  trained shapes:  {each.trained}",
             f"  cross-validated: {each.cross_validated or 'skipped'}",
         ]

@@ -45,14 +45,14 @@ def fit(timings: Timings, options: Options) -> TreeSet:
     """
     rng = np.random.default_rng(options.seed)
     portfolio = choose_portfolio(timings, options.max_kernels)
-    shapes, counts = portfolio.shapes, portfolio.counts
+    shapes, tempered = portfolio.shapes, portfolio.tempered_weights
 
-    probes = draw_probes(shapes, counts, _probe_count(len(shapes)), rng)
+    probes = draw_probes(shapes, tempered, _probe_count(len(shapes)), rng)
     features = _core.features(np.concatenate([shapes, probes]))
     regret = estimate_regret(portfolio, probes, rng)
     shape_weight = len(probes) / len(shapes)
     weights = np.ones(len(features), np.float32)
-    weights[: len(shapes)] = _MEASURED_WEIGHT * shape_weight * (1 + counts / counts.mean()) / 2
+    weights[: len(shapes)] = _MEASURED_WEIGHT * shape_weight * tempered
     leaf_price, seed = _LEAF_PRICE * shape_weight, int(rng.integers(2**31))
     joint = grow(features, regret, weights, leaf_price, options.max_leaves, seed)
 

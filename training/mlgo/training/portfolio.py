@@ -25,7 +25,9 @@ def choose_portfolio(timings: Timings, max_kernels: int) -> Timings:
         _choose_from(pool, timings, regret, max_kernels)
         for pool in pools or [np.arange(len(layouts))]
     ]
-    best = min(portfolios, key=lambda members: timings.counts @ regret[:, members].min(axis=1))
+    # A layout binds every shape, so one hot shape must not choose it alone.
+    weights = timings.tempered_weights
+    best = min(portfolios, key=lambda members: weights @ regret[:, members].min(axis=1))
     return timings.with_candidates([column in best for column in range(len(layouts))])
 
 

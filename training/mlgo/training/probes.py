@@ -13,11 +13,9 @@ def alignment(sizes: Ints) -> Ints:
     return np.asarray(np.minimum(sizes & -sizes, 16))
 
 
-def draw_probes(shapes: Ints, counts: Floats, total: int, rng: np.random.Generator) -> Ints:
+def draw_probes(shapes: Ints, weights: Floats, total: int, rng: np.random.Generator) -> Ints:
     """Varies each size of a measured shape in the ways that one network differs from the next."""
-    # Half of the draws ignore the counts, or a few hot shapes would leave the rest unexplored.
-    chances = (counts / counts.sum() + 1 / len(counts)) / 2
-    parents = shapes[rng.choice(len(shapes), total, p=chances)]
+    parents = shapes[rng.choice(len(shapes), total, p=weights / weights.sum())]
 
     borrowed = shapes[rng.integers(len(shapes), size=parents.shape), np.arange(4)]
     doubled_or_halved = np.round(parents * 2.0 ** rng.choice([-1, 1], parents.shape))

@@ -124,6 +124,11 @@ class Timings:
         best: Floats = self.times.min(axis=1)
         return best
 
+    @property
+    def tempered_weights(self) -> Floats:
+        """Half by count and half alike for every shape, with a mean of 1."""
+        return np.asarray((1 + self.counts / self.counts.mean()) / 2)
+
     def regret(self) -> Floats:
         """The share of the best speed that each candidate gives up: 0 if best, 1 if unmeasured."""
         return 1 - self.best[:, None] / self.times

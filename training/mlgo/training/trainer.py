@@ -16,7 +16,7 @@ from mlgo.training.arrays import Ints
 from mlgo.training.export import to_heuristics
 from mlgo.training.fit import TreeSet, fit
 from mlgo.training.options import Options
-from mlgo.training.score import Outcome, Score
+from mlgo.training.score import Outcome, Score, geomean
 from mlgo.training.tasks import Task
 from mlgo.training.timings import Timings
 
@@ -39,6 +39,7 @@ class Summary:
     kernels: int  #: That the trees use.
     leaves: int
     layout: str | None  #: Of a constant RHS, where the measurements say.
+    ceiling: float  #: The geomean that perfect trees would reach with this portfolio and layout.
     trained: Score  #: On the shapes that were trained on.
     cross_validated: Score | None
 
@@ -109,9 +110,16 @@ def _summary(task: Task, trees: TreeSet, trials: list[Outcome]) -> Summary:
         len(set(leaves)),
         len(leaves) + sum(node.is_leaf for node in trees.gemm_type.nodes),
         (portfolio.candidates[0].layout or None) if timings.rhs == "constant" else None,
+        _ceiling(timings, portfolio),
         Score.of([Outcome.of(written, timings.device.ip, timings)]),
         Score.of(trials) if trials else None,
     )
+
+
+def _ceiling(timings: Timings, portfolio: Timings) -> float:
+    reach = timings.times[:, [each in portfolio.candidates for each in timings.candidates]]
+    ratios = timings.best / reach.min(axis=1)
+    return geomean(ratios[ratios > 0])
 
 
 def _needs_extension(task: Task) -> bool:

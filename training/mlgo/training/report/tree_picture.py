@@ -29,6 +29,11 @@ def tree_picture(tree: _core.TreeData, palette: Palette) -> str:
             leaves[at] = leaves[node[3]] + leaves[node[4]]
     look = _Look(palette, kind == "gemm-type")
     count = "1 leaf" if leaves[0] == 1 else f"{leaves[0]} leaves"
+    if kind == "gemm-type":
+        count += "".join(
+            f' <span class="badge" style="background:{colour}">{family}</span>'
+            for family, colour in FAMILY_COLOURS.items()
+        )
     return (
         f"<h4>{kind} <small>{count}</small></h4>{_icicle(nodes, order, leaves, look)}"
         f"<details><summary>As rules</summary><pre>{_rules(nodes, order, look)}</pre></details>"
