@@ -50,9 +50,11 @@ std::ptrdiff_t count_cells(const CsvRow& row, Test test) {
                        [&](const Cell& cell) { return !cell.text.empty() && test(cell.text); });
 }
 
-bool is_header(const CsvRow& row) {
-  return count_cells(row, [](const auto& text) { return field_named(text).has_value(); }) >= 2;
+std::ptrdiff_t count_field_names(const CsvRow& row) {
+  return count_cells(row, [](const auto& text) { return field_named(text).has_value(); });
 }
+
+bool is_header(const CsvRow& row) { return count_field_names(row) >= 2; }
 
 bool is_numbers(const CsvRow& row) {
   return count_cells(row, [](const auto& text) { return is_digit(text.back()); }) >= 3 ||
@@ -116,6 +118,20 @@ std::optional<std::uint64_t> whole_number(std::string_view text) {
   return result.ec == std::errc() ? std::optional(number) : std::nullopt;
 }
 
+/// The separator that finds the most of our columns, since other columns' names may hold any.
+std::optional<char> header_separator(std::string_view line) {
+  std::optional<char> best;
+  std::ptrdiff_t most = 0;
+  for (const char separator : kSeparators) {
+    const CsvRow row = read_row(line, 0, separator);
+    if (!is_blank_or_comment(row) && is_header(row) && count_field_names(row) >= most) {
+      best = separator;
+      most = count_field_names(row);
+    }
+  }
+  return best;
+}
+
 class Reader {
  public:
   Reader(std::string_view text, const std::string& name) : text_(text), name_(name) {}
@@ -126,7 +142,7 @@ class Reader {
       at = row.end;
       if (is_blank_or_comment(row)) continue;
       if (row.open_quote) fail(row.cells.back().offset, "this quote is never closed");
-      if (!is_numbers(row) && is_header(row)) {
+      if (is_header(row) && !has_number_for_m(row)) {
         read_header(row);
       } else {
         read_shape(row);
@@ -146,11 +162,14 @@ class Reader {
     std::size_t strange_header = kAbsent;
     for (std::size_t at = 0; at < text_.size();) {
       const std::size_t end = std::min(text_.find('\n', at), text_.size());
+      if (const std::optional<char> separator = header_separator(text_.substr(at, end - at))) {
+        columns_.separator = *separator;
+        return at;
+      }
       for (const char separator : kSeparators) {
         const CsvRow row = read_row(text_.substr(0, end), at, separator);
         if (is_blank_or_comment(row)) continue;
         columns_.separator = separator;
-        if (is_header(row)) return at;
         if (is_numbers(row)) {
           // Taking such a line for a title would read the columns in an order it may not mean.
           if (strange_header != kAbsent) fail(strange_header, "expected the columns m, n and k");
@@ -163,6 +182,13 @@ class Reader {
     }
     if (first_title == kAbsent) return text_.size();
     fail(first_title, "expected the columns m, n and k, between commas, semicolons or tabs");
+  }
+
+  /// Tells a shape whose notes look like a header from a header whose notes look like numbers.
+  bool has_number_for_m(const CsvRow& row) const {
+    const std::size_t column = columns_.of_field[kM];
+    return columns_.width != kAbsent && column < row.cells.size() &&
+           whole_number(row.cells[column].text);
   }
 
   void read_header(const CsvRow& row) {

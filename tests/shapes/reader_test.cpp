@@ -37,6 +37,7 @@ TEST(ShapesReader, ReadsTheSameAsSpreadsheetsSaveIt) {
            "sep=;\n# comment\n m ; n ; k ; b \n1.024;2,0;3;1\n4;5;6;7\n",
            "\"m\",\"n\",\"k\",\"b\"\n\"1,024\",\"2.00\",\"3\",\"1\"\n\"4\",\"5\",\"6\",\"7\"\n",
            "# k,n,m,b\n3.000e+00,2E+00,1.024E+03,1\n#8,8,8,8\n6,5,4,7\n",
+           "m,n,k,b,\"v1;v2;v3\",run1,run2\n1024,2,3,1,m,n\n4,5,6,7\n",
            "m,n,k\n1024,2,3\nb,k,n,m\n7,6,5,4\n",
        }) {
     EXPECT_EQ(error_of(text), "read 1024x2x3*1 4x5x6x7*1 ") << text;
