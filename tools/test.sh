@@ -8,7 +8,7 @@ need_toolchain
 install_mlgo test MLGO_BUILD_TESTS=ON
 
 export MLGO_BUILD_DIR="$PWD/build/main" MLGO_PROGRAM="$PWD/build/main/bin/mlgo"
-export MLGO_CACHE_DIR="$MLGO_BUILD_DIR/kernel-cache"
+export MLGO_CACHE_DIR="$PWD/build/kernel-cache"
 status=0
 ctest --test-dir "$MLGO_BUILD_DIR" --output-on-failure --no-tests=error \
   --parallel "$CMAKE_BUILD_PARALLEL_LEVEL" || status=1
