@@ -23,7 +23,7 @@ namespace {
 // which is a socket: drivers print to the other two.
 constexpr int kParent = STDIN_FILENO;
 
-struct Request {
+struct Assignment {
   Task task;
   Trial trial;
 };
@@ -110,7 +110,7 @@ int Worker::reap() {
 }
 
 void Worker::send(Task task, const Trial& trial) const {
-  send_message(socket_, Request{task, trial});
+  send_message(socket_, Assignment{task, trial});
 }
 
 Outcome Worker::receive() {
@@ -133,9 +133,9 @@ void serve(const std::function<Examiner&()>& start) {
   try {
     Examiner& examiner = start();
     reply({});
-    for (Request request{}; receive_message(kParent, request);) {
-      reply(request.task == Task::Verify ? examiner.verify(request.trial)
-                                         : examiner.measure(request.trial));
+    for (Assignment assignment{}; receive_message(kParent, assignment);) {
+      reply(assignment.task == Task::Verify ? examiner.verify(assignment.trial)
+                                            : examiner.measure(assignment.trial));
     }
   } catch (const std::exception& error) {
     reply({Status::Crashed, error.what()});
