@@ -65,13 +65,16 @@ typedef struct mlgo_layout {
   int32_t transposed;  /* The buffer holds the transpose. */
 } mlgo_layout;
 
-/* What a plan fixes. A is m × k, B is k × n and C is m × n, `batch` times over. */
+/* What a plan fixes. A is m × k, B is k × n and C is m × n, `batch` times over.
+ * With F32 and F16, they and the bias hold that type. With QASYMM8, A and B hold uint8 and the
+ * bias int32; alpha must be 1 and beta 0, and the activation at most a clamp. */
 typedef struct mlgo_problem {
   size_t struct_size;
   size_t m, n, k, batch;
   mlgo_data_type dtype;
   mlgo_order order;
   mlgo_activation activation;
+  int32_t requantize; /* QASYMM8: C holds uint8 rather than int32. */
   mlgo_layout a, b, c;
 } mlgo_problem;
 
@@ -80,6 +83,15 @@ typedef struct mlgo_buffer {
   cl_mem memory;
   size_t offset;
 } mlgo_buffer;
+
+/* For QASYMM8: sum = Σ(a − a_zero)(b − b_zero) + bias. Zero points lie from 0 to 255.
+ * Requantising gives c_zero + sum · multiplier / 2^(31 + shift), saturated to a byte. */
+typedef struct mlgo_quantization {
+  int32_t a_zero, b_zero, c_zero;
+  int32_t multiplier;
+  int32_t shift;                   /* From −30 to 31. */
+  mlgo_buffer multipliers, shifts; /* Optional, together: an int32 for each column of C. */
+} mlgo_quantization;
 
 /* What may change from one run of a plan to the next. */
 typedef struct mlgo_operands {
@@ -91,6 +103,7 @@ typedef struct mlgo_operands {
   float clamp_min, clamp_max;
   const mlgo_packed_rhs* packed_b; /* Optional: stands in for b. */
   cl_mem workspace;                /* Optional: at least mlgo_plan_workspace_bytes(). */
+  mlgo_quantization quantization;
 } mlgo_operands;
 
 static inline mlgo_options mlgo_make_options(void) {
@@ -125,6 +138,8 @@ static inline mlgo_operands mlgo_make_operands(cl_mem a, cl_mem b, cl_mem c) {
   operands.alpha = 1;
   operands.clamp_min = -INFINITY;
   operands.clamp_max = INFINITY;
+  operands.quantization.multiplier = 1 << 30; /* With this shift, a scale of 1. */
+  operands.quantization.shift = -1;
   return operands;
 }
 

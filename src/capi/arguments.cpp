@@ -15,7 +15,8 @@ static_assert(MLGO_SILU == static_cast<int>(Activation::Silu));
 // Where each struct ended in the first release. No caller's is shorter.
 constexpr std::size_t kLeastOptions = offsetof(mlgo_options, no_inline_ptx) + sizeof(int32_t);
 constexpr std::size_t kLeastProblem = offsetof(mlgo_problem, c) + sizeof(mlgo_layout);
-constexpr std::size_t kLeastOperands = offsetof(mlgo_operands, workspace) + sizeof(cl_mem);
+constexpr std::size_t kLeastOperands =
+    offsetof(mlgo_operands, quantization) + sizeof(mlgo_quantization);
 // Above this, struct_size is taken for an uninitialised value, and nothing is read by it.
 constexpr std::size_t kLargestStruct = 1024;
 
@@ -55,6 +56,12 @@ Layout to_layout(const mlgo_layout& layout) {
 
 Buffer to_buffer(const mlgo_buffer& buffer) { return {buffer.memory, buffer.offset}; }
 
+Quantization to_quantization(const mlgo_quantization& given) {
+  return {given.a_zero,           given.b_zero, given.c_zero,
+          given.multiplier,       given.shift,  to_buffer(given.multipliers),
+          to_buffer(given.shifts)};
+}
+
 }  // namespace
 
 Options to_options(const mlgo_options* options) {
@@ -85,7 +92,8 @@ Problem to_problem(const mlgo_problem* problem) {
           to_layout(given.a),
           to_layout(given.b),
           to_layout(given.c),
-          to_enum(given.activation, Activation::Silu, "problem->activation")};
+          to_enum(given.activation, Activation::Silu, "problem->activation"),
+          given.requantize != 0};
 }
 
 Operands to_operands(const mlgo_operands* operands) {
@@ -99,7 +107,8 @@ Operands to_operands(const mlgo_operands* operands) {
           given.clamp_min,
           given.clamp_max,
           given.packed_b == nullptr ? nullptr : &given.packed_b->weights,
-          given.workspace};
+          given.workspace,
+          to_quantization(given.quantization)};
 }
 
 Events to_events(cl_uint wait_count, const cl_event* wait, cl_event* done) {

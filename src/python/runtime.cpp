@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <tuple>
 #include <variant>
 
@@ -18,6 +19,10 @@ using WithoutGil = py::call_guard<py::gil_scoped_release>;
 using ProblemSizes = std::array<std::size_t, 4>;  // m, n, k, batch
 // Memory, offset, transposed, leading dimension, batch stride.
 using Matrix = std::tuple<Memory*, std::size_t, bool, std::size_t, std::size_t>;
+// Alpha, beta, the activation, and a clamp's bounds.
+using Epilogue = std::tuple<float, float, int, std::array<float, 2>>;
+// The zero points of A and B; to requantise, that of C, the multiplier and the shift.
+using Integers = std::tuple<int, int, std::optional<std::tuple<int, int, int>>>;
 
 Buffer buffer_of(const Matrix& matrix) {
   return {std::get<0>(matrix)->handle(), std::get<1>(matrix)};
@@ -37,14 +42,31 @@ std::size_t bytes_of(const py::buffer_info& flat) {
 
 void enqueue_gemm(const Stream& stream, const ProblemSizes& sizes, const std::string& dtype,
                   const Matrix& a, const std::variant<Matrix, const PackedRhs*>& b, const Matrix& c,
-                  const std::optional<Matrix>& bias, float alpha, float beta, int activation,
-                  std::array<float, 2> clamp) {
+                  const std::map<std::string, Matrix>& columns, const Epilogue& epilogue,
+                  const Integers& integers) {
+  const auto& [alpha, beta, activation, clamp] = epilogue;
+  const auto& [a_zero, b_zero, requantize] = integers;
+  const auto column = [&](const char* name) {
+    const auto found = columns.find(name);
+    return found == columns.end() ? Buffer() : buffer_of(found->second);
+  };
+
   Problem problem = problem_of(sizes, dtype);
   problem.a = layout_of(a);
   problem.c = layout_of(c);
   problem.activation = static_cast<Activation>(activation);
-  Operands operands{buffer_of(a), {}, buffer_of(c), {}, alpha, beta, clamp[0], clamp[1]};
-  if (bias) operands.bias = buffer_of(*bias);
+  problem.requantize = requantize.has_value();
+
+  Operands operands{buffer_of(a), {},   buffer_of(c), column("bias"),
+                    alpha,        beta, clamp[0],     clamp[1]};
+  Quantization& quantization = operands.quantization;
+  quantization.a_zero = a_zero;
+  quantization.b_zero = b_zero;
+  quantization.multipliers = column("multiplier");
+  quantization.shifts = column("shift");
+  if (requantize) {
+    std::tie(quantization.c_zero, quantization.multiplier, quantization.shift) = *requantize;
+  }
   if (const Matrix* matrix = std::get_if<Matrix>(&b)) {
     problem.b = layout_of(*matrix);
     operands.b = buffer_of(*matrix);
@@ -155,9 +177,10 @@ void bind_runtime(py::module_& module) {
           WithoutGil())
       .def(
           "precompile",
-          [](Stream& self, int activation) {
+          [](Stream& self, const std::string& dtype, bool requantize) {
             Problem like;
-            like.activation = static_cast<Activation>(activation);
+            like.dtype = parse_data_type(dtype);
+            like.requantize = requantize;
             return self.runtime().precompile(like);
           },
           WithoutGil());

@@ -29,15 +29,17 @@ class CApi : public testing::Test {
     mlgo_runtime_release(runtime_);
   }
 
-  cl_mem upload(std::vector<float> values) {
+  template <typename Value = float>
+  cl_mem upload(std::vector<Value> values) {
     return buffers_.emplace_back(clCreateBuffer(mlgo_runtime_context(runtime_),
-                                                CL_MEM_COPY_HOST_PTR, values.size() * sizeof(float),
+                                                CL_MEM_COPY_HOST_PTR, values.size() * sizeof(Value),
                                                 values.data(), nullptr));
   }
 
-  std::vector<float> result(std::size_t count = 4) const {
-    std::vector<float> values(count);
-    EXPECT_EQ(clEnqueueReadBuffer(queue_, operands_.c.memory, CL_TRUE, 0, count * sizeof(float),
+  template <typename Value = float>
+  std::vector<Value> result(std::size_t count = 4) const {
+    std::vector<Value> values(count);
+    EXPECT_EQ(clEnqueueReadBuffer(queue_, operands_.c.memory, CL_TRUE, 0, count * sizeof(Value),
                                   values.data(), 0, nullptr, nullptr),
               CL_SUCCESS);
     return values;
@@ -82,6 +84,36 @@ TEST_F(CApi, HonoursOrderTransposesStridesAndOffsets) {
   operands_.c.memory = upload(std::vector<float>(9, 99));
   ASSERT_EQ(multiply(), MLGO_OK) << mlgo_last_error();
   EXPECT_THAT(result(9), ElementsAre(7, 16, -7, -13, 99, 2, 1, -3, 0));
+}
+
+TEST_F(CApi, MultipliesHalves) {
+  constexpr cl_half kOne = 0x3c00, kTwo = 0x4000, kSix = 0x4600;
+  problem_.dtype = MLGO_F16;
+  operands_.a.memory = upload(std::vector<cl_half>(6, kOne));
+  operands_.b.memory = upload(std::vector<cl_half>(6, kTwo));
+  ASSERT_EQ(multiply(), MLGO_OK) << mlgo_last_error();
+  EXPECT_THAT(result<cl_half>(), ElementsAre(kSix, kSix, kSix, kSix));
+}
+
+TEST_F(CApi, MultipliesBytesAndRequantizesThem) {
+  problem_.dtype = MLGO_QASYMM8;
+  operands_.a.memory = upload<cl_uchar>({11, 12, 13, 14, 15, 16});
+  operands_.b.memory = upload<cl_uchar>({4, 3, 3, 4, 5, 0});
+  mlgo_quantization& quantization = operands_.quantization;
+  quantization.a_zero = 10;
+  quantization.b_zero = 3;
+  ASSERT_EQ(multiply(), MLGO_OK) << mlgo_last_error();
+  EXPECT_THAT(result<cl_int>(), ElementsAre(7, -7, 16, -13));
+
+  problem_.requantize = 1;
+  quantization.c_zero = 100;
+  ASSERT_EQ(multiply(), MLGO_OK) << mlgo_last_error();
+  EXPECT_THAT(result<cl_uchar>(), ElementsAre(107, 93, 116, 87));
+
+  quantization.multipliers.memory = upload<cl_int>({1 << 30, 3 << 29});
+  quantization.shifts = {upload<cl_int>({9, -2, -2}), 1};
+  ASSERT_EQ(multiply(), MLGO_OK) << mlgo_last_error();
+  EXPECT_THAT(result<cl_uchar>(), ElementsAre(114, 79, 132, 61));
 }
 
 TEST_F(CApi, APlanOverPackedWeightsOutlivesItsRuntime) {

@@ -27,7 +27,7 @@ A, B = whole(5, 7), whole(7, 9)
         ({"activation": "clamp"}, ValueError, r"clamp=\(low, high\)"),
         ({"activation": "clamp", "clamp": 6}, ValueError, r"clamp=\(low, high\)"),
         ({"activation": "clamp", "clamp": (1, 0)}, ValueError, "low <= high"),
-        ({"a_zero": 3}, ValueError, "zero points are for uint8"),
+        ({"a_zero": 3}, ValueError, "are for uint8, and a is float32"),
         ({"out": np.broadcast_to(whole(9), (5, 9))}, ValueError, "out is read-only"),
     ],
 )
@@ -35,17 +35,6 @@ def test_a_bad_argument_is_named(rt, arguments, kind, message):
     with pytest.raises(kind, match=message) as caught:
         rt.gemm(**{"a": A, "b": B, **arguments})
     assert isinstance(caught.value, mlgo.Error)
-
-
-@pytest.mark.parametrize(
-    ("dtype", "options"), [(np.float16, {}), (np.uint8, {"a_zero": 3, "b_zero": 128})]
-)
-def test_a_type_with_no_kernels_says_so(rt, dtype, options):
-    a, b = np.ones((5, 7), dtype), np.ones((7, 9), dtype)
-    with pytest.raises(mlgo.Error, match=r"no (\w+ )?kernels"):
-        rt.gemm(a, b, **options)
-    with pytest.raises(mlgo.Error, match=r"no (\w+ )?kernels"):
-        rt.pack(b)
 
 
 def test_out_may_not_overlap_an_input(rt):

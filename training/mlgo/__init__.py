@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from mlgo._core import Choice, Device, Explanation, Heuristics, __version__, devices
 from mlgo._errors import Error, ParseError
 from mlgo.runtime.arrays import DeviceArray, PackedRhs
+from mlgo.runtime.quantization import Requantize
 from mlgo.runtime.runtime import Runtime
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "Heuristics",
     "PackedRhs",
     "ParseError",
+    "Requantize",
     "Runtime",
     "__version__",
     "devices",

@@ -13,7 +13,7 @@ Bounds = tuple[float, float]
 _ACTIVATIONS = get_args(Activation)
 
 
-def activation_number(name: Activation | None) -> int:
+def _activation_number(name: Activation | None) -> int:
     if name is not None and name not in _ACTIVATIONS:
         raise ArgumentValueError(f"activation is {name!r}: expected {', '.join(_ACTIVATIONS)}")
     return _ACTIVATIONS.index(name or "none")
@@ -39,5 +39,5 @@ def _bounds(activation: Activation | None, clamp: Bounds | None) -> Bounds:
 def checked(
     alpha: float, beta: float, activation: Activation | None, clamp: Bounds | None
 ) -> tuple[float, float, int, Bounds]:
-    number = activation_number(activation)
+    number = _activation_number(activation)
     return _real(alpha, "alpha"), _real(beta, "beta"), number, _bounds(activation, clamp)

@@ -29,7 +29,7 @@ def data_type(dtype: np.dtype[Any], name: str) -> tuple[str, np.dtype[Any]]:
     if dtype not in _DATA_TYPES:
         raise ArgumentTypeError(
             f"{name} is {dtype}, which mlgo does not multiply: "
-            "convert it with .astype(numpy.float32)"
+            "convert it with .astype(numpy.float32), or pass float16 or uint8"
         )
     return _DATA_TYPES[dtype]
 
@@ -122,6 +122,13 @@ class Stager:
             self.check_owner(array, name)
             return array
         return pyopencl_arrays.borrow(self._stream, self._queue, array, name)
+
+    def row(self, array: Array, name: str) -> DeviceArray:
+        """A value for each column, as a matrix of one row."""
+        staged = self.array(array, name)
+        if not staged._geometry.is_dense:
+            raise ArgumentValueError(f"{name} must be contiguous when it is on the device")
+        return staged.reshape(1, *staged.shape)
 
     def input(self, array: Array, name: str, batch: Sizes) -> DeviceArray:
         """`array` repeated over `batch`. The host copies it only if kernels cannot follow it."""

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from mlgo import _core
-from mlgo.runtime import epilogue, operands, pyopencl_arrays
+from mlgo.runtime import epilogue, operands, pyopencl_arrays, quantization
 from mlgo.runtime.arrays import DeviceArray, PackedRhs
 from mlgo.runtime.epilogue import Activation
 from mlgo.runtime.errors import ArgumentTypeError, ArgumentValueError
 from mlgo.runtime.operands import Array
+from mlgo.runtime.quantization import Requantize
 
 Path = str | os.PathLike[str]
 Lhs = TypeVar("Lhs", bound=Array)
@@ -71,12 +72,15 @@ class Runtime:
         out: Out | None = None,
         a_zero: int = 0,
         b_zero: int = 0,
+        requantize: Requantize | None = None,
     ) -> Lhs | Out:
         """Returns activation(alpha·a·b + beta·c + bias).
 
         Axes before the last two are a batch, and broadcast as in `numpy.matmul`. `bias` has one
-        value for each column. `clamp` gives the bounds of the activation "clamp". The zero points
-        are for uint8.
+        value for each column. `clamp` gives the bounds of the activation "clamp".
+
+        float32 and float16 give their own type, from float32 sums. uint8 gives the int32 sums
+        (a - a_zero)·(b - b_zero) + bias, or bytes with `requantize`.
 
         The result is `out`, or else a new array of the same kind as `a`; no other argument is
         written. If the result is on the device, the call returns without waiting for it.
@@ -84,18 +88,21 @@ class Runtime:
         operands.check_matrix(a, "a")
         if not isinstance(b, PackedRhs):
             operands.check_matrix(b, "b")
-        data_type, result_dtype = operands.data_type(a.dtype, "a")
+        data_type, sum_dtype = operands.data_type(a.dtype, "a")
         operands.check_dtype(b, "b", a.dtype)
         shape = operands.product_shape(a.shape, b.shape)
         batch, (m, n) = shape[:-2], shape[-2:]
+        ending = epilogue.checked(alpha, beta, activation, clamp)
+        integers, columns = quantization.checked(a, a_zero, b_zero, requantize)
+        if bias is not None:
+            columns["bias"] = bias
+        for name, column in columns.items():
+            operands.check_optional(column, name, (n,), sum_dtype)
+        result_dtype = sum_dtype if requantize is None else a.dtype
         operands.check_optional(c, "c", shape, result_dtype)
         operands.check_optional(out, "out", shape, result_dtype)
-        operands.check_optional(bias, "bias", (n,), result_dtype)
-        ending = epilogue.checked(alpha, beta, activation, clamp)
         if beta != 0 and c is None:
             raise ArgumentValueError("beta scales c, and there is none: pass c, or leave beta at 0")
-        if (a_zero != 0 or b_zero != 0) and a.dtype != np.uint8:
-            raise ArgumentValueError(f"zero points are for uint8, and a is {a.dtype}: omit them")
 
         inputs = {"a": self._stager.input(a, "a", batch)}
         rhs: _core.Matrix | _core.Weights
@@ -104,12 +111,7 @@ class Runtime:
         else:
             inputs["b"] = self._stager.input(b, "b", batch)
             rhs = operands.matrix(inputs["b"], "b")
-        row = None
-        if bias is not None:
-            inputs["bias"] = self._stager.array(bias, "bias")
-            if not inputs["bias"]._geometry.is_dense:
-                raise ArgumentValueError("a bias on the device must be contiguous")
-            row = operands.matrix(inputs["bias"].reshape(1, n), "bias")
+        inputs |= {name: self._stager.row(column, name) for name, column in columns.items()}
 
         result = self._result(shape, result_dtype, c if beta != 0 else None, out)
         for name, array in inputs.items():
@@ -121,8 +123,9 @@ class Runtime:
             operands.matrix(inputs["a"], "a"),
             rhs,
             operands.matrix(result, "c" if out is None else "out"),
-            row,
-            *ending,
+            {name: operands.matrix(inputs[name], name) for name in columns},
+            ending,
+            integers,
         )
         delivered: Lhs | Out = self._deliver(result, a, out)
         return delivered
@@ -178,9 +181,9 @@ class Runtime:
             raise ArgumentValueError(f"sizes go from 0 to {2**32 - 1}, and these are {m, n, k, b}")
         return self._stream.explain((m, n, k, b), dtype, rhs)
 
-    def precompile(self, activation: Activation | None = None) -> int:
+    def precompile(self, dtype: str = "f32", *, requantize: bool = False) -> int:
         """Builds the kernels that the trees can choose for untransposed arrays, and counts them."""
-        return self._stream.precompile(epilogue.activation_number(activation))
+        return self._stream.precompile(dtype, requantize)
 
     def __repr__(self) -> str:
         return f"Runtime(device={self.device.name!r})"
