@@ -20,7 +20,7 @@ endfunction()
 
 install(DIRECTORY include/mlgo TYPE INCLUDE)
 mlgo_install_library(mlgo-heuristics "Reads, writes and queries .mlgo files" "")
-if(TARGET mlgo)
+if(MLGO_BUILD_RUNTIME)
   mlgo_install_library(mlgo "${PROJECT_DESCRIPTION}" OpenCL)
 endif()
 
@@ -29,7 +29,7 @@ write_basic_package_version_file(mlgo-config-version.cmake COMPATIBILITY AnyNewe
 install(FILES "${PROJECT_BINARY_DIR}/mlgo-config.cmake"
               "${PROJECT_BINARY_DIR}/mlgo-config-version.cmake" DESTINATION "${package_folder}")
 
-if(TARGET mlgo_cli)
+if(MLGO_BUILD_RUNTIME AND MLGO_BUILD_TOOLS)
   install(TARGETS mlgo_cli)
   install(TARGETS mlgo_cli DESTINATION mlgo/bin COMPONENT python EXCLUDE_FROM_ALL)
 endif()

@@ -1,22 +1,25 @@
-# Each layer links only those before it in this list. The first four make no OpenCL call.
-set(layers heuristics selection shapes measurements)
+# Each layer links only those before it.
+add_subdirectory(heuristics)
+add_subdirectory(selection)
+add_subdirectory(shapes)
+mlgo_library(heuristics mlgo-heuristics mlgo_heuristics_layer)
+
 if(MLGO_BUILD_RUNTIME)
-  list(APPEND layers opencl gemm capi tuning)
-endif()
-if(MLGO_BUILD_PYTHON)
-  list(APPEND layers python)
-endif()
-
-foreach(layer IN LISTS layers)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt")
-    add_subdirectory(${layer})
-  endif()
-endforeach()
-
-if(TARGET mlgo_heuristics_layer)
-  mlgo_library(heuristics mlgo-heuristics mlgo_heuristics_layer)
-endif()
-if(TARGET mlgo_capi_layer)
+  add_subdirectory(opencl)
+  add_subdirectory(gemm)
+  add_subdirectory(capi)
   mlgo_library(mlgo mlgo mlgo_capi_layer)
   target_link_libraries(mlgo PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads)
+endif()
+
+# A project that only links the libraries is spared these layers' dependencies.
+if(MLGO_BUILD_TOOLS OR MLGO_BUILD_TESTS OR MLGO_BUILD_PYTHON)
+  add_subdirectory(measurements)
+  if(MLGO_BUILD_RUNTIME)
+    add_subdirectory(tuning)
+  endif()
+endif()
+
+if(MLGO_BUILD_PYTHON)
+  add_subdirectory(python)
 endif()

@@ -6,13 +6,11 @@ else()
   find_package(GTest REQUIRED)
 endif()
 
-set(suites heuristics selection shapes measurements)
-if(MLGO_BUILD_RUNTIME)
-  list(APPEND suites opencl gemm capi tuning)
-endif()
-
+# tests/NAME tests the layer src/NAME, where that is built.
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */CMakeLists.txt)
+list(TRANSFORM suites REPLACE "/.*" "")
 foreach(suite IN LISTS suites)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${suite}/CMakeLists.txt")
+  if(TARGET mlgo_${suite}_layer)
     add_subdirectory(${suite})
   endif()
 endforeach()

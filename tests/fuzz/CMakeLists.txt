@@ -7,6 +7,7 @@ add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,und
 add_link_options(-fsanitize=fuzzer,address,undefined)
 set(CMAKE_UNITY_BUILD ON)
 set(MLGO_BUILD_RUNTIME OFF)
+set(MLGO_BUILD_TOOLS ON)  # For the measurements layer.
 add_subdirectory(../.. mlgo EXCLUDE_FROM_ALL)
 
 # NAME_fuzzer.cpp starts from the files in seeds/NAME, and splices in the words of NAME.dict.

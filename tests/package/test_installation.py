@@ -77,6 +77,7 @@ def test_the_heuristics_library_needs_no_opencl(prefix, tmp_path, bring_in):
         f"""cmake_minimum_required(VERSION 3.22)
         project(own_kernels CXX)
         set(CMAKE_DISABLE_FIND_PACKAGE_OpenCL ON)
+        set(CMAKE_DISABLE_FIND_PACKAGE_nlohmann_json ON)
         set(CMAKE_UNITY_BUILD ON)
         {bring_in}
         add_executable(choose "{EXAMPLES}/choose.cpp")
