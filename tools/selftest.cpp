@@ -75,12 +75,12 @@ class SelftestVerb : public Verb {
     tuning::ProcessCrew crew(crew_settings(options_, device, jobs_));
     const double start = crew.now();
     std::size_t done = 0;
-    crew.verify(trials, [&](std::size_t position, const Outcome& outcome) {
+    const auto report = [&](std::size_t position, const Outcome& outcome) {
       note(trials[position], outcome);
       const double left = static_cast<double>(trials.size()) / static_cast<double>(++done) - 1;
       progress.show("Verifying", done, trials.size(), (crew.now() - start) * left);
-      return true;
-    });
+    };
+    crew.verify(trials, report, [] { return false; });
     if (done < trials.size()) throw Error(ErrorCode::Io, "interrupted");
   }
 

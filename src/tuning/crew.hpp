@@ -12,8 +12,9 @@ namespace mlgo::tuning {
 /// Whoever carries out the tuner's trials, and keeps its time.
 class Crew {
  public:
-  /// Takes a trial's position and its outcome, and returns whether to start more trials.
-  using Report = std::function<bool(std::size_t, const Outcome&)>;
+  /// Takes a trial's position and its outcome.
+  using Report = std::function<void(std::size_t, const Outcome&)>;
+  using Enough = std::function<bool()>;
 
   virtual ~Crew() = default;
 
@@ -21,8 +22,9 @@ class Crew {
   /// The budget is spent, or the user has interrupted.
   virtual bool must_stop() const = 0;
 
-  /// Builds and verifies, in order and several at once.
-  virtual void verify(const std::vector<Trial>& trials, const Report& report) = 0;
+  /// Builds and verifies, in order and several at once. On `enough`, it drops those not yet done.
+  virtual void verify(const std::vector<Trial>& trials, const Report& report,
+                      const Enough& enough) = 0;
   /// Times one candidate on an otherwise idle device. Gives nothing if it had to stop first.
   virtual std::optional<Outcome> measure(const Trial& trial) = 0;
 };

@@ -56,8 +56,7 @@ std::optional<Outcome> ProcessCrew::outcome_at(Post& post, bool is_readable) con
   return std::nullopt;
 }
 
-void ProcessCrew::collect(std::vector<Post>& posts,
-                          const std::function<void(std::size_t, const Outcome&)>& report) const {
+void ProcessCrew::collect(std::vector<Post>& posts, const Report& report) const {
   constexpr int kMilliseconds = 50;
   std::vector<pollfd> waits;
   waits.reserve(posts.size());
@@ -82,21 +81,19 @@ void ProcessCrew::collect(std::vector<Post>& posts,
   }
 }
 
-void ProcessCrew::verify(const std::vector<Trial>& trials, const Report& report) {
+void ProcessCrew::verify(const std::vector<Trial>& trials, const Report& report,
+                         const Enough& enough) {
   std::vector<Post> posts(settings_.builders);
   std::size_t next = 0;
-  bool wants_more = true;
-  while (!must_stop()) {
+  while (!must_stop() && !enough()) {
     for (Post& post : posts) {
-      if (post.trial || !wants_more || next == trials.size()) continue;
+      if (post.trial || next == trials.size()) continue;
       assign(post, Task::Verify, trials[next], next, kBuildPatience * settings_.patience_seconds);
       ++next;
     }
     if (std::none_of(posts.begin(), posts.end(), [](const Post& post) { return post.trial; }))
       break;
-    collect(posts, [&](std::size_t position, const Outcome& outcome) {
-      wants_more = report(position, outcome);
-    });
+    collect(posts, report);
   }
   // Contexts take a while to go, so they all go at once.
   for (const Post& post : posts) {

@@ -27,7 +27,8 @@ class ProcessCrew : public Crew {
 
   double now() const override { return wall_seconds(); }
   bool must_stop() const override;
-  void verify(const std::vector<Trial>& trials, const Report& report) override;
+  void verify(const std::vector<Trial>& trials, const Report& report,
+              const Enough& enough) override;
   std::optional<Outcome> measure(const Trial& trial) override;
 
  private:
@@ -43,8 +44,7 @@ class ProcessCrew : public Crew {
   void assign(Post& post, Task task, const Trial& trial, std::size_t position,
               double limit_seconds);
   /// Waits a while, and reports each trial that has ended.
-  void collect(std::vector<Post>& posts,
-               const std::function<void(std::size_t, const Outcome&)>& report) const;
+  void collect(std::vector<Post>& posts, const Report& report) const;
   std::optional<Outcome> outcome_at(Post& post, bool is_readable) const;
 
   Settings settings_;

@@ -95,17 +95,19 @@ class Tuner {
     const double start = crew_.now();
     const double until = start + kBuildShare * (settings_.deadline - start);
     std::size_t done = 0;
-    crew_.verify(trials, [&](std::size_t position, const Outcome& outcome) {
+    bool any_works = false;
+    const auto note = [&](std::size_t position, const Outcome& outcome) {
       if (outcome.status == Status::Ok) {
         ledger_.set_ready(numbers[position]);
+        any_works = true;
       } else {
         record(0, numbers[position], outcome);
       }
       const double left = static_cast<double>(trials.size()) / static_cast<double>(++done) - 1;
       report("Building", done, trials.size(),
              std::min((crew_.now() - start) * left, std::max(0.0, until - crew_.now())));
-      return crew_.now() < until;
-    });
+    };
+    crew_.verify(trials, note, [&] { return any_works && crew_.now() >= until; });
     return done > 0;
   }
 

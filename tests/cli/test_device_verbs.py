@@ -155,8 +155,8 @@ def test_tune_exits_1_with_the_reasons_when_no_candidate_works():
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_tune_keeps_its_results_and_leaves_no_worker_when_it_is_stopped(how):
-    # The budget ends the builds early, and the spread keeps it measuring until the signal comes.
-    words = [PROGRAM, *TUNE, "--spread", "300", "--budget", "20s"]
+    # The spread keeps it measuring until the signal comes.
+    words = [PROGRAM, *TUNE, "--spread", "300"]
     with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as tuner:
         wait_until(lambda: rows() or tuner.poll() is not None)
         assert workers()
@@ -169,7 +169,7 @@ def test_tune_keeps_its_results_and_leaves_no_worker_when_it_is_stopped(how):
 
 
 def test_tune_shards_resumes_and_ends_as_clblast_does():
-    first = mlgo(*TUNE, "--budget", "10s", "--shard", "1/2", "--clblast-json", "out")
+    first = mlgo(*TUNE, "--shard", "1/2", "--clblast-json", "out")
     assert {shape_of(row) for row in rows()} == {(3, 65, 17, 1), (127, 63, 65, 1)}
     for line in (
         "* Found best result ",
@@ -186,7 +186,7 @@ def test_tune_shards_resumes_and_ends_as_clblast_does():
     assert best["parameters"]["PRECISION"] == 32
 
     earlier = rows()
-    second = mlgo(*TUNE, "--budget", "6s", "--json")
+    second = mlgo(*TUNE, "--budget", "1h", "--json")
     assert f"Resuming from {len(earlier)} results" in second.stderr
     assert rows()[: len(earlier)] == earlier
     assert len(json.loads(second.stdout)["best"]) == 3

@@ -46,10 +46,10 @@ TEST(ProcessCrew, RecordsCrashesAndWrongNumbersAndGoesOn) {
 TEST(ProcessCrew, ReplacesAWorkerThatHangs) {
   ProcessCrew impatient({{FAKE_WORKER}, 1, kNever, 0.01});
   Status status = Status::Ok;
-  impatient.verify({{fake_choice(kHangs)}}, [&](std::size_t /*position*/, const Outcome& outcome) {
-    status = outcome.status;
-    return true;
-  });
+  impatient.verify(
+      {{fake_choice(kHangs)}},
+      [&](std::size_t /*position*/, const Outcome& outcome) { status = outcome.status; },
+      [] { return false; });
   EXPECT_EQ(status, Status::Hung);
   EXPECT_FALSE(has_children());
 
@@ -63,6 +63,17 @@ TEST(ProcessCrew, ReplacesAWorkerThatHangs) {
 TEST(ProcessCrew, TheDeadlineEndsATrialWithoutBlamingItsCandidate) {
   ProcessCrew crew({{FAKE_WORKER}, 1, wall_seconds() + 0.2});
   EXPECT_FALSE(crew.measure({fake_choice(kHangs), RhsUse::Changing, {{8, 8, 8}}}));
+  EXPECT_FALSE(has_children());
+}
+
+TEST(ProcessCrew, ASlowBuildIsDroppedOnceThereAreEnough) {
+  ProcessCrew crew({{FAKE_WORKER}, 2});
+  std::vector<std::size_t> reported;
+  crew.verify(
+      {{fake_choice(kHangs)}, {fake_choice(kSound)}},
+      [&](std::size_t position, const Outcome&) { reported.push_back(position); },
+      [&] { return !reported.empty(); });
+  EXPECT_THAT(reported, ::testing::ElementsAre(1));
   EXPECT_FALSE(has_children());
 }
 

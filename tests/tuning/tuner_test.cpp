@@ -26,10 +26,11 @@ struct SimulatedCrew : Crew {
   double now() const override { return clock; }
   bool must_stop() const override { return clock >= deadline; }
 
-  void verify(const std::vector<Trial>& trials, const Report& report) override {
-    for (std::size_t i = 0; i < trials.size() && !must_stop(); ++i) {
+  void verify(const std::vector<Trial>& trials, const Report& report,
+              const Enough& enough) override {
+    for (std::size_t i = 0; i < trials.size() && !must_stop() && !enough(); ++i) {
       clock += build_seconds;
-      if (!report(i, built)) return;
+      report(i, built);
     }
   }
 
