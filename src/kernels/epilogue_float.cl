@@ -52,6 +52,7 @@ INLINE void finish_element(const float sum, const Sink sink, const Output out, c
 
 // The short way, for `direct` and `aligned` outputs: this serves a whole column of quads.
 typedef float4 ColumnQuad;
+#define NO_COLUMN_QUAD 0
 
 INLINE ColumnQuad read_column_quad(const Sink sink, const Output out, const uint column) {
   return out.has_bias ? READ4_ALIGNED(sink.bias + out.bias_offset + column) : (float4)(0);

@@ -69,6 +69,8 @@ INLINE void finish_element(const uint sum, const Sink sink, const Output out, co
 typedef struct {
   Column s0, s1, s2, s3;
 } ColumnQuad;
+#define NO_COLUMN_QUAD \
+  { 0 }
 
 INLINE ColumnQuad read_column_quad(const Sink sink, const Output out, const uint column) {
   const ColumnQuad quad = {read_column(sink, out, column), read_column(sink, out, column + 1),

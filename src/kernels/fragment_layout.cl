@@ -14,7 +14,8 @@
 
 // The whole tile is one pass. The padding keeps a warp's eight rows on different banks.
 #define PASS_PITCH (TILE_N + 8)
-#define QUAD_UNROLL _Pragma("unroll 4")
+// Beside products this fast, writing the output is a large share of the time.
+#define UNROLLS_OUTPUT 1
 
 INLINE uint row_in_pass(const uint pass, const uint line) { return line; }
 

@@ -14,6 +14,11 @@
                "cp.async." cache ".shared.global [%0], [%1], " bytes ", zero;}" \
                :: "r"(LOCAL_ADDRESS(to)), "l"(from), "r"((uint)(wanted)))
 
+#define COPY_ASYNC_IF(cache, bytes, address, from, wanted)                                   \
+  __asm__ volatile("{.reg .pred go; setp.ne.u32 go, %2, 0;"                                  \
+                   "@go cp.async." cache ".shared.global.L2::256B [%0], [%1], " bytes ";}" \
+                   :: "r"(address), "l"(from), "r"((uint)(wanted)))
+
 // Reads only the first `count` bytes, and writes zeros for the rest.
 #define COPY_ASYNC_PART(cache, bytes, address, from, count)                                  \
   __asm__ volatile("cp.async." cache ".shared.global.L2::256B [%0], [%1], " bytes ", %2;" \

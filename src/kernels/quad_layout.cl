@@ -3,7 +3,7 @@
 
 #define ROW_RUN (M0 % 4 == 0 ? 4 : M0)
 #define PASS_PITCH TILE_N
-#define QUAD_UNROLL NO_UNROLL
+#define UNROLLS_OUTPUT 0
 
 typedef struct {
   uint x;

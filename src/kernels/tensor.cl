@@ -3,6 +3,8 @@
 //   global --(cp.async, AHEAD tiles ahead)--> local --(mma.cl or wgmma.cl)--> sums in registers
 
 #define AHEAD (STAGES - 1 - TILES_IN_USE)
+// wgmma runs by itself, so it starts before the next copies, unless those are needed at once.
+#define FETCHES_FIRST (!WGMMA || AHEAD == 1)
 #define A_BYTES (TILE_M * LINE_BYTES)
 #define STAGE_BYTES (A_BYTES + TILE_N * LINE_BYTES)
 #define MAIN_BYTES MAX(STAGES* STAGE_BYTES, SLICE_PITCH * 4)
@@ -54,13 +56,12 @@ GROUP_KERNEL void tensor(PRODUCT_PARAMETERS) {
       AWAIT_COPIES(AHEAD - 1);
       publish_tile();
       barrier(CLK_LOCAL_MEM_FENCE);
-      // Whichever of the two runs by itself starts first.
-      if (!WGMMA) {
+      if (FETCHES_FIRST) {
         FETCH();
       }
       const uint tile = LOCAL_ADDRESS(memory) + reading;
       multiply_tiles(a_side, b_side, tile, tile + A_BYTES, sums);
-      if (WGMMA) {
+      if (!FETCHES_FIRST) {
         FETCH();
       }
 #if QUANTIZED

@@ -10,29 +10,27 @@ typedef struct {
   uint extent;
 } Side;
 
-#ifndef MODE
-#define MODE (M0 * N0 <= 64 && K0 % 8 == 0 ? 1 : 0)
-#endif
-#ifndef CACHE_K
-#define CACHE_K 0
-#endif
-#define KEEPS_K(layout) ((layout) == ALONG_K && MODE == 1)
-#define TRANSPOSES(layout) ((layout) == ALONG_K && !KEEPS_K(layout))
-// cp.async cannot widen an element.
-#define IS_ASYNC(layout) (ASYNC && ELEMENT_BYTES == 4 && !((layout) == ALONG_K && MODE == 2))
+// In local memory a tile is [k][x], so that one wide read gives four of a work-item's values.
+// An operand that runs along K is transposed on the way in, unless it KEEPS_K as [x][k]. That makes
+// the copy cheaper and the products dearer, which pays where a work-item has few products.
+#define KEEPS_K(layout, extent)                           \
+  ((layout) == ALONG_K && K0 % 8 == 0 && (extent) > 16 && \
+   M0 * N0 <= (LWS_Z > 1 ? 64 : 32))
+#define TRANSPOSES(layout, extent) ((layout) == ALONG_K && !KEEPS_K(layout, extent))
 
-// In local memory a tile is [k][x]. Four floats of padding keep transposing stores off one bank.
+// Four values of padding, after each k or after every fourth x, spread accesses over the banks.
 #define PITCH(layout, extent) ((extent) + ((layout) == ALONG_K ? 4 : 0))
 #define TILE_VALUES(layout, extent) \
-  (KEEPS_K(layout) ? (extent) * (TILE_K + 1) : TILE_K * PITCH(layout, extent))
+  (KEEPS_K(layout, extent) ? (extent) * (TILE_K + 1) : TILE_K * PITCH(layout, extent))
 
-// cp.async cannot transpose a quad, so it moves single elements from lines along K.
-#define CHUNK_WIDTH(layout) (IS_ASYNC(layout) && TRANSPOSES(layout) ? 1 : 4)
+// cp.async cannot widen an element. Nor can it transpose a quad, so there it moves single elements.
+#define COPIES_ASYNC (ASYNC && ELEMENT_BYTES == 4)
+#define CHUNK_WIDTH(layout, extent) (COPIES_ASYNC && TRANSPOSES(layout, extent) ? 1 : 4)
 #define LINES(layout, extent) ((layout) == ALONG_K ? (extent) : TILE_K)
-#define LINE_CHUNKS(layout, extent) (((layout) == ALONG_K ? TILE_K : (extent)) / CHUNK_WIDTH(layout))
+#define LINE_CHUNKS(layout, extent) (((layout) == ALONG_K ? TILE_K : (extent)) / CHUNK_WIDTH(layout, extent))
 #define LANES(layout, extent)                                                  \
   MIN(MIN(LOWEST_BIT(LINE_CHUNKS(layout, extent)), LOWEST_BIT(THREADS)),       \
-      TRANSPOSES(layout) ? 8 / CHUNK_WIDTH(layout) : THREADS)
+      TRANSPOSES(layout, extent) ? 8 / CHUNK_WIDTH(layout, extent) : THREADS)
 #define CHUNKS_ACROSS(layout, extent) (LINE_CHUNKS(layout, extent) / LANES(layout, extent))
 #define CHUNKS(layout, extent) \
   (CHUNKS_ACROSS(layout, extent) * CEIL_DIV(LINES(layout, extent), THREADS / LANES(layout, extent)))
@@ -45,7 +43,7 @@ typedef struct {
 } Chunk;
 
 INLINE uint local_offset(const Side side, const uint x, const uint k) {
-  if (KEEPS_K(side.layout)) return x * TILE_K + x / 4 * 4 + k;
+  if (KEEPS_K(side.layout, side.extent)) return x * TILE_K + x / 4 * 4 + k;
   return k * PITCH(side.layout, side.extent) + x;
 }
 
@@ -56,13 +54,15 @@ INLINE Chunk chunk_at(const Side side, const uint index) {
   const uint id = get_local_id(0);
   // The work-item's part and the constant part stay apart, so that the latter folds into addresses.
   const uint own_line = id / lanes;
-  const uint own_place = id % lanes * CHUNK_WIDTH(side.layout);
+  const uint own_place = id % lanes * CHUNK_WIDTH(side.layout, side.extent);
   const uint line = index / across * (THREADS / lanes);
-  const uint place = index % across * lanes * CHUNK_WIDTH(side.layout);
+  const uint place = index % across * lanes * CHUNK_WIDTH(side.layout, side.extent);
   const bool along_k = side.layout == ALONG_K;
+  const bool is_additive = !KEEPS_K(side.layout, side.extent) || line % 4 == 0;
   const Chunk chunk = {
       along_k ? own_line + line : own_place + place, along_k ? own_place + place : own_line + line,
-      along_k ? local_offset(side, own_line, own_place) + local_offset(side, line, place)
+      !is_additive ? local_offset(side, own_line + line, own_place + place)
+      : along_k ? local_offset(side, own_line, own_place) + local_offset(side, line, place)
               : local_offset(side, own_place, own_line) + local_offset(side, place, line),
       line + THREADS / lanes <= lines || own_line + line < lines};
   return chunk;
@@ -93,13 +93,12 @@ INLINE void fetch_chunks(const Side side, const global element_t** from, const i
       const int left = depth - (int)chunk.k;
       count = side.layout == ALONG_K ? left : left > 0 ? count : 0;
     }
-    if (!IS_ASYNC(side.layout)) {
-      staged[i] = read_quad(from[i], count, aligned);
-      continue;
-    }
-#if ASYNC
-    if (CHUNK_WIDTH(side.layout) == 4 && aligned) {
-      if (CACHE_K && side.extent <= 64 && side.layout == ALONG_K && !partial) {
+#if !COPIES_ASYNC
+    staged[i] = read_quad(from[i], count, aligned);
+#else
+    if (CHUNK_WIDTH(side.layout, side.extent) == 4 && aligned) {
+      if (side.extent <= 64 && side.layout == ALONG_K && !partial) {
+        // By way of L1, which merges the copies of a clamped x. In L2 they would queue up.
         COPY_ASYNC("ca", "16", tile + chunk.to, from[i]);
       } else if (partial) {
         COPY_ASYNC_OR_ZERO("cg", "16", tile + chunk.to, from[i], count > 0);
@@ -108,7 +107,7 @@ INLINE void fetch_chunks(const Side side, const global element_t** from, const i
       }
       continue;
     }
-    UNROLL for (int j = 0; j < CHUNK_WIDTH(side.layout); ++j) {
+    UNROLL for (int j = 0; j < CHUNK_WIDTH(side.layout, side.extent); ++j) {
       if (partial || side.layout == ALONG_X) {
         COPY_ASYNC_OR_ZERO("ca", "4", tile + chunk.to + j, from[i] + j, count > j);
       } else {
@@ -123,7 +122,7 @@ INLINE void fetch_chunks(const Side side, const global element_t** from, const i
 INLINE void fetch_tile(const Side side, const Operand operand, const global element_t** from,
                        const int* counts, const bool partial, const int depth, local sum_t* tile,
                        sum4_t* staged) {
-  if (side.layout == PANELS || CHUNK_WIDTH(side.layout) == 1 || operand.aligned) {
+  if (side.layout == PANELS || CHUNK_WIDTH(side.layout, side.extent) == 1 || operand.aligned) {
     fetch_chunks(side, from, counts, true, partial, depth, tile, staged);
   } else {
     fetch_chunks(side, from, counts, false, partial, depth, tile, staged);
@@ -134,12 +133,12 @@ INLINE void fetch_tile(const Side side, const Operand operand, const global elem
 
 // Without cp.async, chunks wait in registers while the previous tile is multiplied.
 INLINE void land_tile(const Side side, const sum4_t* staged, local sum_t* tile) {
-  if (IS_ASYNC(side.layout)) return;
+  if (COPIES_ASYNC) return;
   UNROLL for (uint i = 0; i < CHUNKS(side.layout, side.extent); ++i) {
     const Chunk chunk = chunk_at(side, i);
     if (!chunk.present) continue;
     local sum_t* to = tile + chunk.to;
-    if (TRANSPOSES(side.layout)) {
+    if (TRANSPOSES(side.layout, side.extent)) {
       const uint pitch = PITCH(side.layout, side.extent);
       to[0] = staged[i].s0;
       to[pitch] = staged[i].s1;
@@ -153,14 +152,14 @@ INLINE void land_tile(const Side side, const sum4_t* staged, local sum_t* tile) 
 
 // Closes the copies started since the last call into one batch.
 INLINE void commit_copies(void) {
-#if ASYNC
+#if COPIES_ASYNC
   COMMIT_COPIES();
 #endif
 }
 
 // Waits until the oldest tile in flight is there for the whole work-group.
 INLINE void await_tile(void) {
-#if ASYNC
+#if COPIES_ASYNC
   AWAIT_COPIES(STAGES - 2);
 #endif
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -31,7 +31,7 @@ INLINE Place own_place(void) {
 // A work-item's `count` values at one k. Its quads lie `spacing` values of x apart.
 INLINE void read_fragment(const Side side, const local sum_t* own, const uint spacing,
                           const uint count, const uint k, sum_t* fragment) {
-  if (KEEPS_K(side.layout)) {
+  if (KEEPS_K(side.layout, side.extent)) {
     if (k % 4 != 0) return;
     UNROLL for (uint i = 0; i < count; ++i) {
       const uint at = local_offset(side, i / 4 * spacing + i % 4, k);

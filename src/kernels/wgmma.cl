@@ -39,10 +39,11 @@
 // Where wgmma finds a quarter of K, from line x on: an address, the bytes to the next 64 values of
 // x along a line, the bytes to the next eight lines, and the swizzle. All count in units of 16.
 INLINE ulong descriptor(const Side side, const uint tile, const uint x, const uint quarter) {
-  const uint address = tile + x * LINE_BYTES + quarter * (side.along_x ? 16 * LINE_BYTES : 32);
-  const ulong next_x = side.along_x ? 64 * LINE_BYTES / 16 : 1;
-  const ulong next_lines = 8 * LINE_BYTES / 16;
-  return (address & 0x3FFFF) / 16 | next_x << 16 | next_lines << 32 | 1UL << 62;
+  const uint start = ((tile + x * LINE_BYTES) & 0x3FFFF) / 16;
+  const uint skipped = quarter * (side.along_x ? 16 * LINE_BYTES : 32) / 16;
+  const uint next_x = side.along_x ? 64 * LINE_BYTES / 16 : 1;
+  const uint next_lines = 8 * LINE_BYTES / 16;
+  return as_ulong((uint2)(start + skipped + (next_x << 16), next_lines | 1 << 30));
 }
 
 INLINE void multiply_tiles(const Side a_side, const Side b_side, const uint a_tile,
