@@ -17,10 +17,12 @@ using tuning::Workload;
 
 constexpr std::size_t kSamples = 256;
 
-const std::map<std::string, std::unique_ptr<peers::Peer> (*)(tuning::OpenClTestbed&)> kPeers = {
-    {"clblast", peers::make_clblast},
-    {"cublas", peers::make_cublas},
-    {"openblas", peers::make_openblas}};
+const std::map<std::string, std::unique_ptr<peers::Peer> (*)(tuning::OpenClTestbed&, RhsUse)>
+    kPeers = {{"clblast", peers::make_clblast},
+              {"cublas", peers::make_cublas},
+              {"openblas", peers::make_openblas},
+              {"f32", peers::make_own_f32},
+              {"untransposed", peers::make_own_untransposed}};
 
 void require_right(const tuning::Entrant& entrant, const tuning::Reference& reference) {
   const tuning::Check check = entrant.testbed->check(entrant.call, reference);
@@ -35,7 +37,8 @@ class BenchVerb : public Verb {
     parameters
         .add(
             "--against", [this](const std::string& text) { add_peers(text); },
-            "Any of clblast, cublas and openblas, between commas")
+            "Any of clblast, cublas and openblas, or mlgo's own f32 and untransposed, between "
+            "commas")
         .value("PEERS");
     declare_rhs_uses(parameters, report_.uses);
     parameters.flag("--transpose-b", transpose_b_, "B is stored transposed");
@@ -50,7 +53,7 @@ class BenchVerb : public Verb {
     report_.device = testbed.runtime().device();
     const std::vector<shapes::Counted> shapes = shapes_.select(report_.device, device_.dtype);
     for (BenchReport::Peer& peer : report_.peers) {
-      peers_.push_back(kPeers.at(peer.name)(testbed));
+      peers_.push_back(kPeers.at(peer.name)(testbed, report_.uses.front()));
       peer.version = peers_.back()->version();
     }
     report_.copy_bytes_a_second = testbed.copy_bandwidth();
@@ -81,7 +84,8 @@ class BenchVerb : public Verb {
     for (std::string item; std::getline(names, item, ',');) {
       const std::string name(heuristics::trim(item));
       if (kPeers.count(name) == 0) {
-        throw UsageError("expected clblast, cublas or openblas, saw " + heuristics::quote(name));
+        throw UsageError("expected clblast, cublas, openblas, f32 or untransposed, saw " +
+                         heuristics::quote(name));
       }
       const auto is_named = [&](const BenchReport::Peer& peer) { return peer.name == name; };
       if (std::none_of(report_.peers.begin(), report_.peers.end(), is_named))
@@ -95,6 +99,9 @@ class BenchVerb : public Verb {
     try {
       step();
       return true;
+    } catch (const peers::Declined&) {
+      report_.declined.push_back(who + " does not accept " + shapes::name_of(shape));
+      return false;
     } catch (const Error& error) {
       report_.failures.push_back(who + " failed on " + shapes::name_of(shape) + ": " +
                                  error.what());
@@ -121,10 +128,12 @@ class BenchVerb : public Verb {
     std::vector<std::string> running;
     for (std::size_t i = 0; i < peers_.size(); ++i) {
       attempt(report_.peers[i].name, single.shape, [&, &peer = *peers_[i]] {
-        peer.testbed().reserve(row.workload);
-        const tuning::Entrant entrant{&peer.testbed(), peer.call(row.workload),
+        const Workload workload =
+            tuning::with_rotation(peer.adapt(single), device, report_.uses.front());
+        peer.testbed().reserve(workload);
+        const tuning::Entrant entrant{&peer.testbed(), peer.call(workload),
                                       [&peer] { peer.settle(); }};
-        require_right(entrant, reference);
+        require_right(entrant, tuning::Reference::quick(workload, kSamples));
         entrants.push_back(entrant);
         running.push_back(report_.peers[i].name);
       });

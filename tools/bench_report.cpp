@@ -110,7 +110,7 @@ std::string BenchReport::line(const Row& row) const {
   for (const Ours& ours : row.ours) text += fmt::format("{:>10.1f}", ours.us);
   for (const Peer& peer : peers) {
     const auto timed = row.peer_us.find(peer.name);
-    text += timed == row.peer_us.end() ? fmt::format("{:>11}{:>7}", "failed", "")
+    text += timed == row.peer_us.end() ? fmt::format("{:>11}{:>7}", "-", "")
                                        : fmt::format("{:>11.1f}{:>7.2f}", timed->second,
                                                      timed->second / row.ours.front().us);
   }
@@ -137,6 +137,7 @@ std::string BenchReport::summary() const {
     }
     text += "Worst: " + heuristics::join(worst) + '\n';
   }
+  for (const std::string& line : declined) text += line + '\n';
   return text;
 }
 
@@ -144,12 +145,14 @@ std::string BenchReport::json() const {
   Json report = {{"device", device.name},
                  {"ip", device.ip},
                  {"driver", device.driver},
+                 {"dtype", rows.empty() ? "" : to_string(rows.front().workload.dtype)},
                  {"rhs", to_string(uses.front())},
                  {"transpose_b", !rows.empty() && rows.front().workload.transpose_b},
                  {"copy_gb_per_s", copy_bytes_a_second / 1e9},
                  {"peers", Json::object()},
                  {"rows", Json::array()},
                  {"speedup", Json::object()},
+                 {"declined", declined},
                  {"failures", failures}};
   for (const Row& row : rows) report["rows"].push_back(row_fields(row));
   for (const Peer& peer : peers) {

@@ -36,6 +36,7 @@ struct BenchReport {
   std::vector<Peer> peers;
   double copy_bytes_a_second = 0;
   std::vector<Row> rows;
+  std::vector<std::string> declined;  ///< Left out of that peer's figures.
   std::vector<std::string> failures;
 };
 

@@ -68,7 +68,7 @@ class RunVerb : public Verb {
       std::cout << text_of(report) << '\n';
     } else {
       std::cout << fmt::format(
-          "Verified: {} of {} elements match float64\nTime: {:.1f} us, {:.1f} GFLOP/s\n",
+          "Verified: {} of {} elements match the reference\nTime: {:.1f} us, {:.1f} GFLOP/s\n",
           reference.samples(), workload.elements(tuning::Operand::C), time_us, gflops);
     }
     return kDone;

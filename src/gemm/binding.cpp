@@ -20,7 +20,8 @@ Value ask(const char* name, cl_mem memory, cl_mem_info what) {
 
 }  // namespace
 
-Binding bind(const char* name, const Buffer& buffer, std::uint64_t elements, std::uint32_t element_bytes, const Device& device) {
+Binding bind(const char* name, const Buffer& buffer, std::uint64_t elements,
+             std::uint32_t element_bytes, const Device& device) {
   if (elements == 0) return {};
   if (buffer.memory == nullptr) {
     throw Error(ErrorCode::InvalidArgument, "the buffer of " + std::string(name) + " is null");

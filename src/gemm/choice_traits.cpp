@@ -100,7 +100,8 @@ void check_sizes(Requirements& rules, const Choice& choice) {
   rules.need(!launch.balance || launch.split_k <= 1, "split_k or balance, not both");
 }
 
-void check_formats(Requirements& rules, const Choice& choice, DataType dtype, const Device& device) {
+void check_formats(Requirements& rules, const Choice& choice, DataType dtype,
+                   const Device& device) {
   const Config& config = choice.config;
   const Format rhs = rhs_format(choice);
   if (uses_tensor_cores(choice.launch.kernel)) {
@@ -138,13 +139,15 @@ void check_tensor_tiling(Requirements& rules, const Choice& choice, const Tiling
   const std::uint32_t team_rows = is_wgmma ? 32 : 8;
   const std::uint32_t items = tiling.work_items();
   rules.need(dtype != DataType::F32, "F16 or QASYMM8");
-  rules.need(choice.config.k0 == line, "a k0 of " + std::to_string(line) + " for " + to_string(dtype));
+  rules.need(choice.config.k0 == line,
+             "a k0 of " + std::to_string(line) + " for " + to_string(dtype));
   rules.need(tiling.lws[0] % 4 == 0 && tiling.lws[1] % team_rows == 0 && tiling.lws[2] == 1 &&
                  (items == 64 || items == 128 || items == 256),
              "an lws that is a multiple of 4x" + std::to_string(team_rows) +
                  ", with 64, 128 or 256 work-items");
   rules.at_most(std::uint64_t{choice.config.m0} * choice.config.n0, 128, "sums in a work-item");
-  rules.need(tiling.stages >= (is_wgmma ? 3 : 2), is_wgmma ? "3 stages or more" : "2 stages or more");
+  rules.need(tiling.stages >= (is_wgmma ? 3 : 2),
+             is_wgmma ? "3 stages or more" : "2 stages or more");
   rules.need(!is_wgmma || device.compute_capability == 90, "a Hopper GPU");
 }
 

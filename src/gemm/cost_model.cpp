@@ -33,7 +33,8 @@ CostModel::CostModel(const Launch& launch, const Tiling& tiling, const Shape& sh
   const double products = 1.0 * tiling.rows * tiling.columns * tiling.depth;
   const double bytes = (rows + columns) * tiling.depth * element_bytes(dtype);
   sum_bytes_ = rows * columns * kSumBytes;
-  shared_step_ = std::max(products / products_per_clock(launch.kernel, dtype), bytes / kBytesPerClock);
+  shared_step_ =
+      std::max(products / products_per_clock(launch.kernel, dtype), bytes / kBytesPerClock);
   lone_step_ = std::max(shared_step_ * (resident_ > 1 ? kLoneGroupSlowdown : 1),
                         kLatency / (tiling.stages - 1));
 }

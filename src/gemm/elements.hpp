@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "mlgo/query.hpp"
@@ -13,6 +14,11 @@ constexpr std::uint32_t element_bytes(DataType dtype) {
 
 /// Of a partial sum, and of QASYMM8's int32 vectors.
 inline constexpr std::uint32_t kSumBytes = 4;
+
+/// Beyond this K, a QASYMM8 sum could overflow int32.
+constexpr std::uint32_t longest_exact_k(std::int32_t a_zero, std::int32_t b_zero) {
+  return INT32_MAX / (std::max(a_zero, 255 - a_zero) * std::max(b_zero, 255 - b_zero));
+}
 
 /// The largest power of two, up to 16, that divides `bytes`.
 constexpr std::uint32_t alignment_of(std::uint64_t bytes) {

@@ -13,9 +13,10 @@ Engine::Engine(cl::Context its_context, Device its_device, const Options& option
       device(std::move(its_device)),
       allows_inline_ptx(options.inline_ptx && ptx_is_allowed()),
       log(options.log),
-      programs(context, device,
-               opencl::BinaryCache(options.cache_dir.value_or(opencl::BinaryCache::default_folder())),
-               [this](const std::string& message) { log.warn(message); }) {}
+      programs(
+          context, device,
+          opencl::BinaryCache(options.cache_dir.value_or(opencl::BinaryCache::default_folder())),
+          [this](const std::string& message) { log.warn(message); }) {}
 
 cl::CommandQueue Engine::make_queue() const {
   cl_int status = CL_SUCCESS;

@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "gemm/arithmetic.hpp"
-#include "gemm/schedule.hpp"
 #include "gemm/elements.hpp"
+#include "gemm/refuse.hpp"
+#include "gemm/schedule.hpp"
 #include "gemm/sink.hpp"
 #include "gemm/sources.hpp"
-#include "gemm/refuse.hpp"
 
 namespace mlgo {
 
@@ -28,7 +28,8 @@ constexpr std::uint64_t kWorkspaceAlignment = 256;
 
 std::string describe(const gemm::WeightsLayout& layout) {
   return std::to_string(layout.matrices) + " of " + std::to_string(layout.k) + "x" +
-         std::to_string(layout.n) + " " + to_string(layout.dtype) + " as " + to_string(layout.format);
+         std::to_string(layout.n) + " " + to_string(layout.dtype) + " as " +
+         to_string(layout.format);
 }
 
 View with_strides_at_launch(const View& view) {
@@ -53,7 +54,8 @@ Executor::Executor(std::shared_ptr<gemm::Engine> engine, const gemm::Job& job, c
   const gemm::Tiling tiling =
       gemm::tiling_of(choice, device, strides == Strides::AtLaunch ? 1 : shape.m);
   abi::Schedule schedule = schedule_of(choice, tiling, shape, product.dtype, device.compute_units);
-  schedule.partials_offset = reserve(gemm::partial_sums(schedule) * gemm::kSumBytes) / gemm::kSumBytes;
+  schedule.partials_offset =
+      reserve(gemm::partial_sums(schedule) * gemm::kSumBytes) / gemm::kSumBytes;
   gemm::require_room_for("the workspace", workspace_bytes_, device);
   arguments_ = {a.operand, b.operand, {}, schedule, shape.m, shape.n, shape.k, shape.b};
 
@@ -82,8 +84,8 @@ View Executor::prepare(std::optional<Repack>& repack, const View& from, const Fo
   if (format.kind == Format::Kind::Plain) return from;
   const Shape& shape = job_.product.shape;
   const std::uint32_t extent = is_rhs ? shape.n : shape.m;
-  const gemm::Arrangement packed =
-      arrange(format, job_.product.dtype, extent, shape.k, from.operand.batch_stride == 0 ? 1 : shape.b);
+  const gemm::Arrangement packed = arrange(format, job_.product.dtype, extent, shape.k,
+                                           from.operand.batch_stride == 0 ? 1 : shape.b);
   repack.emplace(Repack{gemm::Packer(*engine_, from, packed, extent, shape.k, wait),
                         format.image ? 0 : reserve(packed.bytes()) / job_.product.a.element_bytes});
   return view_of(packed, choice.launch.kernel, is_rhs ? choice.config.n0 : choice.config.m0);
@@ -126,7 +128,8 @@ const PackedWeights* Executor::weights_in(const Operands& operands) const {
   const gemm::WeightsLayout& given = weights.layout;
   const gemm::WeightsLayout& planned = *job_.weights;
   if (given.k != planned.k || given.n != planned.n || given.matrices != planned.matrices ||
-      given.dtype != planned.dtype || given.format != planned.format || (reads_plain_copy_ && !given.has_plain_copy)) {
+      given.dtype != planned.dtype || given.format != planned.format ||
+      (reads_plain_copy_ && !given.has_plain_copy)) {
     refuse("this plan is for weights of " + describe(planned) + ", not " + describe(given));
   }
   if (weights.context() != engine_->context()) refuse("the weights belong to another context");
@@ -179,7 +182,8 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
   cl_mem workspace = nullptr;
   if (!is_single) loan = engine_->scratch.borrow(queue);
   if (operands.workspace != nullptr) {
-    const Binding given = gemm::bind("the workspace", operands.workspace, workspace_bytes_, 1, device);
+    const Binding given =
+        gemm::bind("the workspace", operands.workspace, workspace_bytes_, 1, device);
     if (given.alignment < 16) refuse("the workspace's host memory must be aligned to 16 bytes");
     workspace = given.memory;
   } else if (workspace_bytes_ != 0) {
@@ -198,7 +202,8 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
   const auto pack = [&](Repack& repack, const Binding& from) {
     Binding to{workspace, repack.offset};
     if (const gemm::Arrangement& packed = repack.packer.arrangement(); packed.format.image) {
-      loan.front().reserve_image(engine_->context, product.dtype, image_width(packed), image_height(packed));
+      loan.front().reserve_image(engine_->context, product.dtype, image_width(packed),
+                                 image_height(packed));
       to.memory = loan.front().image();
     }
     chain.add(repack.packer.bound(from, to));
@@ -210,7 +215,8 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
     if (repack_b_) b = pack(*repack_b_, b);
     arguments.a = gemm::placed(arguments.a, a);
     arguments.b = gemm::placed(arguments.b, b);
-    multiply_->bind({a.memory, b.memory, combine_ ? workspace : nullptr, arrivals}, arguments, sink.buffers);
+    multiply_->bind({a.memory, b.memory, combine_ ? workspace : nullptr, arrivals}, arguments,
+                    sink.buffers);
     if (combines) {
       combine_->bind({workspace}, arguments, sink.buffers);
       chain.add(*multiply_);

@@ -35,8 +35,12 @@ std::string to_string(const Format& format);
 /// Tensor-core kernels step through K by one line.
 inline constexpr std::uint32_t kLineBytes = 128;
 
-inline bool uses_tensor_cores(Kernel kernel) { return kernel == Kernel::Mma || kernel == Kernel::Wgmma; }
-inline bool uses_ptx(const Launch& launch) { return launch.async || uses_tensor_cores(launch.kernel); }
+inline bool uses_tensor_cores(Kernel kernel) {
+  return kernel == Kernel::Mma || kernel == Kernel::Wgmma;
+}
+inline bool uses_ptx(const Launch& launch) {
+  return launch.async || uses_tensor_cores(launch.kernel);
+}
 
 Format lhs_format(const Choice& choice);
 Format rhs_format(const Choice& choice);

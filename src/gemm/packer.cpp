@@ -25,8 +25,12 @@ Step pack_step(Engine& engine, const View& from, const Arrangement& to, opencl::
 Packer::Packer(Engine& engine, const View& from, const Arrangement& to, std::uint32_t extent,
                std::uint32_t k, opencl::Wait wait)
     : arrangement_(to),
-      arguments_{from.operand, view_of(to, Kernel::Block, to.block_width).operand, extent, k,
-                 static_cast<std::uint32_t>(to.rows * to.group), to.depth_blocks},
+      arguments_{from.operand,
+                 view_of(to, Kernel::Block, to.block_width).operand,
+                 extent,
+                 k,
+                 static_cast<std::uint32_t>(to.rows * to.group),
+                 to.depth_blocks},
       step_(pack_step(engine, from, to, wait)) {}
 
 const Step& Packer::bound(const Binding& from, const Binding& to) {

@@ -21,19 +21,20 @@ std::uint64_t as_bytes(Small... values) {
 
 PlanCache::Key PlanCache::key_of(const Problem& problem, const WeightsLayout* weights,
                                  std::uint64_t generation) {
-  Key key{problem.m,
-          problem.n,
-          problem.k,
-          problem.batch,
-          problem.a.ld,
-          problem.a.batch_stride,
-          problem.c.ld,
-          problem.c.batch_stride,
-          generation,
-          as_bytes(problem.dtype, problem.order, problem.activation, problem.a.transposed,
-                   problem.b.transposed, problem.c.transposed, weights != nullptr, problem.requantize),
-          problem.b.ld,
-          problem.b.batch_stride};
+  Key key{
+      problem.m,
+      problem.n,
+      problem.k,
+      problem.batch,
+      problem.a.ld,
+      problem.a.batch_stride,
+      problem.c.ld,
+      problem.c.batch_stride,
+      generation,
+      as_bytes(problem.dtype, problem.order, problem.activation, problem.a.transposed,
+               problem.b.transposed, problem.c.transposed, weights != nullptr, problem.requantize),
+      problem.b.ld,
+      problem.b.batch_stride};
   if (weights != nullptr) {
     const Format& format = weights->format;
     key[10] = std::uint64_t{weights->k} << 32 | weights->n;
@@ -63,9 +64,10 @@ void PlanCache::put(const Key& key, ExecutorPointer executor) {
   const std::lock_guard lock(mutex_);
   entries_[key] = {std::move(executor), ++clock_};
   if (entries_.size() <= kMostPlans) return;
-  entries_.erase(std::min_element(
-      entries_.begin(), entries_.end(),
-      [](const auto& left, const auto& right) { return left.second.last_use < right.second.last_use; }));
+  entries_.erase(
+      std::min_element(entries_.begin(), entries_.end(), [](const auto& left, const auto& right) {
+        return left.second.last_use < right.second.last_use;
+      }));
 }
 
 }  // namespace mlgo::gemm

@@ -47,8 +47,7 @@ Job job_of(const Problem& problem, const WeightsLayout* weights) {
              std::to_string(batch);
     };
     refuse("the problem has " + sizes(problem.k, problem.n, problem.batch) +
-                    ", but the packed weights have " +
-                    sizes(weights->k, weights->n, weights->matrices));
+           ", but the packed weights have " + sizes(weights->k, weights->n, weights->matrices));
   }
   Problem packed = problem;
   packed.b = {false, kDense, weights->matrices == 1 ? 0 : kDense};
@@ -113,17 +112,17 @@ ExecutorPointer Planner::plan(const Job& job, Wait wait) const {
   const Product& product = job.product;
   if (product.is_empty() || product.shape.k == 0) {
     return publish(
-        std::make_shared<Executor>(engine_, job, standby_choice(), wait, Executor::Strides::AtLaunch),
+        std::make_shared<Executor>(engine_, job, standby_choice(), wait,
+                                   Executor::Strides::AtLaunch),
         without_trees(job, standby_choice(), "no tree, as there is nothing to multiply"));
   }
   ExecutorPointer executor;
-  selection::Selection selection =
-      select(product.shape, product.dtype, use_of(job),
-             job.weights ? job.weights->reader : kSafeChoice,
- [&](const Choice& choice) { return probes_.failure(choice, product, wait); },
-             [&](const Choice& choice) {
-               executor = std::make_shared<Executor>(engine_, job, choice, wait);
-             });
+  selection::Selection selection = select(
+      product.shape, product.dtype, use_of(job), job.weights ? job.weights->reader : kSafeChoice,
+      [&](const Choice& choice) { return probes_.failure(choice, product, wait); },
+      [&](const Choice& choice) {
+        executor = std::make_shared<Executor>(engine_, job, choice, wait);
+      });
   if (selection.fell_back) {
     std::string message = "falling back to " + selection.explanation.origin;
     for (const std::string& reason : selection.explanation.passed_over) message += "\n  " + reason;
@@ -136,9 +135,8 @@ ExecutorPointer Planner::force(const Job& job, const Choice& choice) const {
   try {
     require_runnable(choice, job.product.dtype);
     if (uses_ptx(choice.launch)) {
-      const auto failure = engine_->allows_inline_ptx
-                               ? probes_.failure(choice, job.product, Wait::Yes)
-                               : kPtxIsOff;
+      const auto failure =
+          engine_->allows_inline_ptx ? probes_.failure(choice, job.product, Wait::Yes) : kPtxIsOff;
       if (failure) throw Error(ErrorCode::Unsupported, *failure);
     }
     if (job.product.shape.k == 0) return plan(job, Wait::Yes);
@@ -159,10 +157,8 @@ ExecutorPointer Planner::stand_in(const Job& job) const {
 }
 
 Explanation Planner::without_trees(const Job& job, const Choice& choice, const char* origin) const {
-  return {{engine_->device.ip, job.product.dtype, job.product.shape, use_of(job)},
-          {},
-          choice,
-          origin};
+  return {
+      {engine_->device.ip, job.product.dtype, job.product.shape, use_of(job)}, {}, choice, origin};
 }
 
 ExecutorPointer Planner::publish(ExecutorPointer executor, Explanation explanation) const {
@@ -179,7 +175,8 @@ Explanation Planner::explain(const Shape& shape, DataType dtype, RhsUse rhs) con
 WeightsLayout Planner::layout_for(const Problem& problem,
                                   const std::optional<Choice>& forced) const {
   const bool is_shared = rhs_of(problem).batch_stride == 0 && problem.batch != 0;
-  WeightsLayout layout{problem.dtype, static_cast<std::uint32_t>(problem.k), static_cast<std::uint32_t>(problem.n),
+  WeightsLayout layout{problem.dtype, static_cast<std::uint32_t>(problem.k),
+                       static_cast<std::uint32_t>(problem.n),
                        is_shared ? 1 : static_cast<std::uint32_t>(problem.batch)};
   const Attempt fits = [&](const Choice& choice) {
     require_room_for(layout.arranged(rhs_format(choice)), engine_->device);

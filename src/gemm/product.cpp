@@ -22,8 +22,8 @@ bool has_contiguous_rows(const Problem& problem, const Layout& layout) {
   return (problem.order == Order::RowMajor) != layout.transposed;
 }
 
-Matrix matrix_of(const char* name, std::uint32_t bytes, const Layout& layout, bool along_k, std::uint64_t xs,
-                 std::uint64_t ks, std::uint64_t batch) {
+Matrix matrix_of(const char* name, std::uint32_t bytes, const Layout& layout, bool along_k,
+                 std::uint64_t xs, std::uint64_t ks, std::uint64_t batch) {
   const std::uint64_t length = along_k ? ks : xs;
   const std::uint64_t lines = along_k ? xs : ks;
   Matrix matrix{name, bytes, along_k, layout.ld == kDense ? length : layout.ld};
@@ -63,7 +63,8 @@ void check_kinds(const Problem& problem) {
     refuse("there is no activation " + std::to_string(static_cast<int>(problem.activation)));
   }
   if (problem.dtype != DataType::QASYMM8) {
-    if (problem.requantize) refuse("only QASYMM8 can be requantised, not " + to_string(problem.dtype));
+    if (problem.requantize)
+      refuse("only QASYMM8 can be requantised, not " + to_string(problem.dtype));
   } else if (problem.activation > Activation::Clamp) {
     refuse("the activation of QASYMM8 can be ReLU or a clamp, not GELU or SiLU");
   }
@@ -75,9 +76,9 @@ Matrix rhs_of(const Problem& problem) {
   if (problem.dtype > DataType::QASYMM8) {
     refuse("there is no data type " + std::to_string(static_cast<int>(problem.dtype)));
   }
-  return matrix_of("B", element_bytes(problem.dtype), problem.b, !has_contiguous_rows(problem, problem.b),
-                   checked_size("N", problem.n), checked_size("K", problem.k),
-                   checked_size("the batch", problem.batch));
+  return matrix_of("B", element_bytes(problem.dtype), problem.b,
+                   !has_contiguous_rows(problem, problem.b), checked_size("N", problem.n),
+                   checked_size("K", problem.k), checked_size("the batch", problem.batch));
 }
 
 Product product_of(const Problem& problem, RhsUse rhs) {
@@ -86,15 +87,15 @@ Product product_of(const Problem& problem, RhsUse rhs) {
   const bool holds_sums = problem.dtype == DataType::QASYMM8 && !problem.requantize;
   const Shape shape{checked_size("M", problem.m), checked_size("N", problem.n),
                     checked_size("K", problem.k), checked_size("the batch", problem.batch)};
-  Product product{
-      shape,
-      problem.dtype,
-      problem.activation,
-      problem.requantize,
-      matrix_of("A", b.element_bytes, problem.a, has_contiguous_rows(problem, problem.a), shape.m, shape.k, shape.b),
-      b,
-      matrix_of("C", holds_sums ? kSumBytes : b.element_bytes, problem.c, has_contiguous_rows(problem, problem.c), shape.m, shape.n,
-                shape.b)};
+  Product product{shape,
+                  problem.dtype,
+                  problem.activation,
+                  problem.requantize,
+                  matrix_of("A", b.element_bytes, problem.a,
+                            has_contiguous_rows(problem, problem.a), shape.m, shape.k, shape.b),
+                  b,
+                  matrix_of("C", holds_sums ? kSumBytes : b.element_bytes, problem.c,
+                            has_contiguous_rows(problem, problem.c), shape.m, shape.n, shape.b)};
   if (product.is_empty()) return product;
 
   if (shape.b > 1 && product.c.batch_stride < (product.c.along_k ? shape.n : shape.m)) {

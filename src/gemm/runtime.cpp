@@ -122,8 +122,9 @@ void Runtime::gemm(cl_command_queue queue, std::size_t m, std::size_t n, std::si
 
 void Runtime::gemm(cl_command_queue queue, const Problem& problem, const Operands& operands,
                    const Events& events) const {
-  const gemm::WeightsLayout* weights =
-      operands.packed_b != nullptr ? &detail::PackedWeights::of(*operands.packed_b).layout : nullptr;
+  const gemm::WeightsLayout* weights = operands.packed_b != nullptr
+                                           ? &detail::PackedWeights::of(*operands.packed_b).layout
+                                           : nullptr;
   state_->remembered_plan(problem, weights)->run(queue, operands, events);
 }
 

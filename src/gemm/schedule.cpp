@@ -87,7 +87,8 @@ Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& sh
                      std::uint32_t compute_units) {
   const Launch& launch = choice.launch;
   Schedule schedule{0, tiling.rows, tiling.columns};
-  if (launch.kernel == Kernel::Cached) fit_cache_tiles(schedule, choice.config, shape, compute_units);
+  if (launch.kernel == Kernel::Cached)
+    fit_cache_tiles(schedule, choice.config, shape, compute_units);
   schedule.tiles_m = ceil_div(shape.m, schedule.tile_rows);
   schedule.tiles_n = ceil_div(shape.n, schedule.tile_columns);
   const std::uint64_t tiles = times(std::uint64_t{schedule.tiles_m} * schedule.tiles_n, shape.b);

@@ -13,8 +13,8 @@ inline constexpr std::uint32_t kMostMeetings = 4096;
 
 /// Deals a shape's tiles, and ranges of its K, to work-groups (see schedule.cl).
 /// Throws if there are more than a launch can number.
-abi::Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& shape, DataType dtype,
-                          std::uint32_t compute_units);
+abi::Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& shape,
+                          DataType dtype, std::uint32_t compute_units);
 
 inline std::uint32_t split_tiles(const abi::Schedule& schedule) {
   return schedule.tiles - schedule.whole_tiles;

@@ -20,7 +20,8 @@ cl::Buffer make_buffer(const cl::Context& context, std::size_t bytes) {
   return buffer;
 }
 
-cl::Image2D make_image(const cl::Context& context, DataType dtype, std::size_t width, std::size_t height) {
+cl::Image2D make_image(const cl::Context& context, DataType dtype, std::size_t width,
+                       std::size_t height) {
   cl_int status = CL_SUCCESS;
   const cl_channel_type type = dtype == DataType::F16 ? CL_HALF_FLOAT : CL_FLOAT;
   cl::Image2D image(context, CL_MEM_READ_WRITE, {CL_RGBA, type}, width, height, 0, nullptr,
@@ -46,11 +47,13 @@ void Scratch::reserve_arrivals(const cl::Context& context, std::size_t count) {
   if (arrivals() != nullptr) return;
   std::vector<cl_uint> zeros(count);
   cl_int status = CL_SUCCESS;
-  arrivals = cl::Buffer(context, CL_MEM_COPY_HOST_PTR, count * sizeof(cl_uint), zeros.data(), &status);
+  arrivals =
+      cl::Buffer(context, CL_MEM_COPY_HOST_PTR, count * sizeof(cl_uint), zeros.data(), &status);
   opencl::check(status, "clCreateBuffer");
 }
 
-void Scratch::reserve_image(const cl::Context& context, DataType dtype, std::size_t width, std::size_t height) {
+void Scratch::reserve_image(const cl::Context& context, DataType dtype, std::size_t width,
+                            std::size_t height) {
   if (image_dtype == dtype && image_width >= width && image_height >= height) return;
   image = make_image(context, dtype, width, height);
   image_dtype = dtype;
@@ -63,7 +66,8 @@ ScratchPool::Loan ScratchPool::borrow(cl_command_queue queue) {
   {
     const std::lock_guard lock(mutex_);
     const auto free = std::find_if(idle_.begin(), idle_.end(), [&](const Scratch& scratch) {
-      return scratch.queue() == queue && (scratch.last_use() == nullptr || has_ended(scratch.last_use));
+      return scratch.queue() == queue &&
+             (scratch.last_use() == nullptr || has_ended(scratch.last_use));
     });
     if (free != idle_.end()) loan.splice(loan.end(), idle_, free);
   }

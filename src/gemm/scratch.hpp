@@ -23,7 +23,8 @@ struct Scratch {
 
   void reserve(const cl::Context& context, std::size_t least_bytes);
   void reserve_arrivals(const cl::Context& context, std::size_t count);
-  void reserve_image(const cl::Context& context, DataType dtype, std::size_t width, std::size_t height);
+  void reserve_image(const cl::Context& context, DataType dtype, std::size_t width,
+                     std::size_t height);
 };
 
 /// Lends scratch memory, and never waits for the device: memory goes back to the queue that last
@@ -43,7 +44,8 @@ class ScratchPool {
 
 cl::Buffer make_buffer(const cl::Context& context, std::size_t bytes);
 /// Each texel holds four elements.
-cl::Image2D make_image(const cl::Context& context, DataType dtype, std::size_t width, std::size_t height);
+cl::Image2D make_image(const cl::Context& context, DataType dtype, std::size_t width,
+                       std::size_t height);
 
 /// True also if the command failed.
 bool has_ended(const cl::Event& event);

@@ -21,7 +21,8 @@ void set_activation(abi::Output& out, Activation activation, const Operands& ope
       out.low = 0;
       break;
     case Activation::Clamp:
-      if (!(operands.clamp_min <= operands.clamp_max)) refuse("clamp_min must be at most clamp_max");
+      if (!(operands.clamp_min <= operands.clamp_max))
+        refuse("clamp_min must be at most clamp_max");
       out.activation = abi::ACTIVATION_CLAMP;
       out.low = operands.clamp_min;
       out.high = operands.clamp_max;
@@ -49,8 +50,7 @@ void check_quantization(const Quantization& given, std::uint32_t k) {
   if ((given.multipliers.memory == nullptr) != (given.shifts.memory == nullptr)) {
     refuse("multipliers and shifts must be given together");
   }
-  const auto farthest = [](std::int32_t zero) { return std::max(zero, 255 - zero); };
-  const std::uint32_t most_k = INT32_MAX / (farthest(given.a_zero) * farthest(given.b_zero));
+  const std::uint32_t most_k = longest_exact_k(given.a_zero, given.b_zero);
   if (k > most_k) {
     refuse("K is " + std::to_string(k) + ", and above " + std::to_string(most_k) +
            " a sum could overflow int32 with the zero points " + std::to_string(given.a_zero) +
@@ -82,8 +82,9 @@ Sink sink_of(const Product& product, const Operands& operands, cl_mem column_sum
   const Binding c = bind(product.c, operands.c, device);
   const Binding bias = bind_columns("the bias", operands.bias);
 
-  Sink sink{{c.offset, product.c.batch_stride, product.c.x_stride(), product.c.k_stride(), bias.offset},
-            {{c.memory, bias.memory}, 2}};
+  Sink sink{
+      {c.offset, product.c.batch_stride, product.c.x_stride(), product.c.k_stride(), bias.offset},
+      {{c.memory, bias.memory}, 2}};
   abi::Output& out = sink.output;
   out.alpha = product.shape.k == 0 ? 0 : operands.alpha;
   out.beta = operands.beta;

@@ -36,7 +36,8 @@ Texts texts_for(std::string_view element, std::string_view epilogue) {
   const std::string product = base + joined({epilogue, "schedule"});
   const std::string group = product + joined({"ptx", "group"});
   const std::string quads = group + joined({"sums", "quad_layout", "group_output", "meeting"});
-  const std::string lines = group + joined({"fragment_layout", "group_output", "meeting", "line_copy"});
+  const std::string lines =
+      group + joined({"fragment_layout", "group_output", "meeting", "line_copy"});
   return {
       {"block", product + joined({"sums", "blocks", "block"})},
       {"tiled", quads + joined({"tile_copy", "tiled"})},
@@ -89,14 +90,16 @@ std::uint32_t register_cap(std::uint32_t work_items, std::uint32_t resident) {
 
 }  // namespace
 
-opencl::ProgramSource product_source(const Choice& choice, const Tiling& tiling, const Product& product, const View& a,
-                                     const View& b, const Device& device) {
+opencl::ProgramSource product_source(const Choice& choice, const Tiling& tiling,
+                                     const Product& product, const View& a, const View& b,
+                                     const Device& device) {
   const Launch& launch = choice.launch;
   Builder builder(to_string(launch.kernel), product.dtype);
   builder.define("REQUANTIZES", product.requantize);
   builder.define("M0", choice.config.m0).define("N0", choice.config.n0);
   builder.define("K0", choice.config.k0);
-  for (const auto& [side, view] : {std::pair(std::string("A_"), a), std::pair(std::string("B_"), b)}) {
+  for (const auto& [side, view] :
+       {std::pair(std::string("A_"), a), std::pair(std::string("B_"), b)}) {
     builder.define(side + "LAYOUT", view.layout);
     if (launch.kernel == Kernel::Block) {
       builder.define(side + "RUNS_ALONG_K", view.format.runs_along_k);
@@ -115,8 +118,9 @@ opencl::ProgramSource product_source(const Choice& choice, const Tiling& tiling,
   builder.define("LWS_Z", tiling.lws[2]).define("PASS_ROWS", tiling.pass_rows);
   builder.define("STAGES", tiling.stages).define("ASYNC", uses_ptx(launch));
   if (launch.resident != 0 && device.compute_capability != 0) {
-    builder.define("CAPS_REGISTERS", 1).option("-cl-nv-maxrregcount=" +
-                   std::to_string(register_cap(tiling.work_items(), launch.resident)));
+    builder.define("CAPS_REGISTERS", 1)
+        .option("-cl-nv-maxrregcount=" +
+                std::to_string(register_cap(tiling.work_items(), launch.resident)));
   }
   builder.option(opencl::environment("MLGO_EXPERIMENT"));
   if (!uses_tensor_cores(launch.kernel)) return builder.source();

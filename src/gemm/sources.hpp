@@ -10,8 +10,9 @@
 // Puts programs together from the files of src/kernels. No size of a problem goes into one.
 namespace mlgo::gemm {
 
-opencl::ProgramSource product_source(const Choice& choice, const Tiling& tiling, const Product& product, const View& a,
-                                     const View& b, const Device& device);
+opencl::ProgramSource product_source(const Choice& choice, const Tiling& tiling,
+                                     const Product& product, const View& a, const View& b,
+                                     const Device& device);
 
 /// The patch of blocks that neighbouring work-items of `pack` cover.
 struct Patch {

@@ -1,17 +1,15 @@
 #include "gemm/stage.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <cstring>
 
 #include "gemm/elements.hpp"
+#include "gemm/host_elements.hpp"
 #include "gemm/tiling.hpp"
 
 namespace mlgo::gemm {
 namespace {
 
 constexpr std::size_t kSide = 80;
-constexpr std::int32_t kZeroPoint = 128;
 constexpr std::uint32_t kSeedOfA = 1;
 constexpr std::uint32_t kSeedOfB = 77777;
 
@@ -20,35 +18,25 @@ int value_at(std::uint64_t index, std::uint32_t seed) {
   return static_cast<int>(((mixed ^ mixed >> 29) * 0xbf58476d1ce4e5b9 >> 40) % 3) - 1;
 }
 
-void store(int value, DataType dtype, unsigned char* to) {
-  const auto single = static_cast<float>(value);
-  const std::uint16_t half = value == 0 ? 0 : value > 0 ? 0x3C00 : 0xBC00;
-  if (dtype == DataType::F32) std::memcpy(to, &single, sizeof single);
-  if (dtype == DataType::F16) std::memcpy(to, &half, sizeof half);
-  if (dtype == DataType::QASYMM8) *to = static_cast<unsigned char>(value + kZeroPoint);
-}
-
-template <typename Value>
-Value load(const unsigned char* from) {
-  Value value;
-  std::memcpy(&value, from, sizeof value);
-  return value;
-}
-
 bool holds(const unsigned char* from, const Problem& problem, int sum) {
-  if (problem.requantize) return *from == std::clamp(sum + kZeroPoint, 0, 255);
-  if (problem.dtype == DataType::QASYMM8) return load<std::int32_t>(from) == sum;
-  if (problem.dtype == DataType::F32) return load<float>(from) == static_cast<float>(sum);
-  const int bits = load<std::uint16_t>(from);
-  const double size = (bits & 0x7FFF) == 0 ? 0 : std::ldexp(1024 + (bits & 1023), (bits >> 10 & 31) - 25);
-  return (bits >> 15 != 0 ? -size : size) == sum;
+  if (problem.requantize) return *from == std::clamp(sum + kMiddleByte, 0, 255);
+  return read_sum(problem.dtype, from) == sum;
 }
 
 }  // namespace
 
 Stage::Stage(const Engine& engine, const Problem& like, std::uint32_t k)
-    : problem_{kSide, kSide, k, 1, like.dtype, like.order, {like.a.transposed}, {like.b.transposed},
-               {like.c.transposed}, Activation::None, like.requantize},
+    : problem_{kSide,
+               kSide,
+               k,
+               1,
+               like.dtype,
+               like.order,
+               {like.a.transposed},
+               {like.b.transposed},
+               {like.c.transposed},
+               Activation::None,
+               like.requantize},
       queue_(engine.make_queue()),
       a_(upload(engine, kSide * k, kSeedOfA)),
       b_(upload(engine, kSide * k, kSeedOfB)),
@@ -57,7 +45,8 @@ Stage::Stage(const Engine& engine, const Problem& like, std::uint32_t k)
 cl::Buffer Stage::upload(const Engine& engine, std::size_t count, std::uint32_t seed) const {
   const std::size_t size = element_bytes(problem_.dtype);
   std::vector<unsigned char> bytes(count * size);
-  for (std::size_t i = 0; i < count; ++i) store(value_at(i, seed), problem_.dtype, &bytes[i * size]);
+  for (std::size_t i = 0; i < count; ++i)
+    write_element(problem_.dtype, static_cast<float>(value_at(i, seed)), &bytes[i * size]);
   cl::Buffer buffer = make_buffer(engine.context, bytes.size());
   opencl::check(queue_.enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes.size(), bytes.data()),
                 "clEnqueueWriteBuffer");
@@ -67,7 +56,7 @@ cl::Buffer Stage::upload(const Engine& engine, std::size_t count, std::uint32_t 
 void Stage::perform(detail::Executor& executor, const PackedRhs* weights) const {
   Operands operands{a_(), b_(), c_()};
   operands.packed_b = weights;
-  operands.quantization = {kZeroPoint, kZeroPoint, kZeroPoint};
+  operands.quantization = {kMiddleByte, kMiddleByte, kMiddleByte};
   executor.run(queue_(), operands, {});
   opencl::check(queue_.finish(), "clFinish");
 }
@@ -76,7 +65,8 @@ bool Stage::has_right_result() const {
   // As if B were constant, so that nothing is swapped.
   const Product product = product_of(problem_, RhsUse::Constant);
   std::vector<unsigned char> c(kSide * kSide * product.c.element_bytes);
-  opencl::check(queue_.enqueueReadBuffer(c_, CL_TRUE, 0, c.size(), c.data()), "clEnqueueReadBuffer");
+  opencl::check(queue_.enqueueReadBuffer(c_, CL_TRUE, 0, c.size(), c.data()),
+                "clEnqueueReadBuffer");
   const auto place = [](const Matrix& matrix, std::size_t x, std::size_t k) {
     return x * matrix.x_stride() + k * matrix.k_stride();
   };
@@ -86,9 +76,11 @@ bool Stage::has_right_result() const {
     const std::size_t column = at % kSide;
     int sum = 0;
     for (std::size_t k = 0; k < problem_.k; ++k) {
-      sum += value_at(place(product.a, row, k), kSeedOfA) * value_at(place(product.b, column, k), kSeedOfB);
+      sum += value_at(place(product.a, row, k), kSeedOfA) *
+             value_at(place(product.b, column, k), kSeedOfB);
     }
-    if (!holds(&c[place(product.c, row, column) * product.c.element_bytes], problem_, sum)) return false;
+    if (!holds(&c[place(product.c, row, column) * product.c.element_bytes], problem_, sum))
+      return false;
   }
   return true;
 }

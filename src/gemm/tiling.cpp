@@ -35,7 +35,8 @@ Sizes default_lws(const Choice& choice, const Device& device, std::uint32_t m) {
     case Kernel::Cached:
       break;
   }
-  while (std::size_t{lws[0]} * lws[1] * lws[2] > std::max<std::size_t>(device.max_work_group_size, 1)) {
+  while (std::size_t{lws[0]} * lws[1] * lws[2] >
+         std::max<std::size_t>(device.max_work_group_size, 1)) {
     *std::max_element(lws.begin(), lws.end()) /= 2;
   }
   return lws;
@@ -69,7 +70,8 @@ void plan_lines(Tiling& tiling, const Choice& choice) {
   const std::size_t lines = std::size_t{tiling.rows} + tiling.columns;
   const std::size_t output = std::size_t{tiling.rows} * (tiling.columns + 8) * kSumBytes;
   // As in tensor.cl: the zero points' terms, and room to align.
-  tiling.local_bytes = std::max(tiling.stages * lines * kLineBytes, output) + lines * kSumBytes + 1024;
+  tiling.local_bytes =
+      std::max(tiling.stages * lines * kLineBytes, output) + lines * kSumBytes + 1024;
 }
 
 void plan_cache_tile(Tiling& tiling, const Choice& choice, const Device& device) {
@@ -78,7 +80,8 @@ void plan_cache_tile(Tiling& tiling, const Choice& choice, const Device& device)
   tiling.rows = tile[0] != 0 ? tile[0] : round_up(96, config.m0);
   tiling.columns = tile[1] != 0 ? tile[1] : round_up(256, config.n0);
   tiling.vector = 16;
-  while (tiling.vector > 4 && (tiling.vector > device.vector_width || config.n0 % tiling.vector != 0)) {
+  while (tiling.vector > 4 &&
+         (tiling.vector > device.vector_width || config.n0 % tiling.vector != 0)) {
     tiling.vector /= 2;
   }
   tiling.private_bytes = (std::size_t{tiling.rows} + config.k0) * tiling.columns * kSumBytes;

@@ -8,16 +8,17 @@ View view_of(const Matrix& matrix) {
   return {matrix.along_k ? View::Layout::AlongK : View::Layout::AlongX,
           {},
           {0, matrix.batch_stride, matrix.x_stride(), matrix.k_stride(), 0, matrix.has_whole_quads,
- alignment_of((matrix.ld | matrix.batch_stride) * matrix.element_bytes)}};
+           alignment_of((matrix.ld | matrix.batch_stride) * matrix.element_bytes)}};
 }
 
 View view_of(const Arrangement& packed, Kernel kernel, std::uint32_t block_width) {
   const Format& format = packed.format;
   const std::uint64_t matrix = format.image ? packed.rows : packed.rows * packed.row_elements;
   const std::uint64_t row_width = std::uint64_t{packed.block_width} * packed.group;
-  View view{View::Layout::Blocks,
-            format,
-            {0, packed.matrices > 1 ? matrix : 0, packed.row_elements, row_width, packed.group, 1, 16}};
+  View view{
+      View::Layout::Blocks,
+      format,
+      {0, packed.matrices > 1 ? matrix : 0, packed.row_elements, row_width, packed.group, 1, 16}};
   if (format.kind == Format::Kind::Plain) {
     view.layout = View::Layout::AlongX;
     view.operand.stride = 1;

@@ -14,7 +14,8 @@ namespace {
 
 cl::Memory allocate(const gemm::Engine& engine, const gemm::Arrangement& packed) {
   if (packed.format.image) {
-    return gemm::make_image(engine.context, packed.dtype, gemm::image_width(packed), gemm::image_height(packed));
+    return gemm::make_image(engine.context, packed.dtype, gemm::image_width(packed),
+                            gemm::image_height(packed));
   }
   return gemm::make_buffer(engine.context, packed.bytes());
 }

@@ -21,7 +21,9 @@ struct WeightsLayout {
   bool has_plain_copy = false;  ///< Only for trees that mix formats.
   Choice reader;                ///< A choice that reads `format`, for when the trees offer none.
 
-  Arrangement arranged(const Format& wanted) const { return arrange(wanted, dtype, n, k, matrices); }
+  Arrangement arranged(const Format& wanted) const {
+    return arrange(wanted, dtype, n, k, matrices);
+  }
 
   /// The tensor cores need them. The other kernels get by without.
   std::uint64_t column_sums() const {

@@ -17,7 +17,8 @@ std::string wgmma_macros() {
       operands.push_back("kind((sums)[" + std::to_string(i) + "])");
       numbers.push_back("%" + std::to_string(i));
     }
-    text += "#define WGMMA_SUMS_" + std::to_string(n0) + "(kind, sums) " + heuristics::join(operands) + "\n";
+    text += "#define WGMMA_SUMS_" + std::to_string(n0) + "(kind, sums) " +
+            heuristics::join(operands) + "\n";
     text += "#define WGMMA_TEXT_" + std::to_string(n0) +
             "(types, tail) \"wgmma.mma_async.sync.aligned.m64n" + std::to_string(4 * n0) +
             "\" types \" {" + heuristics::join(numbers) + "}, %" + std::to_string(2 * n0) + ", %" +

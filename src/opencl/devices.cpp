@@ -116,8 +116,8 @@ Device pick_device(const std::vector<Device>& devices, std::string_view wanted) 
   std::string listing;
   for (std::size_t index = 0; index < devices.size(); ++index) {
     const Device& device = devices[index];
-    listing += "\n  " + std::to_string(index) + ": " + device.name +
-               (device.is_gpu ? " (gpu)" : " (cpu)");
+    listing +=
+        "\n  " + std::to_string(index) + ": " + device.name + (device.is_gpu ? " (gpu)" : " (cpu)");
     if (!matches(device, index, lower)) continue;
     if (best == nullptr || strength(device) > strength(*best)) best = &device;
   }

@@ -27,7 +27,8 @@ void offer_block_candidates(const Request& request) {
     if (request.device.is_gpu) offer(request.likeliest_family(), 1, 4, 8);
   }
   if (request.tier == (may_win ? Mode::Normal : Mode::Exhaustive)) {
-    for (const GemmType family : {GemmType::Native, GemmType::ReshapedOnlyRhs, GemmType::Reshaped}) {
+    for (const GemmType family :
+         {GemmType::Native, GemmType::ReshapedOnlyRhs, GemmType::Reshaped}) {
       offer(family, 4, 4, 4);
       offer(family, 8, 4, 4);
       offer(family, 4, 8, 4);

@@ -11,20 +11,13 @@ struct Blocking {
 };
 
 constexpr Blocking kBlockings[] = {
-    {Mode::Rapid, 6, 4, 256, 384, 256},
-    {Mode::Rapid, 1, 4, 16, 0, 4096},
-    {Mode::Rapid, 12, 2, 256, 384, 256},
-    {Mode::Rapid, 4, 4, 16, 0, 2048},
-    {Mode::Rapid, 1, 4, 256, 0, 256},
-    {Mode::Rapid, 12, 1, 256, 192, 64},
-    {Mode::Normal, 6, 4, 128, 192, 512},
-    {Mode::Normal, 6, 4, 512, 768, 256},
-    {Mode::Normal, 2, 4, 16, 0, 4096},
-    {Mode::Normal, 4, 4, 256, 0, 256},
-    {Mode::Normal, 4, 4, 128, 64, 512},
-    {Mode::Normal, 8, 2, 16, 0, 1024},
-    {Mode::Normal, 8, 2, 256, 64, 256},
-    {Mode::Normal, 6, 1, 256, 192, 256},
+    {Mode::Rapid, 6, 4, 256, 384, 256},  {Mode::Rapid, 1, 4, 16, 0, 4096},
+    {Mode::Rapid, 12, 2, 256, 384, 256}, {Mode::Rapid, 4, 4, 16, 0, 2048},
+    {Mode::Rapid, 1, 4, 256, 0, 256},    {Mode::Rapid, 12, 1, 256, 192, 64},
+    {Mode::Normal, 6, 4, 128, 192, 512}, {Mode::Normal, 6, 4, 512, 768, 256},
+    {Mode::Normal, 2, 4, 16, 0, 4096},   {Mode::Normal, 4, 4, 256, 0, 256},
+    {Mode::Normal, 4, 4, 128, 64, 512},  {Mode::Normal, 8, 2, 16, 0, 1024},
+    {Mode::Normal, 8, 2, 256, 64, 256},  {Mode::Normal, 6, 1, 256, 192, 256},
     {Mode::Normal, 1, 1, 16, 0, 4096},
 };
 
@@ -34,7 +27,8 @@ void offer_cpu_candidates(const Request& request) {
   // AVX-512 and Arm have 32 vector registers, and AVX2 has 16.
   const std::uint32_t most_sums = request.device.vector_width == 8 ? 12 : 28;
   const auto offer = [&](GemmType family, Blocking blocking) {
-    while (blocking.m0 * blocking.vectors > most_sums && blocking.vectors > 1) blocking.vectors /= 2;
+    while (blocking.m0 * blocking.vectors > most_sums && blocking.vectors > 1)
+      blocking.vectors /= 2;
     const std::uint32_t n0 = blocking.vectors * request.vector_width();
     const auto rows = static_cast<std::uint32_t>(
         gemm::round_up(std::max(blocking.tile_rows, blocking.m0), blocking.m0));

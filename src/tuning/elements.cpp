@@ -1,62 +1,63 @@
 #include "tuning/elements.hpp"
 
+#include <array>
 #include <cmath>
-#include <cstring>
 #include <limits>
 #include <random>
 
-#include "mlgo/error.hpp"
+#include "gemm/elements.hpp"
+#include "gemm/host_elements.hpp"
 
 namespace mlgo::tuning {
 namespace {
 
-void require_f32(DataType dtype) {
-  if (dtype != DataType::F32) {
-    throw Error(ErrorCode::Unsupported, "this version runs F32 only, not " + to_string(dtype));
-  }
-}
-
-std::vector<float> random_period(unsigned seed) {
+/// Every bit that the type has is random. Floats lie between −1 and 1.
+std::vector<float> random_period(DataType dtype, unsigned seed) {
+  const int bits = dtype == DataType::F32 ? 24 : dtype == DataType::F16 ? 11 : 8;
   std::mt19937 random(seed);
   std::vector<float> values(kPeriod);
-  for (float& value : values) value = std::ldexp(static_cast<float>(random() >> 8), -23) - 1;
+  for (float& value : values) {
+    const float centred = static_cast<float>(random() >> (32 - bits)) - std::ldexp(1.0F, bits - 1);
+    value = dtype == DataType::QASYMM8 ? centred : std::ldexp(centred, 1 - bits);
+  }
   return values;
 }
 
 }  // namespace
 
-std::size_t element_bytes(DataType dtype, Operand /*operand*/) {
-  require_f32(dtype);
-  return sizeof(float);
+std::size_t element_bytes(DataType dtype, Operand operand) {
+  const bool holds_sums = dtype == DataType::QASYMM8 && operand == Operand::C;
+  return holds_sums ? gemm::kSumBytes : gemm::element_bytes(dtype);
 }
 
 const std::vector<float>& period_values(DataType dtype, Operand operand) {
-  require_f32(dtype);
-  static const std::vector<float> lhs = random_period(1);
-  static const std::vector<float> rhs = random_period(2);
-  return operand == Operand::A ? lhs : rhs;
+  static const auto periods = [] {
+    std::array<std::array<std::vector<float>, 2>, 3> made;
+    for (const DataType each : {DataType::F32, DataType::F16, DataType::QASYMM8}) {
+      made[static_cast<std::size_t>(each)] = {random_period(each, 1), random_period(each, 2)};
+    }
+    return made;
+  }();
+  return periods.at(static_cast<std::size_t>(dtype))[operand == Operand::A ? 0 : 1];
 }
 
 Bytes period_bytes(DataType dtype, Operand operand) {
-  Bytes bytes(kPeriod * element_bytes(dtype, operand));
-  std::memcpy(bytes.data(), period_values(dtype, operand).data(), bytes.size());
+  const std::size_t size = gemm::element_bytes(dtype);
+  const std::vector<float>& values = period_values(dtype, operand);
+  Bytes bytes(kPeriod * size);
+  for (std::size_t i = 0; i < kPeriod; ++i) gemm::write_element(dtype, values[i], &bytes[i * size]);
   return bytes;
-}
-
-double read_result(DataType dtype, const unsigned char* element) {
-  require_f32(dtype);
-  float value = 0;
-  std::memcpy(&value, element, sizeof value);
-  return value;
 }
 
 // Rounding errors add like a random walk. The worst-case bound grows with k itself, and on a long
 // sum it would pass a kernel that drops terms.
 double tolerance(DataType dtype, std::size_t k, double sum_of_squares, double largest_partial_sum) {
-  require_f32(dtype);
+  if (dtype == DataType::QASYMM8) return 0;
   constexpr double kMargin = 8;
-  return kMargin * std::numeric_limits<float>::epsilon() * std::sqrt(static_cast<double>(k)) *
-         (std::sqrt(sum_of_squares) + largest_partial_sum);
+  const double storing = dtype == DataType::F16 ? 0x1p-11 * largest_partial_sum + 0x1p-25 : 0;
+  return storing + kMargin * std::numeric_limits<float>::epsilon() *
+                       std::sqrt(static_cast<double>(k)) *
+                       (std::sqrt(sum_of_squares) + largest_partial_sum);
 }
 
 }  // namespace mlgo::tuning

@@ -16,17 +16,15 @@ enum class Operand { A, B, C };
 /// gigabyte's product without holding it. The prime factor keeps rows from lining up with it.
 inline constexpr std::size_t kPeriod = std::size_t{1021} * 64;
 
-/// Fills C before a check. No product has this in every byte of an element.
+/// Fills C before a check. As a float it is NaN, and as an int32 an unlikely −1.
 inline constexpr unsigned char kPoison = 0xFF;
 
-/// Throws an Error for a data type that cannot be measured.
+/// QASYMM8 is measured with int32 results, and with both zero points at 128.
 std::size_t element_bytes(DataType dtype, Operand operand);
 
 /// One period of A or B: its values, and the same as stored. Equal in every process.
 const std::vector<float>& period_values(DataType dtype, Operand operand);
 Bytes period_bytes(DataType dtype, Operand operand);
-
-double read_result(DataType dtype, const unsigned char* element);
 
 /// How far a right result may lie from the exact sum of `k` products.
 double tolerance(DataType dtype, std::size_t k, double sum_of_squares, double largest_partial_sum);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gemm/host_elements.hpp"
 #include "measurements/combine.hpp"
 #include "opencl/status.hpp"
 
@@ -64,10 +65,10 @@ OpenClTestbed::Product OpenClTestbed::plan(const Workload& workload,
                                            const std::optional<Choice>& forced) const {
   const Plan plan = weights.empty() ? runtime_.plan(workload.problem(), forced)
                                     : runtime_.plan(workload.problem(), weights.front(), forced);
-  Call call = [plan, weights, queue = runtime_.queue(), copies = workload.rhs_copies,
-               step = workload.rhs_offset(1),
-               operands = Operands{buffer(Operand::A), buffer(Operand::B), buffer(Operand::C)}](
-                  std::size_t turn) mutable {
+  Operands operands{buffer(Operand::A), buffer(Operand::B), buffer(Operand::C)};
+  operands.quantization = {gemm::kMiddleByte, gemm::kMiddleByte};
+  Call call = [plan, weights, operands, queue = runtime_.queue(), copies = workload.rhs_copies,
+               step = workload.rhs_offset(1)](std::size_t turn) mutable {
     if (weights.empty()) {
       operands.b.offset = turn % copies * step;
     } else {

@@ -29,6 +29,8 @@ class Testbed {
   Testbed& operator=(const Testbed&) = delete;
   virtual ~Testbed() = default;
 
+  DataType dtype() const { return dtype_; }
+
   /// Grows the pool to hold the workload. Calls made before must be made again.
   void reserve(const Workload& workload);
 

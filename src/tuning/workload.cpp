@@ -3,20 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 
+#include "gemm/arithmetic.hpp"
+#include "gemm/elements.hpp"
+#include "gemm/host_elements.hpp"
 #include "shapes/shape.hpp"
 
 namespace mlgo::tuning {
 namespace {
 
 constexpr double kMebibyte = 1 << 20;
-
-std::size_t saturating_product(std::size_t left, std::size_t right) {
-  std::size_t product = 0;
-  return __builtin_mul_overflow(left, right, &product) ? std::numeric_limits<std::size_t>::max()
-                                                       : product;
-}
 
 std::size_t rotation_bytes(const Device& device) {
   // Drivers are not taken at their word: NVIDIA's reports a few megabytes for a cache of 50 or
@@ -37,7 +33,7 @@ Problem Workload::problem() const {
 std::size_t Workload::elements(Operand operand) const {
   const std::size_t rows = operand == Operand::B ? shape.k : shape.m;
   const std::size_t columns = operand == Operand::A ? shape.k : shape.n;
-  return saturating_product(saturating_product(rows, columns), shape.b);
+  return gemm::times(gemm::times(rows, columns), shape.b);
 }
 
 std::size_t Workload::rhs_offset(std::size_t copy) const {
@@ -47,7 +43,7 @@ std::size_t Workload::rhs_offset(std::size_t copy) const {
 
 std::size_t Workload::bytes(Operand operand) const {
   const std::size_t before_last = operand == Operand::B ? rhs_offset(rhs_copies - 1) : 0;
-  return saturating_product(before_last + elements(operand), element_bytes(dtype, operand));
+  return gemm::times(before_last + elements(operand), element_bytes(dtype, operand));
 }
 
 Workload with_rotation(Workload workload, const Device& device, RhsUse rhs) {
@@ -62,6 +58,11 @@ Workload with_rotation(Workload workload, const Device& device, RhsUse rhs) {
 }
 
 std::optional<std::string> too_large_for(const Device& device, const Workload& workload) {
+  constexpr std::uint32_t kLongestK = gemm::longest_exact_k(gemm::kMiddleByte, gemm::kMiddleByte);
+  if (workload.dtype == DataType::QASYMM8 && workload.shape.k > kLongestK) {
+    return fmt::format("{} could overflow int32, as its K is above {}",
+                       shapes::name_of(workload.shape), kLongestK);
+  }
   const auto refusal = [&](const char* what, double needed, std::uint64_t limit) {
     return fmt::format("{} needs {:.0f} MiB {}, and the device's limit is {:.0f} MiB",
                        shapes::name_of(workload.shape), needed / kMebibyte, what,

@@ -33,7 +33,7 @@ struct Workload {
 /// A B so small that this would take too many keeps its one copy.
 Workload with_rotation(Workload workload, const Device& device, RhsUse rhs);
 
-/// Why the operands do not fit the device, if they do not.
+/// Why the operands do not fit the device, or the sums their type, if they do not.
 std::optional<std::string> too_large_for(const Device& device, const Workload& workload);
 
 }  // namespace mlgo::tuning

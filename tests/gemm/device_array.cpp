@@ -1,34 +1,29 @@
 #include "gemm/device_array.hpp"
 
-#include <cmath>
 #include <cstring>
+
+#include "gemm/host_elements.hpp"
 
 namespace mlgo::testing {
 namespace {
 
-std::size_t bytes_of(Stored type) { return type == Stored::Byte ? 1 : type == Stored::Half ? 2 : 4; }
+std::size_t bytes_of(Stored type) {
+  return type == Stored::Byte ? 1 : type == Stored::Half ? 2 : 4;
+}
 
 std::uint32_t bits_of(double value, Stored type) {
   if (type == Stored::Byte || type == Stored::Int) return static_cast<std::int32_t>(value);
   const auto single = static_cast<float>(value);
   std::uint32_t bits = 0;
   std::memcpy(&bits, &single, sizeof bits);
-  if (type == Stored::Float || value == 0) return bits;
-  if (std::isnan(value)) return 0x7E00;
-  return (bits >> 16 & 0x8000) | (((bits & 0x7FFFFFFF) >> 13) - ((127 - 15) << 10));
+  return type == Stored::Float ? bits : gemm::exact_half(single);
 }
 
 double value_of(std::uint32_t bits, Stored type) {
   if (type == Stored::Byte || type == Stored::Int) return static_cast<std::int32_t>(bits);
   float single = 0;
   std::memcpy(&single, &bits, sizeof bits);
-  if (type == Stored::Float) return single;
-  const int exponent = bits >> 10 & 31;
-  const int fraction = bits & 1023;
-  const double size = exponent == 31  ? (fraction == 0 ? INFINITY : NAN)
-                      : exponent == 0 ? std::ldexp(fraction, -24)
-                                      : std::ldexp(1024 + fraction, exponent - 25);
-  return bits >> 15 != 0 ? -size : size;
+  return type == Stored::Float ? single : gemm::value_of_half(bits);
 }
 
 }  // namespace

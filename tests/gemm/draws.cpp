@@ -73,7 +73,8 @@ Choice Draws::any_choice(Kernel kernel, GemmType family, DataType dtype) {
   return choice;
 }
 
-std::optional<Choice> Draws::choice(Kernel kernel, GemmType family, DataType dtype, const Device& device) {
+std::optional<Choice> Draws::choice(Kernel kernel, GemmType family, DataType dtype,
+                                    const Device& device) {
   for (int attempt = 0; attempt < 1000; ++attempt) {
     const Choice drawn = any_choice(kernel, family, dtype);
     // NVIDIA's built kernels allow no more than this, whatever the device says.
@@ -99,7 +100,8 @@ void Draws::pad(Layout& layout, const Problem& problem, std::size_t rows, std::s
   if (one_in(2)) return;
   const bool by_rows = (problem.order == Order::RowMajor) != layout.transposed;
   layout.ld = (by_rows ? columns : rows) + std::size_t{unit} * (up_to(4) - 1);
-  if (one_in(2)) layout.batch_stride = layout.ld * (by_rows ? rows : columns) + std::size_t{unit} * up_to(3);
+  if (one_in(2))
+    layout.batch_stride = layout.ld * (by_rows ? rows : columns) + std::size_t{unit} * up_to(3);
 }
 
 Case Draws::sized(Problem storage, std::uint32_t most) {
@@ -120,7 +122,8 @@ Case Draws::sized(Problem storage, std::uint32_t most) {
   pad(problem.c, problem, problem.m, problem.n, unit);
   if (one_in(8)) problem.a.batch_stride = 0;
   if (one_in(4)) problem.b.batch_stride = 0;
-  for (std::size_t& offset : drawn.offsets) offset = one_in(2) ? 0 : one_in(8) ? 1 : unit * up_to(5);
+  for (std::size_t& offset : drawn.offsets)
+    offset = one_in(2) ? 0 : one_in(8) ? 1 : unit * up_to(5);
   if (one_in(2)) problem.activation = static_cast<Activation>(up_to(4));
   drawn.alpha = one_in(2) ? 1 : -0.75F;
   drawn.beta = one_in(3) ? 0.5F : 0;
@@ -131,7 +134,9 @@ Case Draws::sized(Problem storage, std::uint32_t most) {
   drawn.alpha = 1;
   drawn.beta = 0;
   problem.activation = static_cast<Activation>(among({0, 0, 1, 2}));
-  const auto zero_point = [&] { return std::int32_t(one_in(2) ? among({0, 128, 255}) : up_to(254)); };
+  const auto zero_point = [&] {
+    return std::int32_t(one_in(2) ? among({0, 128, 255}) : up_to(254));
+  };
   drawn.quantization = {zero_point(), zero_point(), zero_point(),
                         std::int32_t((1 << 30) + (one_in(2) ? 0 : up_to(1 << 30) - 1)),
                         std::int32_t(up_to(16)) - 3};

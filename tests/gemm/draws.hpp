@@ -13,7 +13,8 @@ class Draws {
   explicit Draws(unsigned seed) : random_(seed) {}
 
   /// One that the device does not object to, or nothing if it cannot run the kernel at all.
-  std::optional<Choice> choice(Kernel kernel, GemmType family, DataType dtype, const Device& device);
+  std::optional<Choice> choice(Kernel kernel, GemmType family, DataType dtype,
+                               const Device& device);
 
   /// Types, order and transposes, which are built into kernels.
   Problem storage(DataType dtype);

@@ -17,7 +17,8 @@ class Property : public ::testing::TestWithParam<std::tuple<Kernel, GemmType, Da
 TEST_P(Property, MatchesTheReference) {
   const auto [kernel, family, dtype] = GetParam();
   const Runtime& runtime = shared_runtime();
-  Draws draws(setting("MLGO_TEST_SEED", 1) * 1000 + unsigned(dtype) * 100 + unsigned(kernel) * 10 + unsigned(family));
+  Draws draws(setting("MLGO_TEST_SEED", 1) * 1000 + unsigned(dtype) * 100 + unsigned(kernel) * 10 +
+              unsigned(family));
   for (unsigned build = 0; build < setting("MLGO_TEST_KERNELS", 1); ++build) {
     const auto choice = draws.choice(kernel, family, dtype, runtime.device());
     if (!choice) GTEST_SKIP() << runtime.device().name << " cannot run " << to_string(kernel);
@@ -40,12 +41,14 @@ TEST_P(Property, MatchesTheReference) {
 
 INSTANTIATE_TEST_SUITE_P(
     Kernels, Property,
-    ::testing::Combine(
-        ::testing::Values(Kernel::Block, Kernel::Tiled, Kernel::Gemv, Kernel::Cached, Kernel::Mma, Kernel::Wgmma),
-        ::testing::Values(GemmType::Native, GemmType::ReshapedOnlyRhs, GemmType::Reshaped),
-        ::testing::Values(DataType::F32, DataType::F16, DataType::QASYMM8)),
+    ::testing::Combine(::testing::Values(Kernel::Block, Kernel::Tiled, Kernel::Gemv, Kernel::Cached,
+                                         Kernel::Mma, Kernel::Wgmma),
+                       ::testing::Values(GemmType::Native, GemmType::ReshapedOnlyRhs,
+                                         GemmType::Reshaped),
+                       ::testing::Values(DataType::F32, DataType::F16, DataType::QASYMM8)),
     [](const auto& test) {
-      return to_string(std::get<0>(test.param)) + "_" + to_string(std::get<1>(test.param)) + "_" + to_string(std::get<2>(test.param));
+      return to_string(std::get<0>(test.param)) + "_" + to_string(std::get<1>(test.param)) + "_" +
+             to_string(std::get<2>(test.param));
     });
 
 }  // namespace

@@ -41,16 +41,17 @@ Choice choice_of(const std::string& config, const std::string& launch) {
 std::string file_with_leaf(const std::string& leaf, const std::string& dtype) {
   const Device& device = shared_runtime().device();
   return "<header>\ngemm-version, [1,2,1]\nip-type, " + std::string(device.is_gpu ? "gpu" : "cpu") +
-         "\nmlgo-version, 1\n</header>\n<heuristics-table>\n0, " + device.ip +
-         ", 1, " + dtype + ", best-performance, static, " + leaf.substr(0, leaf.find(',')) +
+         "\nmlgo-version, 1\n</header>\n<heuristics-table>\n0, " + device.ip + ", 1, " + dtype +
+         ", best-performance, static, " + leaf.substr(0, leaf.find(',')) +
          ", [m,n,k,n]\n</heuristics-table>\n<heuristic, 0>\nl, 0, " + leaf + "\n</heuristic>\n";
 }
 
 std::ostream& operator<<(std::ostream& out, const Case& tried) {
   const Problem& p = tried.problem;
-  out << to_string(p.dtype) << (p.requantize ? " requantised " : " ") << p.m << 'x' << p.n << 'x' << p.k << 'x' << p.batch << " order " << int(p.order)
-      << " activation " << int(p.activation) << " alpha " << tried.alpha << " beta " << tried.beta
-      << " bias " << tried.has_bias << " (transposed, ld, batch stride, offset):";
+  out << to_string(p.dtype) << (p.requantize ? " requantised " : " ") << p.m << 'x' << p.n << 'x'
+      << p.k << 'x' << p.batch << " order " << int(p.order) << " activation " << int(p.activation)
+      << " alpha " << tried.alpha << " beta " << tried.beta << " bias " << tried.has_bias
+      << " (transposed, ld, batch stride, offset):";
   const Layout layouts[] = {p.a, p.b, p.c};
   for (int i = 0; i < 3; ++i) {
     out << " (" << layouts[i].transposed << ", " << long(layouts[i].ld) << ", "
@@ -64,20 +65,24 @@ Trial::Matrix Trial::make(int which, const Layout& layout, std::size_t rows, std
   const bool is_c = which == kC;
   const Stored type = stored_as(which, case_.problem);
   const double gap = type == Stored::Float || type == Stored::Half ? NAN : 201;
-  const bool by_rows = which == kBias || (case_.problem.order == Order::RowMajor) != layout.transposed;
+  const bool by_rows =
+      which == kBias || (case_.problem.order == Order::RowMajor) != layout.transposed;
   const std::size_t ld = layout.ld != kDense ? layout.ld : by_rows ? columns : rows;
-  Matrix matrix{by_rows ? ld : 1, by_rows ? 1 : ld,
-                layout.batch_stride != kDense ? layout.batch_stride : ld * (by_rows ? rows : columns),
-                case_.offsets[which]};
+  Matrix matrix{
+      by_rows ? ld : 1, by_rows ? 1 : ld,
+      layout.batch_stride != kDense ? layout.batch_stride : ld * (by_rows ? rows : columns),
+      case_.offsets[which]};
   // Inputs end exactly at their last element, so that a checker sees any read past it.
-  const std::size_t used = rows * columns * batch == 0 ? 1 : matrix.at(batch - 1, rows - 1, columns - 1) + 1;
+  const std::size_t used =
+      rows * columns * batch == 0 ? 1 : matrix.at(batch - 1, rows - 1, columns - 1) + 1;
   matrix.values.assign(used + (is_c ? 9 : 0), is_c ? kAroundC : gap);
 
   std::mt19937 random(case_.seed * 4 + which);
   for (std::size_t b = 0; b < batch; ++b) {
     for (std::size_t row = 0; row < rows; ++row) {
       for (std::size_t column = 0; column < columns; ++column) {
-        matrix.values[matrix.at(b, row, column)] = is_c && case_.beta == 0 ? gap : draw(type, random);
+        matrix.values[matrix.at(b, row, column)] =
+            is_c && case_.beta == 0 ? gap : draw(type, random);
       }
     }
   }
@@ -124,8 +129,8 @@ double Trial::finish(double sum, std::size_t column) const {
   if (!p.requantize) return activate(sum, p.activation, operands.clamp_min, operands.clamp_max);
   const double scaled = scales_.empty() ? rescale(sum, q.multiplier, q.shift)
                                         : rescale(sum, scales_[column], scales_[p.n + column]);
-  const double centred = activate(scaled, p.activation, operands.clamp_min - q.c_zero,
-                                  operands.clamp_max - q.c_zero);
+  const double centred =
+      activate(scaled, p.activation, operands.clamp_min - q.c_zero, operands.clamp_max - q.c_zero);
   return std::clamp(centred + q.c_zero, 0.0, 255.0);
 }
 
@@ -154,7 +159,8 @@ void Trial::run(const std::optional<Choice>& forced, bool packs) {
         const double* a = a_.values.data() + a_.at(batch, row, 0);
         const double* b = b_.values.data() + b_.at(batch, 0, column);
         for (std::size_t k = 0; k < (case_.alpha != 0 ? p.k : 0); ++k) {
-          add(double(case_.alpha) * (a[k * a_.column_stride] - q.a_zero) * (b[k * b_.row_stride] - q.b_zero));
+          add(double(case_.alpha) * (a[k * a_.column_stride] - q.a_zero) *
+              (b[k * b_.row_stride] - q.b_zero));
         }
         const std::size_t at = c_.at(batch, row, column);
         if (case_.beta != 0) add(double(case_.beta) * c_.values[at]);
@@ -164,8 +170,8 @@ void Trial::run(const std::optional<Choice>& forced, bool packs) {
         if (p.dtype == DataType::F16) allowed += 0x1p-11 * std::abs(expected) + 0x1p-25;
         if (!(std::abs(got[at] - expected) <= allowed)) {
           return ::testing::AssertionFailure()
-                 << "C[" << batch << "][" << row << "][" << column << "] is " << got[at]
-                 << ", not " << expected << ", for " << case_;
+                 << "C[" << batch << "][" << row << "][" << column << "] is " << got[at] << ", not "
+                 << expected << ", for " << case_;
         }
         got[at] = kAroundC;
       }

@@ -36,7 +36,8 @@ struct Case {
 
 std::ostream& operator<<(std::ostream& out, const Case& tried);
 
-/// A case's operands on a device. Every gap in a float input holds NaN, and so does C when beta is 0.
+/// A case's operands on a device. Every gap in a float input holds NaN, and so does C when beta is
+/// 0.
 class Trial {
  public:
   Trial(const Runtime& runtime, const Case& tried);

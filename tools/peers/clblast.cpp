@@ -100,7 +100,8 @@ void Clblast::check(int status, const char* call) {
   throw Error(ErrorCode::OpenCL, std::string(call) + " returned " + std::to_string(status));
 }
 
-std::unique_ptr<Peer> make_clblast(tuning::OpenClTestbed& ours) {
+std::unique_ptr<Peer> make_clblast(tuning::OpenClTestbed& ours, RhsUse /*rhs*/) {
+  require_f32(ours, "CLBlast");
   return std::make_unique<ClblastPeer>(ours);
 }
 

@@ -12,6 +12,19 @@ using tuning::Operand;
 constexpr int kCublasOpN = 0;
 constexpr int kCublasOpT = 1;
 constexpr int kDefaultMath = 0;  // Float32 throughout: TF32 has to be asked for.
+constexpr int kNoReducedPrecisionSums = 16;
+constexpr int kDefaultAlgorithm = -1;
+constexpr int kNotSupported = 15;
+
+/// cuBLAS's numbers for the types of A and B, of C, and of the sums.
+struct Types {
+  int input, output, compute;
+};
+
+Types types_of(DataType dtype) {
+  if (dtype == DataType::F16) return {2, 2, 68};
+  return dtype == DataType::F32 ? Types{0, 0, 68} : Types{3, 10, 72};
+}
 
 std::vector<std::string> library_names() {
   std::vector<std::string> names;
@@ -27,9 +40,9 @@ void check(int status, const char* call) {
 
 class Cublas : public Peer {
  public:
-  explicit Cublas(const Device& device)
+  Cublas(const Device& device, DataType dtype)
       : library_(library_names(), "Install the CUDA toolkit, or add its folder to LD_LIBRARY_PATH"),
-        testbed_(device.name) {
+        testbed_(device.name, dtype) {
     int (*create)(void** handle) = nullptr;
     int (*set_math)(void* handle, int mode) = nullptr;
     int (*get_version)(void* handle, int* version) = nullptr;
@@ -39,8 +52,11 @@ class Cublas : public Peer {
     library_.bind(destroy_, "cublasDestroy_v2");
     library_.bind(gemm_, "cublasSgemm_v2");
     library_.bind(gemm_batched_, "cublasSgemmStridedBatched");
+    library_.bind(any_gemm_, "cublasGemmEx");
+    library_.bind(any_gemm_batched_, "cublasGemmStridedBatchedEx");
     check(create(&handle_), "cublasCreate");
-    check(set_math(handle_, kDefaultMath), "cublasSetMathMode");
+    check(set_math(handle_, dtype == DataType::F16 ? kNoReducedPrecisionSums : kDefaultMath),
+          "cublasSetMathMode");
     check(get_version(handle_, &version_), "cublasGetVersion");
   }
   ~Cublas() override { destroy_(handle_); }
@@ -51,6 +67,12 @@ class Cublas : public Peer {
   }
   tuning::Testbed& testbed() override { return testbed_; }
 
+  tuning::Workload adapt(tuning::Workload workload) const override {
+    // Its int8 tensor-core kernels need both operands along K.
+    if (workload.dtype == DataType::QASYMM8) workload.transpose_b = true;
+    return workload;
+  }
+
   // cuBLAS is column-major, where our C = A·B reads as Cᵀ = Bᵀ·Aᵀ.
   tuning::Call call(const tuning::Workload& workload) override {
     const auto m = static_cast<int>(workload.shape.m);
@@ -59,18 +81,37 @@ class Cublas : public Peer {
     const auto batch = static_cast<int>(workload.shape.b);
     const int b_op = workload.transpose_b ? kCublasOpT : kCublasOpN;
     const int ldb = workload.transpose_b ? k : n;
-    const float* a = testbed_.data(Operand::A);
-    const float* first_b = testbed_.data(Operand::B);
-    float* c = testbed_.data(Operand::C);
-    return [=, step = workload.rhs_offset(1)](std::size_t turn) {
-      const float one = 1;
-      const float zero = 0;
-      const float* b = first_b + turn % workload.rhs_copies * step;
-      check(batch == 1
-                ? gemm_(handle_, b_op, kCublasOpN, n, m, k, &one, b, ldb, a, k, &zero, c, n)
-                : gemm_batched_(handle_, b_op, kCublasOpN, n, m, k, &one, b, ldb, 1LL * k * n, a, k,
-                                1LL * m * k, &zero, c, n, 1LL * m * n, batch),
-            "cublasSgemm");
+    const DataType dtype = workload.dtype;
+    const Types types = types_of(dtype);
+    const char* a = testbed_.data(Operand::A);
+    const char* first_b = testbed_.data(Operand::B);
+    char* c = testbed_.data(Operand::C);
+    const std::size_t step = workload.rhs_offset(1) * tuning::element_bytes(dtype, Operand::B);
+    return [=](std::size_t turn) {
+      const float float_one = 1;
+      const int int_one = 1;
+      const int zero = 0;  // The same bits as a float.
+      const void* one =
+          dtype == DataType::QASYMM8 ? static_cast<const void*>(&int_one) : &float_one;
+      const char* b = first_b + turn % workload.rhs_copies * step;
+      int status = 0;
+      if (dtype == DataType::F32) {
+        status = batch == 1
+                     ? gemm_(handle_, b_op, kCublasOpN, n, m, k, one, b, ldb, a, k, &zero, c, n)
+                     : gemm_batched_(handle_, b_op, kCublasOpN, n, m, k, one, b, ldb, 1LL * k * n,
+                                     a, k, 1LL * m * k, &zero, c, n, 1LL * m * n, batch);
+      } else if (batch == 1) {
+        status =
+            any_gemm_(handle_, b_op, kCublasOpN, n, m, k, one, b, types.input, ldb, a, types.input,
+                      k, &zero, c, types.output, n, types.compute, kDefaultAlgorithm);
+      } else {
+        status =
+            any_gemm_batched_(handle_, b_op, kCublasOpN, n, m, k, one, b, types.input, ldb,
+                              1LL * k * n, a, types.input, k, 1LL * m * k, &zero, c, types.output,
+                              n, 1LL * m * n, batch, types.compute, kDefaultAlgorithm);
+      }
+      if (status == kNotSupported) throw Declined();
+      check(status, "cuBLAS's GEMM");
     };
   }
 
@@ -80,19 +121,28 @@ class Cublas : public Peer {
   void* handle_ = nullptr;
   int version_ = 0;
   int (*destroy_)(void* handle) = nullptr;
-  int (*gemm_)(void* handle, int a_op, int b_op, int m, int n, int k, const float* alpha,
-               const float* a, int lda, const float* b, int ldb, const float* beta, float* c,
+  int (*gemm_)(void* handle, int a_op, int b_op, int m, int n, int k, const void* alpha,
+               const void* a, int lda, const void* b, int ldb, const void* beta, void* c,
                int ldc) = nullptr;
-  int (*gemm_batched_)(void* handle, int a_op, int b_op, int m, int n, int k, const float* alpha,
-                       const float* a, int lda, long long a_stride, const float* b, int ldb,
-                       long long b_stride, const float* beta, float* c, int ldc, long long c_stride,
+  int (*gemm_batched_)(void* handle, int a_op, int b_op, int m, int n, int k, const void* alpha,
+                       const void* a, int lda, long long a_stride, const void* b, int ldb,
+                       long long b_stride, const void* beta, void* c, int ldc, long long c_stride,
                        int batch) = nullptr;
+  int (*any_gemm_)(void* handle, int a_op, int b_op, int m, int n, int k, const void* alpha,
+                   const void* a, int a_type, int lda, const void* b, int b_type, int ldb,
+                   const void* beta, void* c, int c_type, int ldc, int compute_type,
+                   int algorithm) = nullptr;
+  int (*any_gemm_batched_)(void* handle, int a_op, int b_op, int m, int n, int k, const void* alpha,
+                           const void* a, int a_type, int lda, long long a_stride, const void* b,
+                           int b_type, int ldb, long long b_stride, const void* beta, void* c,
+                           int c_type, int ldc, long long c_stride, int batch, int compute_type,
+                           int algorithm) = nullptr;
 };
 
 }  // namespace
 
-std::unique_ptr<Peer> make_cublas(tuning::OpenClTestbed& ours) {
-  return std::make_unique<Cublas>(ours.runtime().device());
+std::unique_ptr<Peer> make_cublas(tuning::OpenClTestbed& ours, RhsUse /*rhs*/) {
+  return std::make_unique<Cublas>(ours.runtime().device(), ours.dtype());
 }
 
 }  // namespace mlgo::peers

@@ -1,5 +1,6 @@
 #include "peers/cuda_testbed.hpp"
 
+#include "gemm/host_elements.hpp"
 #include "mlgo/error.hpp"
 #include "mlgo/query.hpp"
 
@@ -7,8 +8,8 @@ namespace mlgo::peers {
 
 using tuning::Operand;
 
-CudaTestbed::CudaTestbed(const std::string& device_name)
-    : Testbed(DataType::F32), driver_({"libcuda.so.1"}, "cuBLAS needs NVIDIA's driver") {
+CudaTestbed::CudaTestbed(const std::string& device_name, DataType dtype)
+    : Testbed(dtype), driver_({"libcuda.so.1"}, "cuBLAS needs NVIDIA's driver") {
   driver_.bind(describe_, "cuGetErrorString");
   driver_.bind(allocate_, "cuMemAlloc_v2");
   driver_.bind(free_, "cuMemFree_v2");
@@ -59,9 +60,7 @@ void CudaTestbed::check(int status, const char* call) const {
               std::string(call) + " failed: " + (text != nullptr ? text : std::to_string(status)));
 }
 
-float* CudaTestbed::data(Operand operand) const {
-  return reinterpret_cast<float*>(address(operand));
-}
+char* CudaTestbed::data(Operand operand) const { return reinterpret_cast<char*>(address(operand)); }
 
 void CudaTestbed::finish() { check(synchronise_(), "cuCtxSynchronize"); }
 
@@ -73,7 +72,11 @@ void CudaTestbed::allocate(Operand operand, std::size_t size) {
 }
 
 void CudaTestbed::write(Operand operand, const tuning::Bytes& start) {
-  check(upload_(address(operand), start.data(), start.size()), "cuMemcpyHtoD");
+  tuning::Bytes bytes = start;
+  if (dtype() == DataType::QASYMM8) {
+    for (unsigned char& byte : bytes) byte -= gemm::kMiddleByte;
+  }
+  check(upload_(address(operand), bytes.data(), bytes.size()), "cuMemcpyHtoD");
 }
 
 void CudaTestbed::repeat_start(Operand operand, std::size_t size, std::size_t at) {

@@ -9,13 +9,14 @@
 namespace mlgo::peers {
 
 /// A testbed in a CUDA device's primary context, which it makes current. It needs only the driver.
+/// QASYMM8's values are stored as int8, less their zero point.
 class CudaTestbed : public tuning::Testbed {
  public:
   /// Takes the first CUDA device that has this name.
-  explicit CudaTestbed(const std::string& device_name);
+  CudaTestbed(const std::string& device_name, DataType dtype);
   ~CudaTestbed() override;
 
-  float* data(tuning::Operand operand) const;
+  char* data(tuning::Operand operand) const;
   void finish() override;
 
  private:

@@ -85,7 +85,8 @@ class Openblas : public Peer {
 
 }  // namespace
 
-std::unique_ptr<Peer> make_openblas(tuning::OpenClTestbed& ours) {
+std::unique_ptr<Peer> make_openblas(tuning::OpenClTestbed& ours, RhsUse /*rhs*/) {
+  require_f32(ours, "OpenBLAS");
   return std::make_unique<Openblas>(ours.runtime().device());
 }
 

@@ -3,9 +3,13 @@
 #include <memory>
 #include <string>
 
+#include "mlgo/error.hpp"
 #include "tuning/opencl_testbed.hpp"
 
 namespace mlgo::peers {
+
+/// A peer's call throws this for a shape that the library does not accept.
+struct Declined : std::exception {};
 
 /// Another GEMM library, with its best call for each workload.
 class Peer {
@@ -15,6 +19,8 @@ class Peer {
   virtual std::string version() const = 0;
   /// Where its operands are. Every testbed holds the same values.
   virtual tuning::Testbed& testbed() = 0;
+  /// The form of a workload that it takes, or does best with.
+  virtual tuning::Workload adapt(tuning::Workload workload) const { return workload; }
   /// The testbed must already hold the workload.
   virtual tuning::Call call(const tuning::Workload& workload) = 0;
   /// Returns when it has stopped using the device.
@@ -22,8 +28,19 @@ class Peer {
 };
 
 // These run on the device of `ours`, or throw an Error that says what is missing.
-std::unique_ptr<Peer> make_clblast(tuning::OpenClTestbed& ours);
-std::unique_ptr<Peer> make_cublas(tuning::OpenClTestbed& ours);
-std::unique_ptr<Peer> make_openblas(tuning::OpenClTestbed& ours);
+// `rhs` is the use that the headline times.
+std::unique_ptr<Peer> make_clblast(tuning::OpenClTestbed& ours, RhsUse rhs);
+std::unique_ptr<Peer> make_cublas(tuning::OpenClTestbed& ours, RhsUse rhs);
+std::unique_ptr<Peer> make_openblas(tuning::OpenClTestbed& ours, RhsUse rhs);
+// mlgo itself, to show what a data type or a transpose is worth in one run.
+std::unique_ptr<Peer> make_own_f32(tuning::OpenClTestbed& ours, RhsUse rhs);
+std::unique_ptr<Peer> make_own_untransposed(tuning::OpenClTestbed& ours, RhsUse rhs);
+
+inline void require_f32(const tuning::Testbed& ours, const std::string& peer) {
+  if (ours.dtype() == DataType::F32) return;
+  throw Error(ErrorCode::Unsupported, peer + " is timed in F32 only; for " +
+                                          to_string(ours.dtype()) +
+                                          ", try --against cublas or --against f32");
+}
 
 }  // namespace mlgo::peers
