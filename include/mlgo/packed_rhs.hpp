@@ -24,6 +24,10 @@ class MLGO_API PackedRhs {
   std::size_t bytes() const;  ///< Device memory held.
   std::string layout() const;
 
+  // There is no move, which would leave an object that cannot be used.
+  PackedRhs(const PackedRhs&) = default;
+  PackedRhs& operator=(const PackedRhs&) = default;
+
  private:
   friend struct detail::PackedWeights;
   explicit PackedRhs(std::shared_ptr<const detail::PackedWeights> weights);

@@ -26,6 +26,10 @@ class MLGO_API Plan {
   /// Scratch memory that a run needs. The runtime supplies it unless `Operands::workspace` does.
   std::size_t workspace_bytes() const;
 
+  // There is no move, which would leave an object that cannot be used.
+  Plan(const Plan&) = default;
+  Plan& operator=(const Plan&) = default;
+
  private:
   friend class Runtime;
   friend class detail::Executor;

@@ -85,7 +85,7 @@ struct Operands {
   float clamp_min = -std::numeric_limits<float>::infinity();
   float clamp_max = std::numeric_limits<float>::infinity();
   const PackedRhs* packed_b = nullptr;
-  cl_mem workspace = nullptr;  ///< Optional: at least `Plan::workspace_bytes()`.
+  cl_mem workspace = nullptr;  ///< Optional: its own buffer of `Plan::workspace_bytes()`.
   Quantization quantization{};
 };
 

@@ -82,6 +82,10 @@ class MLGO_API Runtime {
   /// transposes of `like`, and returns how many choices that was.
   std::size_t precompile(const Problem& like = {}) const;
 
+  // There is no move, which would leave an object that cannot be used.
+  Runtime(const Runtime&) = default;
+  Runtime& operator=(const Runtime&) = default;
+
  private:
   struct State;
   std::shared_ptr<State> state_;

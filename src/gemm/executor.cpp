@@ -32,6 +32,29 @@ std::string describe(const gemm::WeightsLayout& layout) {
          to_string(layout.format);
 }
 
+/// Matrices with gaps may interleave, so only those that surely overlap are refused.
+bool overlap(const gemm::Matrix& one, const Buffer& at, const gemm::Matrix& other,
+             const Buffer& other_at) {
+  if (at.memory != other_at.memory || one.elements == 0) return false;
+  const std::uint64_t start = at.offset * one.element_bytes;
+  const std::uint64_t other_start = other_at.offset * other.element_bytes;
+  if (!one.is_dense || !other.is_dense) return start == other_start;
+  return start < other_start + other.elements * other.element_bytes &&
+         other_start < start + one.elements * one.element_bytes;
+}
+
+void refuse_overlaps(const gemm::Product& product, const Operands& operands) {
+  const Buffer b = operands.packed_b == nullptr ? operands.b : Buffer();
+  if (overlap(product.a, product.swapped ? b : operands.a, product.c, operands.c) ||
+      overlap(product.b, product.swapped ? operands.a : b, product.c, operands.c)) {
+    refuse("C overlaps an input");
+  }
+  if (operands.workspace == nullptr) return;
+  for (const Buffer& operand : {operands.a, b, operands.c, operands.bias}) {
+    if (operand.memory == operands.workspace) refuse("the workspace must be a buffer of its own");
+  }
+}
+
 View with_strides_at_launch(const View& view) {
   if (const auto result = strided(view)) return *result;
   throw Error(ErrorCode::Unsupported, "the standby kernel cannot read " + to_string(view.format));
@@ -95,9 +118,7 @@ View Executor::prepare_rhs(const Choice& choice, opencl::Wait wait) {
   const Format format = gemm::rhs_format(choice);
   const auto& weights = job_.weights;
   if (!weights) return prepare(repack_b_, view_of(job_.product.b), format, choice, true, wait);
-  // Lines are a transposed matrix, which every kernel can read as it lies.
-  if (format == weights->format ||
-      (format.kind == Format::Kind::Plain && weights->format.kind == Format::Kind::Lines)) {
+  if (can_read(format, weights->format)) {
     return view_of(weights->arranged(weights->format), choice.launch.kernel, choice.config.n0);
   }
   reads_plain_copy_ = weights->has_plain_copy;
@@ -165,11 +186,7 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
   } else if (product.shape.k != 0) {
     b.memory = reads_plain_copy_ ? weights->plain_copy() : weights->packed();
   }
-  for (const Binding& input : {a, b}) {
-    if (input.memory == operands.c.memory && input.offset == operands.c.offset) {
-      refuse("C overlaps an input");
-    }
-  }
+  refuse_overlaps(product, operands);
   abi::Arguments arguments = arguments_;
   arguments.c = sink.output;
   arguments.a.zero = operands.quantization.a_zero;

@@ -44,6 +44,8 @@ class Executor {
 
   std::size_t workspace_bytes() const { return workspace_bytes_; }
 
+  bool packs_rhs() const { return repack_b_.has_value(); }
+
   /// The multiplying launch, with the arguments of the last run. Empty products have none.
   const gemm::Step& product_step() const { return multiply_.value(); }
 

@@ -29,6 +29,12 @@ struct Format {
 bool operator==(const Format& left, const Format& right);
 inline bool operator!=(const Format& left, const Format& right) { return !(left == right); }
 
+/// Whether a kernel that wants one format can use weights kept in another. Lines are a transposed
+/// matrix, which every kernel can read as it lies.
+inline bool can_read(const Format& wanted, const Format& kept) {
+  return wanted == kept || (wanted.kind == Format::Kind::Plain && kept.kind == Format::Kind::Lines);
+}
+
 /// `plain`, `panels32`, `lines`, `blocks4x8x2-transposed-image`
 std::string to_string(const Format& format);
 

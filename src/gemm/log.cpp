@@ -30,7 +30,11 @@ void Log::trace(const Explanation& explanation) {
 }
 
 void Log::write(const std::string& text) const {
-  if (sink_) return sink_(text);
+  try {
+    if (sink_) return sink_(text);
+  } catch (...) {
+    // This may be our own thread, where nothing could catch it. The text is not lost.
+  }
   std::fputs((text.back() == '\n' ? text : text + '\n').c_str(), stderr);
 }
 

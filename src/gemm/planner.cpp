@@ -91,6 +91,8 @@ selection::Selection Planner::select(const Shape& shape, DataType dtype, RhsUse 
     try {
       attempt(taken = trusted(leaf, dtype, distrust, reasons));
       return std::nullopt;
+    } catch (const opencl::OutOfMemory&) {
+      throw;
     } catch (const Error& error) {
       return error.what();
     }
@@ -119,7 +121,7 @@ ExecutorPointer Planner::plan(const Job& job, Wait wait) const {
   ExecutorPointer executor;
   selection::Selection selection = select(
       product.shape, product.dtype, use_of(job), job.weights ? job.weights->reader : kSafeChoice,
-      [&](const Choice& choice) { return probes_.failure(choice, product, wait); },
+      [&](const Choice& choice) { return probes_.failure(choice, job, wait); },
       [&](const Choice& choice) {
         executor = std::make_shared<Executor>(engine_, job, choice, wait);
       });
@@ -127,6 +129,12 @@ ExecutorPointer Planner::plan(const Job& job, Wait wait) const {
     std::string message = "falling back to " + selection.explanation.origin;
     for (const std::string& reason : selection.explanation.passed_over) message += "\n  " + reason;
     engine_->log.warn(message);
+  }
+  if (job.weights && executor->packs_rhs()) {
+    engine_->log.warn("weights kept as " + to_string(job.weights->format) +
+                      " are being packed again on every call, as a leaf wants " +
+                      to_string(rhs_format(selection.explanation.choice)) +
+                      ". If the trees have changed, pack the weights anew");
   }
   return publish(std::move(executor), std::move(selection.explanation));
 }
@@ -136,7 +144,7 @@ ExecutorPointer Planner::force(const Job& job, const Choice& choice) const {
     require_runnable(choice, job.product.dtype);
     if (uses_ptx(choice.launch)) {
       const auto failure =
-          engine_->allows_inline_ptx ? probes_.failure(choice, job.product, Wait::Yes) : kPtxIsOff;
+          engine_->allows_inline_ptx ? probes_.failure(choice, job, Wait::Yes) : kPtxIsOff;
       if (failure) throw Error(ErrorCode::Unsupported, *failure);
     }
     if (job.product.shape.k == 0) return plan(job, Wait::Yes);
@@ -195,7 +203,7 @@ WeightsLayout Planner::layout_for(const Problem& problem,
   }
   const auto votes = [&](const Choice& choice) {
     return std::count_if(wanted.begin(), wanted.end(), [&](const Choice& other) {
-      return rhs_format(other) == rhs_format(choice);
+      return can_read(rhs_format(other), rhs_format(choice));
     });
   };
   const Choice& commonest = *std::max_element(

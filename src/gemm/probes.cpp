@@ -5,13 +5,15 @@
 
 namespace mlgo::gemm {
 
-std::optional<std::string> Probes::failure(const Choice& choice, const Product& product,
+std::optional<std::string> Probes::failure(const Choice& choice, const Job& job,
                                            opencl::Wait wait) {
+  const Product& product = job.product;
   Problem like;
   like.dtype = product.dtype;
   like.requantize = product.requantize;
   like.a.transposed = !product.a.along_k;
-  like.b.transposed = product.b.along_k;
+  like.b.transposed =
+      job.weights ? job.weights->format.kind == Format::Kind::Lines : product.b.along_k;
   std::string key = to_string(choice.config) + to_string(choice.launch) + to_string(like.dtype);
   for (const bool flag : {like.requantize, like.a.transposed, like.b.transposed}) {
     key += flag ? '1' : '0';
@@ -35,6 +37,8 @@ std::optional<std::string> Probes::probe(const Choice& choice, const Problem& li
     stage.perform(executor);
     if (stage.has_right_result()) return std::nullopt;
     return "its probe gave a wrong result";
+  } catch (const opencl::OutOfMemory&) {
+    throw;
   } catch (const Error& error) {
     return std::string("its probe failed: ") + error.what();
   }

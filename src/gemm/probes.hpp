@@ -16,9 +16,8 @@ class Probes {
  public:
   explicit Probes(std::shared_ptr<Engine> engine) : engine_(std::move(engine)) {}
 
-  /// Why the kernel that `choice` would run for `product` cannot be trusted, if it cannot.
-  std::optional<std::string> failure(const Choice& choice, const Product& product,
-                                     opencl::Wait wait);
+  /// Why the kernel that `choice` would run for `job` cannot be trusted, if it cannot.
+  std::optional<std::string> failure(const Choice& choice, const Job& job, opencl::Wait wait);
 
  private:
   std::optional<std::string> probe(const Choice& choice, const Problem& like) const;

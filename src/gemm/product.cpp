@@ -39,6 +39,12 @@ Matrix matrix_of(const char* name, std::uint32_t bytes, const Layout& layout, bo
     matrix.elements =
         plus(plus(times(batch - 1, matrix.batch_stride), times(lines - 1, matrix.ld)), length);
   }
+  const bool is_stacked = matrix.batch_stride >= plus(times(lines - 1, matrix.ld), length);
+  const bool is_side_by_side = matrix.batch_stride >= length &&
+                               matrix.ld >= plus(times(batch - 1, matrix.batch_stride), length);
+  matrix.overlaps_itself = batch > 1 && !is_stacked && !is_side_by_side;
+  matrix.is_dense =
+      matrix.elements == times(times(length, lines), matrix.batch_stride == 0 ? 1 : batch);
   matrix.has_whole_quads = (length | matrix.ld | matrix.batch_stride) % 4 == 0;
   return matrix;
 }
@@ -98,7 +104,7 @@ Product product_of(const Problem& problem, RhsUse rhs) {
                             has_contiguous_rows(problem, problem.c), shape.m, shape.n, shape.b)};
   if (product.is_empty()) return product;
 
-  if (shape.b > 1 && product.c.batch_stride < (product.c.along_k ? shape.n : shape.m)) {
+  if (product.c.overlaps_itself) {
     refuse("the batch stride of C is " + std::to_string(product.c.batch_stride) +
            ", so its matrices overlap");
   }

@@ -18,6 +18,8 @@ struct Matrix {
   std::uint64_t ld = 0;
   std::uint64_t batch_stride = 0;  ///< 0 if one matrix serves the whole batch.
   std::uint64_t elements = 0;      ///< From its first to its last.
+  bool is_dense = false;           ///< There is no gap between those.
+  bool overlaps_itself = false;    ///< Its batch may hold an element twice.
   bool has_whole_quads = false;    ///< Its lines and strides are all multiples of four.
 
   std::uint64_t x_stride() const { return along_k ? ld : 1; }

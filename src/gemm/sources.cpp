@@ -9,7 +9,6 @@
 
 #include "gemm/wgmma_text.hpp"
 #include "opencl/digest.hpp"
-#include "opencl/environment.hpp"
 
 namespace mlgo::gemm {
 namespace {
@@ -122,7 +121,6 @@ opencl::ProgramSource product_source(const Choice& choice, const Tiling& tiling,
         .option("-cl-nv-maxrregcount=" +
                 std::to_string(register_cap(tiling.work_items(), launch.resident)));
   }
-  builder.option(opencl::environment("MLGO_EXPERIMENT"));
   if (!uses_tensor_cores(launch.kernel)) return builder.source();
   opencl::ProgramSource source = builder.define("WGMMA", launch.kernel == Kernel::Wgmma).source();
   source.kernel = "tensor";

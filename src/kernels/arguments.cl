@@ -6,10 +6,10 @@
 typedef struct {
   ulong offset;
   ulong batch_stride;
-  ulong stride;    // From one x, panel or packed row to the next.
-  ulong k_stride;  // From one k to the next.
-  uint group;      // Blocks in a packed row; for STRIDED, log2 of the panel width.
-  uint aligned;    // Every quad that a kernel may read is whole, and aligned to its size.
+  ulong stride;         // From one x, panel or packed row to the next.
+  ulong k_stride;       // From one k to the next.
+  uint group;           // Blocks in a packed row; for STRIDED, log2 of the panel width.
+  uint aligned;         // Every quad that a kernel may read is whole, and aligned to its size.
   uint line_alignment;  // In bytes, up to 16: of the start of every line.
   uint zero;            // QASYMM8's zero point.
 } Operand;

@@ -1,4 +1,5 @@
-// Register blocks, with no local memory and no barriers: the kernel that the .mlgo format describes.
+// Register blocks, with no local memory and no barriers: the kernel that the .mlgo format
+// describes.
 //
 //          N0                A work-item keeps M0 x N0 sums and steps through K by K0. Each operand
 //        +----+              is read where it lies or from packed blocks (see blocks.cl), and a

@@ -19,9 +19,10 @@ INLINE uint run_count(const Packing packing) { return packing.runs_along_k ? pac
 // Where a run starts in its packed row.
 INLINE size_t run_column(const Packing packing, const uint group, const uint block, const uint step,
                          const uint run) {
-  const uint seat = block % group;
-  const uint in_step = packing.interleaved ? run * group + seat : seat * run_count(packing) + run;
-  return step * (size_t)(packing.width * K0 * group) + in_step * run_length(packing);
+  const size_t seat = block % group;
+  const size_t in_step =
+      packing.interleaved ? run * (size_t)group + seat : seat * run_count(packing) + run;
+  return step * (size_t)group * (packing.width * K0) + in_step * run_length(packing);
 }
 
 // A run's first register, and the distance between its registers.

@@ -8,7 +8,8 @@ kernel void column_sums(const global uchar16* restrict lines, global uint* restr
   if (column >= args.extent) return;
   lines += (matrix_offset(args.from, batch) + column * args.from.stride) / 16;
   uint16 sixteen = 0;
-  for (uint chunk = 0; chunk < CEIL_DIV(args.k, 16); ++chunk) sixteen += convert_uint16(lines[chunk]);
+  for (uint chunk = 0; chunk < CEIL_DIV(args.k, 16); ++chunk)
+    sixteen += convert_uint16(lines[chunk]);
   const uint8 eight = sixteen.lo + sixteen.hi;
   const uint4 four = eight.lo + eight.hi;
   sums[batch * (size_t)args.extent + column] = four.s0 + four.s1 + four.s2 + four.s3;

@@ -22,7 +22,7 @@
 #else
 #define RHS const global element_t* restrict
 #endif
-#define PRODUCT_PARAMETERS                                                                    \
+#define PRODUCT_PARAMETERS                                                                  \
   const global element_t *restrict a, RHS b, global sum_t *partials, global uint *arrivals, \
       SINK_PARAMETERS, const Arguments args
 

@@ -16,7 +16,8 @@ typedef float4 sum4_t;
 #define WRITEN(width, value, to) JOIN(vstore_half, width)(value, 0, to)
 #define WRITE4_ALIGNED(value, to) (*(global uint2*)(to) = narrowed(value))
 
-// NVIDIA turns vloada_half4 and vstorea_half4 into four accesses each. By way of registers it is one.
+// NVIDIA turns vloada_half4 and vstorea_half4 into four accesses each. By way of registers it is
+// one.
 
 typedef union {
   uint words[2];

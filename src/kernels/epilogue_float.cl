@@ -15,12 +15,12 @@ typedef struct {
 #define CLAMPED(type, value, out) \
   ((value) < (out).low ? (type)((out).low) : (value) > (out).high ? (type)((out).high) : (value))
 
-#define DEFINE_ACTIVATE(name, type)                                                            \
-  INLINE type name(const type value, const Output out) {                                       \
-    if (out.activation == ACTIVATION_NONE) return value;                                       \
-    if (out.activation == ACTIVATION_CLAMP) return CLAMPED(type, value, out);                  \
+#define DEFINE_ACTIVATE(name, type)                                                              \
+  INLINE type name(const type value, const Output out) {                                         \
+    if (out.activation == ACTIVATION_NONE) return value;                                         \
+    if (out.activation == ACTIVATION_CLAMP) return CLAMPED(type, value, out);                    \
     if (out.activation == ACTIVATION_GELU) return 0.5f * value * (1 + erf(value * 0.70710678f)); \
-    return value / (1 + exp(-value));                                                          \
+    return value / (1 + exp(-value));                                                            \
   }
 
 DEFINE_ACTIVATE(activate, float)

@@ -28,7 +28,8 @@ typedef struct {
 } Column;
 
 INLINE Column read_column(const Sink sink, const Output out, const uint index) {
-  Column column = {out.has_bias ? sink.bias[out.bias_offset + index] : 0, out.multiplier, out.shift};
+  Column column = {out.has_bias ? sink.bias[out.bias_offset + index] : 0, out.multiplier,
+                   out.shift};
   if (REQUANTIZES && out.is_per_column) {
     column.multiplier = sink.multipliers[out.multipliers_offset + index];
     column.shift = clamp(sink.shifts[out.shifts_offset + index], -30, 31);

@@ -47,7 +47,8 @@ INLINE void write_quads(const local sum_t* scratch, const uint pass, const Corne
   const uint rows = args.m - corner.row;
   const uint columns = min(args.n - corner.column, (uint)TILE_N);
   global output_t* c = sink.c + c_offset(args.c, corner.batch, corner.row, corner.column);
-  NO_UNROLL for (uint x = (uint)get_local_id(0) % WRITERS_ACROSS * 4; x < columns; x += WRITERS_ACROSS * 4) {
+  NO_UNROLL for (uint x = (uint)get_local_id(0) % WRITERS_ACROSS * 4; x < columns;
+                 x += WRITERS_ACROSS * 4) {
     ColumnQuad column_quad = NO_COLUMN_QUAD;
     if (split) {
       write_quad_column(scratch + x, pass, rows, false, slot + x, c, column_quad, args.c);
@@ -72,8 +73,7 @@ INLINE sum_t sum_of_slices(const local sum_t* scratch, const uint at) {
 }
 
 INLINE void write_elements(const local sum_t* scratch, const uint pass, const Corner corner,
-                           const Sink sink,
-                           const Arguments args) {
+                           const Sink sink, const Arguments args) {
   const uint rows = args.m - corner.row;
   const uint columns = args.n - corner.column;
   if (is_plain(args.c)) {

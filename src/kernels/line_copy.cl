@@ -32,7 +32,8 @@ INLINE Source source_of(const Side side, const global element_t* matrix, const O
                         const uint batch, const uint first_x, const uint limit,
                         const uint first_k) {
   const size_t step = k_stride(side.layout, 1, operand);
-  matrix += matrix_offset(operand, batch) + x_offset(side.layout, 1, operand, first_x) + first_k * step;
+  matrix +=
+      matrix_offset(operand, batch) + x_offset(side.layout, 1, operand, first_x) + first_k * step;
   const Source source = {(const global uchar*)matrix,
                          (side.layout == ALONG_K ? operand.stride : step) * ELEMENT_BYTES,
                          limit - first_x, operand.line_alignment};
@@ -77,7 +78,8 @@ INLINE Chunk chunk_at(const Side side, const Source source, const int depth, con
 // place of an element that does not exist they read one that does, and mask it.
 
 INLINE uint4 masked(uint* words, const int bytes) {
-  UNROLL for (int i = 0; i < 4; ++i) words[i] &= (uint)((1UL << 8 * clamp(bytes - 4 * i, 0, 4)) - 1);
+  UNROLL for (int i = 0; i < 4; ++i) words[i] &=
+      (uint)((1UL << 8 * clamp(bytes - 4 * i, 0, 4)) - 1);
   return (uint4)(words[0], words[1], words[2], words[3]);
 }
 
@@ -117,7 +119,8 @@ INLINE void copy_whole_chunks(const Side side, const Source source, const uint a
   const uint own_chunk = get_local_id(0) % 8;
   const global uchar* from = source.start + own_line * source.line_bytes + own_chunk * 16;
   const uint to = tile + swizzled(own_line, own_chunk);
-  const int room = min(source.width, (int)side.extent) - (int)(side.along_x ? own_chunk * CHUNK_ELEMENTS : own_line);
+  const int room = min(source.width, (int)side.extent) -
+                   (int)(side.along_x ? own_chunk * CHUNK_ELEMENTS : own_line);
   UNROLL for (int line = 0; line < (side.along_x ? 64 : side.extent); line += LINES_AT_ONCE) {
     UNROLL for (int x = 0; x < (side.along_x ? side.extent : 1); x += 64) {
       const bool wanted = (side.along_x ? x : line) < room;
@@ -137,8 +140,9 @@ INLINE void copy_whole_chunks(const Side side, const Source source, const uint a
 INLINE void fetch_tile(const Side side, Source* source, const int depth, local uchar* tile) {
   const uint turns = CEIL_DIV(side.extent, LINES_AT_ONCE);
   const bool is_contiguous = side.layout == ALONG_K || side.along_x;
-  const bool is_whole = is_contiguous && depth >= TILE_K &&
-                        (!side.along_x || min(source->width, (int)side.extent) % CHUNK_ELEMENTS == 0);
+  const bool is_whole =
+      is_contiguous && depth >= TILE_K &&
+      (!side.along_x || min(source->width, (int)side.extent) % CHUNK_ELEMENTS == 0);
 
   if (is_whole && source->alignment == 16) {
     copy_whole_chunks(side, *source, 16, LOCAL_ADDRESS(tile));

@@ -16,13 +16,14 @@ INLINE void add_lines(const Side side, const local uchar* tile, uint* sums) {
     if (line >= side.extent) continue;
     UNROLL for (uint chunk = 0; chunk < 8; ++chunk) {
       const uint4 words = *(const local uint4*)(tile + swizzled(line, chunk));
-      sums[i] = add_bytes(words.s0, add_bytes(words.s1, add_bytes(words.s2, add_bytes(words.s3, sums[i]))));
+      sums[i] = add_bytes(words.s0,
+                          add_bytes(words.s1, add_bytes(words.s2, add_bytes(words.s3, sums[i]))));
     }
   }
 }
 
-INLINE void share_terms(const Side side, const uint* sums, const uint factor, const uint constant_term,
-                        local uint* terms) {
+INLINE void share_terms(const Side side, const uint* sums, const uint factor,
+                        const uint constant_term, local uint* terms) {
   UNROLL for (uint i = 0; i < OWN_LINES(side.extent); ++i) {
     const uint line = get_local_id(0) + i * THREADS;
     if (line < side.extent) terms[line] = constant_term - factor * sums[i];
@@ -43,7 +44,8 @@ INLINE void add_terms(const local uint* terms, uint* sums) {
   UNROLL for (uint i = 0; i < FRAGMENTS_DOWN; ++i) {
     UNROLL for (uint j = 0; j < FRAGMENTS_ACROSS; ++j) {
       UNROLL for (uint at = 0; at < 4; ++at) {
-        FRAGMENT(sums, i, j)[at] += terms[own_row(i) + at / 2 * 8] + terms[TILE_M + own_column(j) + at % 2];
+        FRAGMENT(sums, i, j)
+        [at] += terms[own_row(i) + at / 2 * 8] + terms[TILE_M + own_column(j) + at % 2];
       }
     }
   }

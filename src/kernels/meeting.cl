@@ -7,8 +7,7 @@
 #define MEETING_QUADS MIN(CEIL_DIV(TILE_QUADS, THREADS), 8)
 
 INLINE void add_parts(const global sum_t* partials, const Parts parts, const uint first_quad,
-                      const Corner corner, const Sink sink,
-                      const Arguments args) {
+                      const Corner corner, const Sink sink, const Arguments args) {
   const global sum4_t* from = (const global sum4_t*)(partials + parts.offset) + first_quad;
   sum4_t sums[MEETING_QUADS];
   bool wanted[MEETING_QUADS];

@@ -5,9 +5,7 @@
 #define COLUMN_SUMS (ROW_SUMS + M0)
 #define SUMS (QUANTIZED ? COLUMN_SUMS + N0 : M0 * N0)
 
-INLINE void clear_sums(sum_t* sums) {
-  UNROLL for (uint i = 0; i < SUMS; ++i) sums[i] = 0;
-}
+INLINE void clear_sums(sum_t* sums) { UNROLL for (uint i = 0; i < SUMS; ++i) sums[i] = 0; }
 
 // One value of k.
 INLINE void add_products(const sum_t* a, const sum_t* b, sum_t* sums) {
@@ -52,7 +50,8 @@ INLINE uint dot_of_bytes(const uchar4 a, const uchar4 b) {
 #endif
 
 INLINE uchar4 bytes_of(const uint* values, const uint spacing) {
-  return convert_uchar4((uint4)(values[0], values[spacing], values[2 * spacing], values[3 * spacing]));
+  return convert_uchar4(
+      (uint4)(values[0], values[spacing], values[2 * spacing], values[3 * spacing]));
 }
 
 // Four values of k, with the device's integer dot product if it has one.
@@ -63,6 +62,7 @@ INLINE void add_dots(const uint* a, const uint* b, uint* sums) {
     }
     sums[ROW_SUMS + i] += DOT(bytes_of(a + i, M0), (uchar4)(1));
   }
-  UNROLL for (uint j = 0; j < N0; ++j) sums[COLUMN_SUMS + j] += DOT(bytes_of(b + j, N0), (uchar4)(1));
+  UNROLL for (uint j = 0; j < N0; ++j) sums[COLUMN_SUMS + j] +=
+      DOT(bytes_of(b + j, N0), (uchar4)(1));
 }
 #endif

@@ -13,9 +13,8 @@ typedef struct {
 // In local memory a tile is [k][x], so that one wide read gives four of a work-item's values.
 // An operand that runs along K is transposed on the way in, unless it KEEPS_K as [x][k]. That makes
 // the copy cheaper and the products dearer, which pays where a work-item has few products.
-#define KEEPS_K(layout, extent)                           \
-  ((layout) == ALONG_K && K0 % 8 == 0 && (extent) > 16 && \
-   M0 * N0 <= (LWS_Z > 1 ? 64 : 32))
+#define KEEPS_K(layout, extent) \
+  ((layout) == ALONG_K && K0 % 8 == 0 && (extent) > 16 && M0 * N0 <= (LWS_Z > 1 ? 64 : 32))
 #define TRANSPOSES(layout, extent) ((layout) == ALONG_K && !KEEPS_K(layout, extent))
 
 // Four values of padding, after each k or after every fourth x, spread accesses over the banks.
@@ -27,9 +26,10 @@ typedef struct {
 #define COPIES_ASYNC (ASYNC && ELEMENT_BYTES == 4)
 #define CHUNK_WIDTH(layout, extent) (COPIES_ASYNC && TRANSPOSES(layout, extent) ? 1 : 4)
 #define LINES(layout, extent) ((layout) == ALONG_K ? (extent) : TILE_K)
-#define LINE_CHUNKS(layout, extent) (((layout) == ALONG_K ? TILE_K : (extent)) / CHUNK_WIDTH(layout, extent))
-#define LANES(layout, extent)                                                  \
-  MIN(MIN(LOWEST_BIT(LINE_CHUNKS(layout, extent)), LOWEST_BIT(THREADS)),       \
+#define LINE_CHUNKS(layout, extent) \
+  (((layout) == ALONG_K ? TILE_K : (extent)) / CHUNK_WIDTH(layout, extent))
+#define LANES(layout, extent)                                            \
+  MIN(MIN(LOWEST_BIT(LINE_CHUNKS(layout, extent)), LOWEST_BIT(THREADS)), \
       TRANSPOSES(layout, extent) ? 8 / CHUNK_WIDTH(layout, extent) : THREADS)
 #define CHUNKS_ACROSS(layout, extent) (LINE_CHUNKS(layout, extent) / LANES(layout, extent))
 #define CHUNKS(layout, extent) \
@@ -62,8 +62,8 @@ INLINE Chunk chunk_at(const Side side, const uint index) {
   const Chunk chunk = {
       along_k ? own_line + line : own_place + place, along_k ? own_place + place : own_line + line,
       !is_additive ? local_offset(side, own_line + line, own_place + place)
-      : along_k ? local_offset(side, own_line, own_place) + local_offset(side, line, place)
-              : local_offset(side, own_place, own_line) + local_offset(side, place, line),
+      : along_k    ? local_offset(side, own_line, own_place) + local_offset(side, line, place)
+                   : local_offset(side, own_place, own_line) + local_offset(side, place, line),
       line + THREADS / lanes <= lines || own_line + line < lines};
   return chunk;
 }
@@ -83,8 +83,8 @@ INLINE void aim_chunks(const Side side, const global element_t* matrix, const Op
 }
 
 INLINE void fetch_chunks(const Side side, const global element_t** from, const int* counts,
-                         const bool aligned, const bool partial, const int depth,
-                         local sum_t* tile, sum4_t* staged) {
+                         const bool aligned, const bool partial, const int depth, local sum_t* tile,
+                         sum4_t* staged) {
   UNROLL for (uint i = 0; i < CHUNKS(side.layout, side.extent); ++i) {
     const Chunk chunk = chunk_at(side, i);
     if (!chunk.present) continue;

@@ -61,10 +61,10 @@ INLINE void multiply(const global element_t* a, const global element_t* b, const
   aim_chunks(a_side, a, args.a, corner.row, args.m, a_from, a_counts);
   aim_chunks(b_side, b, args.b, corner.column, args.n, b_from, b_counts);
 
-#define FETCH(partial, tile_depth, stage)                                                     \
+#define FETCH(partial, tile_depth, stage)                                                        \
   fetch_tile(a_side, args.a, a_from, a_counts, partial, tile_depth, stages + (stage), a_staged); \
-  fetch_tile(b_side, args.b, b_from, b_counts, partial, tile_depth,                           \
-             stages + (stage) + A_VALUES, b_staged)
+  fetch_tile(b_side, args.b, b_from, b_counts, partial, tile_depth, stages + (stage) + A_VALUES, \
+             b_staged)
 #define LAND(stage)                              \
   land_tile(a_side, a_staged, stages + (stage)); \
   land_tile(b_side, b_staged, stages + (stage) + A_VALUES)
@@ -115,7 +115,8 @@ INLINE void multiply(const global element_t* a, const global element_t* b, const
 }
 
 INLINE void write_from_registers(const sum_t* sums, const Place place, const Corner corner,
-                                 const bool split, global sum_t* slot, const Sink sink, const Arguments args) {
+                                 const bool split, global sum_t* slot, const Sink sink,
+                                 const Arguments args) {
   if (split) {
     slot += row_in_tile(place.y, 0) * TILE_N + column_in_tile(place.x, 0);
     UNROLL for (uint i = 0; i < M0; ++i) {

@@ -50,7 +50,8 @@ INLINE void copy_strips(const global element_t* b, const Operand operand, const 
       for (uint k = 0; k < whole_depth; k += VECTOR) {
         vector_t square[VECTOR];
         UNROLL for (uint i = 0; i < VECTOR; ++i) {
-          square[i] = read_ahead(b + (v * VECTOR + i) * operand.stride + k, VECTOR * operand.stride);
+          square[i] =
+              read_ahead(b + (v * VECTOR + i) * operand.stride + k, VECTOR * operand.stride);
         }
         transpose(square);
         UNROLL for (uint i = 0; i < VECTOR; ++i) STRIP_VECTOR(k + i, v).whole = square[i];
@@ -65,7 +66,8 @@ INLINE void copy_strips(const global element_t* b, const Operand operand, const 
     for (uint k = first_k; k < depth; ++k) STRIP_VECTOR(k, v).whole = 0;
     for (uint lane = 0; lane < count; ++lane) {
       const global element_t* from = b + x_offset(B_LAYOUT, B_PANEL, operand, v * VECTOR + lane);
-      for (uint k = first_k; k < depth; ++k) STRIP_VECTOR(k, v).lanes[lane] = READ1(from + k * step);
+      for (uint k = first_k; k < depth; ++k)
+        STRIP_VECTOR(k, v).lanes[lane] = READ1(from + k * step);
     }
   }
 }

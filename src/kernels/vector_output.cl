@@ -40,7 +40,8 @@ INLINE void finish_vector(const vector_t sums, const uint count, const Sink sink
     if (out.has_bias && !out.is_swapped) value.whole += READN(VECTOR, bias + column);
   } else {
     NO_UNROLL for (uint j = 0; j < count; ++j) {
-      value.lanes[j] = affine(value.lanes[j], c + j * out.column_stride, sink, out, row, column + j);
+      value.lanes[j] =
+          affine(value.lanes[j], c + j * out.column_stride, sink, out, row, column + j);
     }
   }
   value.whole = activate_vector(value.whole, out);

@@ -84,6 +84,10 @@ Device describe_device(cl_device_id id) {
   device.compute_units = std::max(1U, number_of<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS));
   device.clock_mhz = number_of<cl_uint>(id, CL_DEVICE_MAX_CLOCK_FREQUENCY);
   device.vector_width = number_of<cl_uint>(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
+  // PoCL reports the processor's width even when it compiles for AVX2, which it calls haswell.
+  if (device.name.find("-haswell-") != std::string::npos) {
+    device.vector_width = std::min(device.vector_width, 8U);
+  }
   device.max_work_group_size = number_of<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
   device.local_memory_bytes = number_of<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE);
   device.global_memory_bytes = number_of<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE);

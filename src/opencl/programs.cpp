@@ -50,9 +50,12 @@ cl::Program Programs::program(const ProgramSource& source, Wait wait) {
   std::promise<cl::Program> promise;
   programs_.emplace(name, promise.get_future());
   lock.unlock();
+  std::string warning;
   try {
-    cl::Program built = load_or_compile(source);
+    cl::Program built = load_or_compile(source, warning);
     promise.set_value(built);
+    // Only now, since whoever hears of it may ask for this very program.
+    if (!warning.empty()) warn_(warning);
     return built;
   } catch (const Refused&) {
     promise.set_exception(std::current_exception());
@@ -65,7 +68,7 @@ cl::Program Programs::program(const ProgramSource& source, Wait wait) {
   }
 }
 
-cl::Program Programs::load_or_compile(const ProgramSource& source) const {
+cl::Program Programs::load_or_compile(const ProgramSource& source, std::string& warning) const {
   const std::string key = device_key_ + source.options + "\n" + std::string(source.text);
   if (const auto binary = cache_.find(key)) {
     try {
@@ -81,9 +84,9 @@ cl::Program Programs::load_or_compile(const ProgramSource& source) const {
   } catch (const Error& error) {
     // Without the file's name, so that the warning is the same for every kernel.
     const std::string_view what = error.what();
-    warn_("compiled kernels are not being kept (" +
-          std::string(heuristics::trim(what.substr(what.rfind(':') + 1))) +
-          "). Set MLGO_CACHE_DIR to a folder that can be written");
+    warning = "compiled kernels are not being kept (" +
+              std::string(heuristics::trim(what.substr(what.rfind(':') + 1))) +
+              "). Set MLGO_CACHE_DIR to a folder that can be written";
   }
   return compiled;
 }

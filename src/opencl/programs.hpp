@@ -34,7 +34,7 @@ class Programs {
   using Name = std::pair<const void*, std::string>;
 
   cl::Program program(const ProgramSource& source, Wait wait);
-  cl::Program load_or_compile(const ProgramSource& source) const;
+  cl::Program load_or_compile(const ProgramSource& source, std::string& warning) const;
   cl::Program load(const std::string& binary, const ProgramSource& source) const;
   cl::Program compile(const ProgramSource& source) const;
   void build(const cl::Program& program, const ProgramSource& source) const;

@@ -62,7 +62,11 @@ std::string describe_status(cl_int status) {
 }
 
 void fail(cl_int status, const std::string& call) {
-  throw Error(ErrorCode::OpenCL, call + " failed with " + describe_status(status));
+  const std::string message = call + " failed with " + describe_status(status);
+  if (status == CL_OUT_OF_HOST_MEMORY || status == CL_MEM_OBJECT_ALLOCATION_FAILURE) {
+    throw OutOfMemory(ErrorCode::OpenCL, message);
+  }
+  throw Error(ErrorCode::OpenCL, message);
 }
 
 }  // namespace mlgo::opencl

@@ -2,9 +2,15 @@
 
 #include <string>
 
+#include "mlgo/error.hpp"
 #include "mlgo/opencl.hpp"
 
 namespace mlgo::opencl {
+
+/// It says nothing against the kernel that was being tried, so it is no reason to fall back.
+struct OutOfMemory : Error {
+  using Error::Error;
+};
 
 /// `CL_OUT_OF_RESOURCES (-5)`
 std::string describe_status(cl_int status);

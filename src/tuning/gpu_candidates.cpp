@@ -48,6 +48,8 @@ constexpr Design kTiled[] = {
     {kNormal, Kernel::Tiled, 8, 4, 16, {8, 16, 1}, 3, 4},   // 128x32
     {kNormal, Kernel::Tiled, 12, 4, 16, {16, 2, 4}, 3, 2},  // 24x64
     {kNormal, Kernel::Tiled, 8, 8, 8, {16, 2, 4}, 4, 2},    // 16x128
+    {kNormal, Kernel::Tiled, 16, 4, 8, {32, 1, 4}, 4, 2},   // 16x128
+    {kNormal, Kernel::Tiled, 8, 8, 8, {16, 1, 8}, 3, 2},    // 8x128
     {kNormal, Kernel::Tiled, 4, 4, 16, {8, 4, 4}, 3, 4},    // 16x32
     {kNormal, Kernel::Tiled, 4, 4, 8, {4, 4, 16}, 3, 2},    // 16x16
     {kNormal, Kernel::Tiled, 4, 4, 16, {4, 16, 2}, 4, 4},   // 64x16
