@@ -32,7 +32,7 @@ tidy() {
       --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-ignored-optimization-argument
 }
 
-check '\.(c|h|cpp|hpp)$' clang-format --dry-run --Werror
+check '\.(c|h|cpp|hpp|cl)$' clang-format --dry-run --Werror
 check '\.pyi?$' ruff check --quiet
 check '\.pyi?$' ruff format --check --quiet
 check '^training/.*\.pyi?$' mypy --no-error-summary

@@ -64,6 +64,8 @@ class TuneVerb : public Verb {
         .value("I/N");
     parameters.add("--jobs", jobs_, "Processes that build at once. Default: one a core").value("N");
     parameters.flag("--no-compare", no_compare_, "Leave out what the trees in use choose");
+    parameters.flag("--for-defaults", for_defaults_,
+                    "Only candidates that `mlgo defaults` can use");
     parameters.add("--clblast-json", clblast_folder_, "Also write the results in CLBlast's form")
         .value("DIR");
     device_.declare(parameters);
@@ -80,9 +82,10 @@ class TuneVerb : public Verb {
 
     const Runtime runtime(device_.runtime);
     const Device& device = runtime.device();
-    tuning::Ledger ledger = tuning::ledger_for({own_shard(shapes_.select(device, device_.dtype)),
-                                                device_.dtype, uses_, mode_.second, !no_compare_},
-                                               runtime);
+    tuning::Ledger ledger =
+        tuning::ledger_for({own_shard(shapes_.select(device, device_.dtype)), device_.dtype, uses_,
+                            mode_.second, !no_compare_ && !for_defaults_, for_defaults_},
+                           runtime);
     const measurements::Run run{device.name,   device.ip,     device.family,
                                 device.is_gpu, device.driver, std::string(mode_.first)};
     measurements::Journal journal(output_, run);
@@ -170,6 +173,7 @@ class TuneVerb : public Verb {
   std::uint32_t shards_ = 1;
   std::uint32_t jobs_ = 0;
   bool no_compare_ = false;
+  bool for_defaults_ = false;
   bool json_ = false;
 };
 

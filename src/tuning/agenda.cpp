@@ -3,10 +3,17 @@
 #include <algorithm>
 #include <map>
 
+#include "gemm/choice_traits.hpp"
+
 namespace mlgo::tuning {
 namespace {
 
 using Queue = std::pair<RhsUse, std::vector<Choice>>;
+
+/// The limits that `mlgo defaults` holds candidates to.
+bool is_modest(const gemm::ChoiceTraits& traits) {
+  return traits.portable && traits.local_memory_bytes <= 16 * 1024 && traits.work_group_size <= 64;
+}
 
 /// The distinct choices, those that serve the most shapes first.
 std::vector<Choice> by_popularity(const std::vector<Choice>& choices) {
@@ -47,11 +54,13 @@ Ledger ledger_for(Agenda agenda, const Runtime& runtime) {
     queues.emplace_back(rhs, by_popularity(incumbents[rhs]));
 
     std::vector<Choice> space = search_space(device, agenda.dtype, rhs, agenda.mode);
-    const auto suits_none = [&](const Choice& choice) {
+    const auto is_unwanted = [&](const Choice& choice) {
+      if (agenda.is_for_defaults && !is_modest(gemm::traits_of(choice, agenda.dtype, device)))
+        return true;
       return std::none_of(agenda.shapes.begin(), agenda.shapes.end(),
                           [&](const shapes::Counted& entry) { return suits(choice, entry.shape); });
     };
-    space.erase(std::remove_if(space.begin(), space.end(), suits_none), space.end());
+    space.erase(std::remove_if(space.begin(), space.end(), is_unwanted), space.end());
     queues.emplace_back(rhs, std::move(space));
   }
 

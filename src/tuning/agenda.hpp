@@ -14,7 +14,8 @@ struct Agenda {
   DataType dtype = DataType::F32;
   std::vector<RhsUse> uses;
   Mode mode = Mode::Normal;
-  bool with_incumbents = true;  ///< Also times what the runtime's trees choose now.
+  bool with_incumbents = true;   ///< Also times what the runtime's trees choose now.
+  bool is_for_defaults = false;  ///< Keeps to the candidates that any device of its kind can run.
 };
 
 /// Orders shapes by their work, and then by their sizes.
