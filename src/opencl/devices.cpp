@@ -26,12 +26,16 @@ Value number_of(cl_device_id id, cl_device_info what) {
 }
 
 template <typename Ask, typename Id>
-std::string text_of(Ask ask, Id id, cl_uint what) {
+std::string text_from(Ask ask, const char* call, Id id, cl_uint what) {
   std::size_t size = 0;
-  check(ask(id, what, 0, nullptr, &size), "asking the driver for a name");
+  check(ask(id, what, 0, nullptr, &size), call);
   std::string text(size + 1, '\0');
-  check(ask(id, what, size, text.data(), nullptr), "asking the driver for a name");
+  check(ask(id, what, size, text.data(), nullptr), call);
   return std::string(heuristics::trim(text.c_str()));
+}
+
+std::string text_of(cl_device_id id, cl_device_info what) {
+  return text_from(clGetDeviceInfo, "clGetDeviceInfo", id, what);
 }
 
 std::vector<Device> devices_of_all_platforms() {
@@ -75,11 +79,11 @@ bool matches(const Device& device, std::size_t index, const std::string& wanted)
 Device describe_device(cl_device_id id) {
   Device device;
   device.id = id;
-  device.name = text_of(clGetDeviceInfo, id, CL_DEVICE_NAME);
-  device.vendor = text_of(clGetDeviceInfo, id, CL_DEVICE_VENDOR);
-  device.driver = text_of(clGetDeviceInfo, id, CL_DRIVER_VERSION);
-  device.platform = text_of(clGetPlatformInfo, number_of<cl_platform_id>(id, CL_DEVICE_PLATFORM),
-                            CL_PLATFORM_NAME);
+  device.name = text_of(id, CL_DEVICE_NAME);
+  device.vendor = text_of(id, CL_DEVICE_VENDOR);
+  device.driver = text_of(id, CL_DRIVER_VERSION);
+  device.platform = text_from(clGetPlatformInfo, "clGetPlatformInfo",
+                              number_of<cl_platform_id>(id, CL_DEVICE_PLATFORM), CL_PLATFORM_NAME);
   device.is_gpu = (number_of<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
   device.compute_units = std::max(1U, number_of<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS));
   device.clock_mhz = number_of<cl_uint>(id, CL_DEVICE_MAX_CLOCK_FREQUENCY);
@@ -97,15 +101,15 @@ Device describe_device(cl_device_id id) {
     device.max_image_width = number_of<std::size_t>(id, CL_DEVICE_IMAGE2D_MAX_WIDTH);
     device.max_image_height = number_of<std::size_t>(id, CL_DEVICE_IMAGE2D_MAX_HEIGHT);
   }
-  const std::string extensions = text_of(clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS);
+  const std::string extensions = text_of(id, CL_DEVICE_EXTENSIONS);
   if (extensions.find("cl_nv_device_attribute_query") != std::string::npos) {
     device.compute_capability = 10 * number_of<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
                                 number_of<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
   }
 
-  const selection::Identity identity = selection::identify(
-      {device.name, device.vendor, text_of(clGetDeviceInfo, id, CL_DEVICE_VERSION), device.is_gpu,
-       device.compute_capability, device.vector_width});
+  const selection::Identity identity =
+      selection::identify({device.name, device.vendor, text_of(id, CL_DEVICE_VERSION),
+                           device.is_gpu, device.compute_capability, device.vector_width});
   device.ip = identity.ip;
   device.family = identity.family;
   return device;
