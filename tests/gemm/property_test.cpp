@@ -1,4 +1,3 @@
-#include <cstdlib>
 #include <tuple>
 
 #include "gemm/draws.hpp"
@@ -6,9 +5,20 @@
 namespace mlgo::testing {
 namespace {
 
-unsigned setting(const char* name, unsigned otherwise) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? std::stoul(value) : otherwise;
+/// Sums that a narrower accumulator, or a float one for bytes, would get wrong.
+void expect_exact_long_sum(const Runtime& runtime, const Choice& choice, const Problem& storage,
+                           bool packs) {
+  // Packed, so long a K is wider than some devices' images.
+  if (choice.config.export_cl_image) return;
+  const bool is_quantized = storage.dtype == DataType::QASYMM8;
+  Case tried{storage};
+  tried.problem.m = tried.problem.n = 1;
+  tried.problem.k = is_quantized ? 32768 : 4096;
+  tried.all_of_a = tried.all_of_b = is_quantized ? 255 : 1;
+  tried.quantization.shift = 22;
+  Trial trial(runtime, tried);
+  trial.run(choice, packs);
+  EXPECT_EQ(trial.result()[0], !is_quantized ? 4096 : storage.requantize ? 254 : 2130739200);
 }
 
 class Property : public ::testing::TestWithParam<std::tuple<Kernel, GemmType, DataType>> {};
@@ -36,6 +46,7 @@ TEST_P(Property, MatchesTheReference) {
       ++checked;
     }
     EXPECT_GT(checked, 0);
+    expect_exact_long_sum(runtime, *choice, storage, packs);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <random>
 
 #include "gemm/reference.hpp"
@@ -29,21 +30,14 @@ double draw(Stored type, std::mt19937& random) {
 
 }  // namespace
 
+unsigned setting(const char* name, unsigned otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? std::stoul(value) : otherwise;
+}
+
 Runtime& shared_runtime() {
   static auto* const runtime = new Runtime();  // Never freed: drivers go first at exit.
   return *runtime;
-}
-
-Choice choice_of(const std::string& config, const std::string& launch) {
-  return {parse_config(config), parse_launch(launch)};
-}
-
-std::string file_with_leaf(const std::string& leaf, const std::string& dtype) {
-  const Device& device = shared_runtime().device();
-  return "<header>\ngemm-version, [1,2,1]\nip-type, " + std::string(device.is_gpu ? "gpu" : "cpu") +
-         "\nmlgo-version, 1\n</header>\n<heuristics-table>\n0, " + device.ip + ", 1, " + dtype +
-         ", best-performance, static, " + leaf.substr(0, leaf.find(',')) +
-         ", [m,n,k,n]\n</heuristics-table>\n<heuristic, 0>\nl, 0, " + leaf + "\n</heuristic>\n";
 }
 
 std::ostream& operator<<(std::ostream& out, const Case& tried) {
@@ -78,11 +72,14 @@ Trial::Matrix Trial::make(int which, const Layout& layout, std::size_t rows, std
   matrix.values.assign(used + (is_c ? 9 : 0), is_c ? kAroundC : gap);
 
   std::mt19937 random(case_.seed * 4 + which);
+  std::optional<double> fixed;
+  if (which == kA) fixed = case_.all_of_a;
+  if (which == kB) fixed = case_.all_of_b;
+  if (is_c && case_.beta == 0) fixed = gap;
   for (std::size_t b = 0; b < batch; ++b) {
     for (std::size_t row = 0; row < rows; ++row) {
       for (std::size_t column = 0; column < columns; ++column) {
-        matrix.values[matrix.at(b, row, column)] =
-            is_c && case_.beta == 0 ? gap : draw(type, random);
+        matrix.values[matrix.at(b, row, column)] = fixed ? *fixed : draw(type, random);
       }
     }
   }

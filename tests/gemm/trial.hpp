@@ -13,14 +13,11 @@
 
 namespace mlgo::testing {
 
+/// A number from the environment, for a longer or different run.
+unsigned setting(const char* name, unsigned otherwise);
+
 /// One runtime for all tests, so that each kernel is built once. `MLGO_DEVICE` picks its device.
 Runtime& shared_runtime();
-
-Choice choice_of(const std::string& config, const std::string& launch = "");
-
-/// A file whose only tree gives `leaf` on the shared runtime's device, as in
-/// `gemm-config-native, [4,4,4], lws=8x8`.
-std::string file_with_leaf(const std::string& leaf, const std::string& dtype = "f32");
 
 /// A product to try.
 struct Case {
@@ -32,6 +29,8 @@ struct Case {
   Quantization quantization{};
   bool scales_each_column = false;
   unsigned seed = 1;
+  std::optional<double> all_of_a{};  ///< One value for every element, in place of random ones.
+  std::optional<double> all_of_b{};
 };
 
 std::ostream& operator<<(std::ostream& out, const Case& tried);
@@ -91,13 +90,6 @@ std::string error_of(Action action) {
     return error.what();
   }
   return kNothingThrown;
-}
-
-/// Options that collect what the runtime says.
-inline Options listening(std::vector<std::string>& lines) {
-  Options options;
-  options.log = [&lines](const std::string& line) { lines.push_back(line); };
-  return options;
 }
 
 }  // namespace mlgo::testing

@@ -1,0 +1,83 @@
+#include "gemm/choice_traits.hpp"
+#include "gemm/fixture.hpp"
+#include "gemm/planner.hpp"
+#include "gemm/wgmma_text.hpp"
+
+namespace mlgo::testing {
+namespace {
+
+const std::string kWgmmaLeaf = "gemm-config-native, [2,32,64], kernel=wgmma, lws=4x64, stages=4";
+
+class InlinePtx : public Watched {
+ protected:
+  /// The shared device, passed off as a Hopper GPU.
+  Device hopper() const {
+    Device device = shared_.device();
+    device.compute_capability = 90;
+    device.max_work_group_size = 1024;
+    device.local_memory_bytes = 48 << 10;
+    return device;
+  }
+
+  std::unique_ptr<gemm::Planner> planner_with(const std::string& file) const {
+    auto planner = std::make_unique<gemm::Planner>(
+        std::make_shared<gemm::Engine>(cl::Context(shared_.context(), true), hopper(), options_));
+    planner->selector().use(Heuristics::parse(file), "test.mlgo");
+    return planner;
+  }
+};
+
+TEST_F(InlinePtx, EachStepDownCanRun) {
+  for (const DataType dtype : {DataType::F16, DataType::QASYMM8}) {
+    Choice choice = choice_of(kWgmmaLeaf);
+    choice.config.k0 = dtype == DataType::F16 ? 64 : 128;
+    for (const Kernel kernel : {Kernel::Wgmma, Kernel::Mma, Kernel::Tiled}) {
+      EXPECT_EQ(choice.launch.kernel, kernel);
+      EXPECT_EQ(gemm::objection_to(choice, dtype, hopper()), std::nullopt);
+      EXPECT_EQ(gemm::traits_of(choice, dtype, hopper()).portable, kernel == Kernel::Tiled);
+      choice = gemm::one_step_plainer(choice);
+    }
+  }
+}
+
+TEST_F(InlinePtx, TurnedOffLeadsToPlainOpenClWithReasons) {
+  options_.inline_ptx = false;
+  const Explanation explanation = planner_with(file_with(kWgmmaLeaf, "", "f16"))
+                                      ->explain({512, 512, 512}, DataType::F16, RhsUse::Changing);
+  EXPECT_EQ(explanation.choice.launch.kernel, Kernel::Tiled);
+  for (const char* kernel : {"kernel=wgmma", "kernel=mma"}) {
+    EXPECT_THAT(explanation.passed_over,
+                Contains(AllOf(HasSubstr(kernel), HasSubstr("inline PTX is turned off"))));
+  }
+}
+
+TEST_F(InlinePtx, AFailedProbeLeadsToThePlainKernel) {
+  const ScopedVariable allowed("MLGO_INLINE_PTX", "1");
+  const auto planner = planner_with(file_with(kSplitLeaf + ", async=1"));
+  spy_.fail("clBuildProgram", CL_BUILD_PROGRAM_FAILURE, 1);  // The first build is pack's.
+  const auto executor = planner->plan(gemm::job_of(kSmall, nullptr), opencl::Wait::Yes);
+  EXPECT_EQ(executor->explanation.choice, choice_of(kSplitLeaf));
+  EXPECT_THAT(said_, ElementsAre(AllOf(HasSubstr("async=1"), HasSubstr("its probe failed"))));
+  const Trial trial(shared_, {kSmall});
+  executor->run(shared_.queue(), trial.operands, {});
+  EXPECT_TRUE(trial.is_right());
+}
+
+TEST(RevealWgmma, UncoversInstructionsAndRaisesTheTarget) {
+  const std::string revealed =
+      ".target sm_90a, texmode\n    wgmma.fence;\n// kept\n    wgmma.wait;";
+  for (const std::string target : {"sm_90", "sm_90a"}) {
+    EXPECT_EQ(gemm::reveal_wgmma(".target " + target +
+                                 ", texmode\n//@@wgmma.fence;\n// kept\n//@@wgmma.wait;"),
+              revealed);
+  }
+}
+
+TEST(RevealWgmma, RefusesAnyOtherBinary) {
+  for (const char* binary : {"", "\177ELF", ".target sm_80\n//@@wgmma;", ".target sm_90\nret;"}) {
+    EXPECT_THAT(error_of([&] { gemm::reveal_wgmma(binary); }), HasSubstr("not the PTX"));
+  }
+}
+
+}  // namespace
+}  // namespace mlgo::testing

@@ -1,0 +1,128 @@
+#include <cmath>
+
+#include "gemm/fixture.hpp"
+
+namespace mlgo::testing {
+namespace {
+
+std::vector<double> checked_result(const Case& tried, const std::string& leaf, bool packs = false) {
+  Trial trial(shared_runtime(), tried);
+  trial.run(choice_of(leaf), packs);
+  EXPECT_TRUE(trial.is_right()) << leaf;
+  return trial.result();
+}
+
+// Here as in every trial, C starts full of NaN when beta is 0.
+TEST(Results, AwkwardSizesAreRight) {
+  constexpr std::size_t kSizes[] = {1, 2, 3, 5, 17, 63, 65, 127};
+  for (const std::string& leaf : {kPlainLeaf, kPanelsLeaf, kSplitLeaf}) {
+    for (std::size_t i = 0; i < 64; ++i) {
+      checked_result({{kSizes[i / 8], kSizes[i % 8], kSizes[(i / 8 + i) % 8]}}, leaf, i % 3 == 0);
+    }
+  }
+}
+
+TEST(Results, GapsAndSurroundingsAreUntouched) {
+  Case tried{{9, 11, 50, 2}, 1.5F, 0.5F, true, {1, 3, 5, 7}};
+  tried.problem.a.ld = 53;
+  tried.problem.b.ld = 12;
+  tried.problem.c = {false, 17, 201};
+  for (const std::string& leaf : {kPlainLeaf, kPanelsLeaf, kSplitLeaf}) checked_result(tried, leaf);
+}
+
+TEST(Results, AlphaOfZeroKeepsNanOut) {
+  Case tried{kSmall, 0, 0.5F, true};
+  tried.all_of_a = tried.all_of_b = NAN;
+  for (const bool packs : {false, true}) checked_result(tried, kSplitLeaf, packs);
+}
+
+TEST(Results, KOfZeroOnlyScalesC) {
+  for (const bool packs : {false, true}) {
+    checked_result({{9, 11, 0}, 1, 0.5F, true}, kSplitLeaf, packs);
+    checked_result({{9, 11, 0}}, kSplitLeaf, packs);
+  }
+}
+
+TEST(Results, NanIsNotHiddenByAnActivation) {
+  for (const Activation activation : {Activation::Relu, Activation::Clamp, Activation::Gelu}) {
+    Case tried{{4, 4, 4}};
+    tried.problem.activation = activation;
+    tried.all_of_a = NAN;
+    Trial trial(shared_runtime(), tried);
+    trial.run(choice_of(kPlainLeaf));
+    EXPECT_TRUE(std::isnan(trial.result()[0])) << tried;
+  }
+}
+
+TEST(Results, AnEmptyProductDoesNothingButSignal) {
+  const Runtime& runtime = shared_runtime();
+  for (const Problem& empty : {Problem{0, 3, 3}, Problem{3, 0, 3}, Problem{3, 3, 3, 0}}) {
+    const Trial trial(runtime, {empty});
+    runtime.gemm(runtime.queue(), empty, trial.operands);
+    cl::Event done;
+    runtime.gemm(runtime.queue(), empty, Operands{}, {nullptr, 0, &done()});
+    EXPECT_EQ(done.wait(), CL_SUCCESS);
+    EXPECT_TRUE(trial.is_right());
+  }
+}
+
+TEST(Results, HalvesAreSummedInFloat) {
+  Case tried{{1, 1, 4096, 1, DataType::F16}};
+  tried.all_of_a = tried.all_of_b = 1;
+  EXPECT_EQ(checked_result(tried, kPlainLeaf)[0], 4096);
+}
+
+TEST(Results, BytesAreSummedExactlyUpToTheLimit) {
+  Case tried{{1, 1, 32768, 1, DataType::QASYMM8}};
+  tried.all_of_a = tried.all_of_b = 255;
+  EXPECT_EQ(checked_result(tried, kPlainLeaf)[0], 2130739200);
+  tried.problem.k = 33025;
+  EXPECT_EQ(checked_result(tried, kPlainLeaf)[0], 2147450625);
+  tried.all_of_a = 0;
+  tried.quantization.a_zero = 255;
+  EXPECT_EQ(checked_result(tried, kPlainLeaf)[0], -2147450625);
+}
+
+TEST(Results, RequantisingRoundsTiesAndSaturates) {
+  // A quarter of each, plus 128. The multiplier's ties go up, and the shift's away from zero.
+  const std::vector<double> sums{0, 1, -1, 2, -2, 4, 6, -6, 508, 512, -516, INT32_MAX, INT32_MIN};
+  const std::vector<double> bytes{128, 129, 128, 129, 127, 129, 130, 126, 255, 255, 0, 255, 0};
+  Case tried{{1, sums.size(), 1, 1, DataType::QASYMM8}};
+  tried.problem.requantize = true;
+  tried.quantization = {0, 0, 128, 1 << 30, 1};
+  tried.all_of_a = 0;
+  Trial trial(shared_runtime(), tried);
+  const DeviceArray bias(shared_runtime(), Stored::Int, sums);
+  trial.operands.bias = bias.get();
+  trial.run(choice_of(kPlainLeaf));
+  std::vector<double> got = trial.result();
+  got.resize(bytes.size());
+  EXPECT_EQ(got, bytes);
+}
+
+TEST(Results, AddressesPastFourGibibytesDoNotWrap) {
+  const Runtime& runtime = shared_runtime();
+  Problem problem{3, 1, 1, 1, DataType::QASYMM8};
+  problem.a.ld = (std::size_t{1} << 31) + 1;
+  const std::size_t bytes = 2 * problem.a.ld + 1;
+  if (runtime.device().max_buffer_bytes < bytes) GTEST_SKIP() << "no buffer can be that large";
+  const cl::Buffer a(cl::Context(runtime.context(), true), CL_MEM_READ_ONLY, bytes);
+  const cl::CommandQueue queue(runtime.queue(), true);
+  for (unsigned char row = 0; row < 3; ++row) {
+    const unsigned char value = row + 1;
+    ASSERT_EQ(queue.enqueueWriteBuffer(a, CL_TRUE, row * problem.a.ld, 1, &value), CL_SUCCESS);
+  }
+  const DeviceArray b(runtime, Stored::Byte, {7});
+  const DeviceArray c(runtime, Stored::Int, {0, 0, 0});
+  runtime.plan(problem, choice_of(kPlainLeaf)).run(queue(), {a(), b.get(), c.get()});
+  EXPECT_THAT(c.read(), ElementsAre(7, 14, 21));
+}
+
+TEST(Results, SplitSumsRepeatBitForBit) {
+  const Case tried{{5, 40, 3000}};
+  const std::vector<double> first = checked_result(tried, kSplitLeaf);
+  for (int again = 0; again < 5; ++again) EXPECT_EQ(checked_result(tried, kSplitLeaf), first);
+}
+
+}  // namespace
+}  // namespace mlgo::testing

@@ -1,0 +1,110 @@
+#include "gemm/schedule.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <map>
+#include <random>
+#include <set>
+#include <tuple>
+#include <vector>
+
+#include "gemm/arithmetic.hpp"
+
+// The kernels' own text, which is also C++.
+namespace mlgo::gemm::abi {
+using std::min;
+#define INLINE inline
+#include "kernels/schedule.cl"
+#undef INLINE
+}  // namespace mlgo::gemm::abi
+
+namespace mlgo::gemm {
+namespace {
+
+void expect_tiles_to_cover_c(const abi::Schedule& schedule, const Shape& shape) {
+  std::set<std::tuple<unsigned, unsigned, unsigned>> corners;
+  for (unsigned tile = 0; tile < schedule.tiles; ++tile) {
+    const auto [batch, row, column] = abi::tile_corner(schedule, tile);
+    ASSERT_TRUE(batch < shape.b && row < shape.m && column < shape.n);
+    ASSERT_TRUE(row % schedule.tile_rows == 0 && column % schedule.tile_columns == 0);
+    corners.insert({batch, row, column});
+  }
+  ASSERT_EQ(corners.size(), schedule.tiles);
+  ASSERT_EQ(schedule.tiles, ceil_div(shape.m, schedule.tile_rows) *
+                                ceil_div(shape.n, schedule.tile_columns) * shape.b);
+}
+
+void expect_each_step_once(const abi::Schedule& schedule, std::uint64_t steps_in_k) {
+  const std::uint64_t tile_size = std::uint64_t{schedule.tile_rows} * schedule.tile_columns;
+  std::vector<unsigned> reached(schedule.tiles);
+  std::map<unsigned, std::vector<std::size_t>> slots_of;
+  std::set<std::size_t> slots;
+  for (unsigned group = 0; group < schedule.groups; ++group) {
+    abi::Segment segment = abi::first_segment(schedule, group);
+    do {
+      ASSERT_LT(segment.tile, schedule.tiles);
+      ASSERT_LT(segment.first_step, steps_in_k);
+      ASSERT_EQ(segment.first_step, reached[segment.tile]);
+      reached[segment.tile] += segment.steps;
+      if (group >= schedule.whole_tiles) {
+        const std::size_t slot = abi::slot_offset(schedule, group, segment.tile);
+        ASSERT_TRUE(slots.insert(slot).second);
+        ASSERT_LE(slot + tile_size, partial_sums(schedule));
+        slots_of[segment.tile].push_back(slot);
+      }
+      segment = abi::next_segment(segment);
+    } while (segment.steps > 0);
+  }
+  ASSERT_GE(*std::min_element(reached.begin(), reached.end()), steps_in_k);
+  ASSERT_EQ(slots_of.size(), split_tiles(schedule));
+  for (const auto& [tile, written] : slots_of) {
+    const abi::Parts parts = abi::parts_of(schedule, tile);
+    ASSERT_EQ(parts.count, written.size());
+    for (unsigned i = 0; i < parts.count; ++i) ASSERT_EQ(parts.offset + i * tile_size, written[i]);
+  }
+}
+
+TEST(Schedule, CoversEveryStepOfEveryTileOnce) {
+  std::mt19937 random(1);
+  const auto among = [&](std::initializer_list<std::uint32_t> values) {
+    return values.begin()[random() % values.size()];
+  };
+  const auto up_to = [&](std::uint32_t most) -> std::uint32_t { return 1 + random() % most; };
+  Device device;
+  device.max_work_group_size = 1024;
+  int straddling = 0;
+  int meeting = 0;
+  int partly_split = 0;
+  for (int draw = 0; draw < 2000; ++draw) {
+    Choice choice{{GemmType::Native, among({4, 8}), among({4, 8, 16}), among({4, 16, 64})}, {}};
+    Launch& launch = choice.launch;
+    launch.kernel = static_cast<Kernel>(random() % 6);
+    if (launch.kernel != Kernel::Block && launch.kernel != Kernel::Cached) {
+      launch.lws = {among({8, 16}), launch.kernel == Kernel::Gemv ? 1 : among({8, 32}), 1};
+      launch.balance = random() % 3 != 0;
+      launch.split_k = launch.balance ? 0 : among({0, 2, 3, 7, 64});
+      launch.resident = among({0, 1, 2, 4});
+      launch.async = random() % 2 == 0;
+    }
+    const Shape shape{up_to(among({16, 200, 1200})), up_to(among({100, 1500})),
+                      up_to(among({30, 1000, 20000})), among({1, 1, 1, 3})};
+    const std::uint32_t units = among({1, 2, 7, 20, 108, 132});
+    SCOPED_TRACE(::testing::Message() << "draw " << draw);
+
+    const Tiling tiling = tiling_of(choice, device, shape.m);
+    const abi::Schedule schedule = schedule_of(choice, tiling, shape, DataType::F16, units);
+    ASSERT_NO_FATAL_FAILURE(expect_tiles_to_cover_c(schedule, shape));
+    ASSERT_NO_FATAL_FAILURE(expect_each_step_once(schedule, ceil_div(shape.k, tiling.depth)));
+    ASSERT_TRUE(schedule.tile_rows <= tiling.rows && schedule.tile_columns <= tiling.columns);
+    ASSERT_FALSE(launch.kernel == Kernel::Gemv && schedule.straddles);
+    ASSERT_FALSE(schedule.meets && split_tiles(schedule) > kMostMeetings);
+    straddling += schedule.straddles != 0;
+    meeting += schedule.meets != 0;
+    partly_split += schedule.whole_tiles != 0 && split_tiles(schedule) != 0;
+  }
+  EXPECT_GT(std::min({straddling, meeting, partly_split}), 20);
+}
+
+}  // namespace
+}  // namespace mlgo::gemm

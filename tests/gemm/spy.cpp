@@ -1,0 +1,267 @@
+#include "gemm/spy.hpp"
+
+#include <dlfcn.h>
+
+#include <atomic>
+#include <cstring>
+#include <utility>
+
+// This program defines OpenCL's functions, so the library's calls come here first.
+#define DRIVER(function)                                                                          \
+  ([] {                                                                                           \
+    static auto* const real = reinterpret_cast<decltype(&function)>(dlsym(RTLD_NEXT, #function)); \
+    return real;                                                                                  \
+  }())
+
+namespace mlgo::testing {
+namespace {
+
+// With no spy, calls take no lock, which would hide the library's races from ThreadSanitizer.
+std::atomic<Spy*> current{nullptr};
+
+template <typename Ask, typename... Subject>
+std::string text_from(Ask ask, Subject... subject) {
+  std::array<char, 2048> text{};
+  ask(subject..., text.size() - 1, text.data(), nullptr);
+  return text.data();
+}
+
+}  // namespace
+
+struct Wiretap {
+  template <typename Action>
+  static void tell(Action action) {
+    if (Spy* spy = current.load(std::memory_order_relaxed)) {
+      const std::lock_guard lock(spy->mutex_);
+      action(*spy);
+    }
+  }
+
+  static void count(const char* kind, int change) {
+    tell([&](Spy& spy) {
+      if ((spy.references_[kind] += change) == 0) spy.references_.erase(kind);
+    });
+  }
+
+  /// The status of the call: an injected one, or else the driver's.
+  template <typename Real, typename... Arguments>
+  static cl_int call(const char* function, Real real, Arguments... arguments) {
+    cl_int status = CL_SUCCESS;
+    tell([&](Spy& spy) {
+      ++spy.calls_[function];
+      if (spy.failure_.function == function && spy.failure_.spared-- == 0) {
+        status = std::exchange(spy.failure_, {}).status;
+      }
+    });
+    return status != CL_SUCCESS ? status : real(arguments...);
+  }
+
+  template <typename Real, typename... Arguments>
+  static auto create(const char* function, const char* kind, cl_int* result, Real real,
+                     Arguments... arguments) {
+    decltype(real(arguments..., result)) made = nullptr;
+    const cl_int status = call(function, [&] {
+      cl_int own = CL_SUCCESS;
+      made = real(arguments..., &own);
+      return own;
+    });
+    if (result != nullptr) *result = status;
+    if (made != nullptr) count(kind, 1);
+    return made;
+  }
+
+  template <typename Real, typename... Arguments>
+  static cl_int enqueue(const char* function, cl_event* event, Real real, Arguments... arguments) {
+    const cl_int status = call(function, real, arguments..., event);
+    if (status == CL_SUCCESS && event != nullptr) count("Event", 1);
+    return status;
+  }
+
+  static cl_int answered(cl_int status, cl_uint what, void* value) {
+    tell([&](Spy& spy) {
+      const auto answer = spy.answers_.find(what);
+      if (status != CL_SUCCESS || value == nullptr || answer == spy.answers_.end()) return;
+      std::memcpy(value, answer->second.data(), answer->second.size());
+    });
+    return status;
+  }
+
+  /// A new kernel may have a freed one's address.
+  static cl_kernel without_buffers(cl_kernel kernel) {
+    tell([&](Spy& spy) { spy.buffers_.erase(kernel); });
+    return kernel;
+  }
+
+  static void note_buffer(cl_kernel kernel, cl_uint index, const void* value) {
+    tell([&](Spy& spy) { spy.buffers_[kernel][index] = *static_cast<const cl_mem*>(value); });
+  }
+
+  static void note_launch(cl_command_queue queue, cl_kernel kernel, const std::size_t* local) {
+    tell([&](Spy& spy) {
+      cl_program program = nullptr;
+      cl_device_id device = nullptr;
+      clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, nullptr);
+      DRIVER(clGetCommandQueueInfo)(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, nullptr);
+      Enqueued launch{text_from(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME),
+                      text_from(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OPTIONS),
+                      {local[0], local[1]}};
+      for (const auto& [index, buffer] : spy.buffers_[kernel]) launch.buffers.push_back(buffer);
+      spy.launches_.push_back(std::move(launch));
+    });
+  }
+
+  static void before_build() {
+    const Spy* spy = current.load(std::memory_order_relaxed);
+    if (spy != nullptr && spy->before_build) spy->before_build();
+  }
+};
+
+Spy::Spy() { current = this; }
+Spy::~Spy() { current = nullptr; }
+
+std::map<std::string, int> Spy::calls() const {
+  const std::lock_guard lock(mutex_);
+  return calls_;
+}
+
+std::vector<Enqueued> Spy::take_launches() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(launches_, {});
+}
+
+std::map<std::string, int> Spy::references() const {
+  const std::lock_guard lock(mutex_);
+  return references_;
+}
+
+void Spy::fail(const std::string& function, cl_int status, int spared) {
+  const std::lock_guard lock(mutex_);
+  failure_ = {function, status, spared};
+}
+
+bool Spy::call_off() {
+  const std::lock_guard lock(mutex_);
+  return !std::exchange(failure_, {}).function.empty();
+}
+
+}  // namespace mlgo::testing
+
+using mlgo::testing::Wiretap;
+
+#define CALL(function, ...) Wiretap::call(#function, DRIVER(function), __VA_ARGS__)
+#define CREATE(function, kind, ...) \
+  Wiretap::create(#function, #kind, status, DRIVER(function), __VA_ARGS__)
+#define ENQUEUE(function, ...) Wiretap::enqueue(#function, event, DRIVER(function), __VA_ARGS__)
+#define COUNT_REFERENCES(kind, Handle)      \
+  cl_int clRetain##kind(Handle handle) {    \
+    Wiretap::count(#kind, 1);               \
+    return DRIVER(clRetain##kind)(handle);  \
+  }                                         \
+  cl_int clRelease##kind(Handle handle) {   \
+    Wiretap::count(#kind, -1);              \
+    return DRIVER(clRelease##kind)(handle); \
+  }
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+COUNT_REFERENCES(Context, cl_context)
+COUNT_REFERENCES(CommandQueue, cl_command_queue)
+COUNT_REFERENCES(MemObject, cl_mem)
+COUNT_REFERENCES(Program, cl_program)
+COUNT_REFERENCES(Kernel, cl_kernel)
+COUNT_REFERENCES(Event, cl_event)
+
+cl_context clCreateContext(const cl_context_properties* properties, cl_uint count,
+                           const cl_device_id* devices,
+                           void (*notify)(const char*, const void*, size_t, void*), void* data,
+                           cl_int* status) {
+  return CREATE(clCreateContext, Context, properties, count, devices, notify, data);
+}
+
+cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
+                                      cl_command_queue_properties properties, cl_int* status) {
+  return CREATE(clCreateCommandQueue, CommandQueue, context, device, properties);
+}
+
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host,
+                      cl_int* status) {
+  return CREATE(clCreateBuffer, MemObject, context, flags, size, host);
+}
+
+cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format* format,
+                     const cl_image_desc* description, void* host, cl_int* status) {
+  return CREATE(clCreateImage, MemObject, context, flags, format, description, host);
+}
+
+cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** texts,
+                                     const size_t* lengths, cl_int* status) {
+  return CREATE(clCreateProgramWithSource, Program, context, count, texts, lengths);
+}
+
+cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id* devices,
+                                     const size_t* lengths, const unsigned char** binaries,
+                                     cl_int* statuses, cl_int* status) {
+  return CREATE(clCreateProgramWithBinary, Program, context, count, devices, lengths, binaries,
+                statuses);
+}
+
+cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* status) {
+  return Wiretap::without_buffers(CREATE(clCreateKernel, Kernel, program, name));
+}
+
+cl_event clCreateUserEvent(cl_context context, cl_int* status) {
+  return CREATE(clCreateUserEvent, Event, context);
+}
+
+cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices,
+                      const char* options, void (*notify)(cl_program, void*), void* data) {
+  Wiretap::before_build();
+  return CALL(clBuildProgram, program, count, devices, options, notify, data);
+}
+
+cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
+  return CALL(clGetPlatformIDs, room, platforms, count);
+}
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, void* value,
+                       size_t* size) {
+  return Wiretap::answered(CALL(clGetDeviceInfo, device, what, room, value, size), what, value);
+}
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
+                                cl_kernel_work_group_info what, size_t room, void* value,
+                                size_t* size) {
+  return Wiretap::answered(CALL(clGetKernelWorkGroupInfo, kernel, device, what, room, value, size),
+                           what, value);
+}
+
+cl_int clGetMemObjectInfo(cl_mem memory, cl_mem_info what, size_t room, void* value, size_t* size) {
+  return CALL(clGetMemObjectInfo, memory, what, room, value, size);
+}
+
+cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info what, size_t room,
+                             void* value, size_t* size) {
+  return CALL(clGetCommandQueueInfo, queue, what, room, value, size);
+}
+
+cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+  if (size == sizeof(cl_mem) && value != nullptr) Wiretap::note_buffer(kernel, index, value);
+  return CALL(clSetKernelArg, kernel, index, size, value);
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                              const size_t* offset, const size_t* global, const size_t* local,
+                              cl_uint count, const cl_event* wait, cl_event* event) {
+  const cl_int status = ENQUEUE(clEnqueueNDRangeKernel, queue, kernel, dimensions, offset, global,
+                                local, count, wait);
+  if (status == CL_SUCCESS && dimensions == 2) Wiretap::note_launch(queue, kernel, local);
+  return status;
+}
+
+cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint count, const cl_event* wait,
+                                   cl_event* event) {
+  return ENQUEUE(clEnqueueMarkerWithWaitList, queue, count, wait);
+}
+
+cl_int clFlush(cl_command_queue queue) { return CALL(clFlush, queue); }
+cl_int clFinish(cl_command_queue queue) { return CALL(clFinish, queue); }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,1 @@
+mlgo_test(opencl mlgo_opencl_layer)
