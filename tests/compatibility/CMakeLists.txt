@@ -1,0 +1,14 @@
+# Programs written against version 0.1. Every later release must build and pass them as they are,
+# so never edit one: add a program for the new version.
+function(compatibility_test name source library)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ${library})
+  target_compile_options(${name} PRIVATE -UNDEBUG -O0)
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+endfunction()
+
+compatibility_test(compatible_heuristics heuristics_0_1.cpp mlgo::heuristics)
+if(MLGO_BUILD_RUNTIME)
+  compatibility_test(compatible_runtime runtime_0_1.cpp mlgo::mlgo)
+  compatibility_test(compatible_c c_0_1.c mlgo::mlgo)
+endif()
