@@ -1,5 +1,5 @@
 # Also a project of its own, against an installed mlgo:
-#   cmake -S examples -B build/examples -DCMAKE_PREFIX_PATH=PREFIX
+#   cmake -S examples -B build/examples -G Ninja -DCMAKE_PREFIX_PATH=PREFIX
 cmake_minimum_required(VERSION 3.22)
 project(mlgo_examples LANGUAGES C CXX)
 
