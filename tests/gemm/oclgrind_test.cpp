@@ -145,7 +145,7 @@ TEST_P(OclgrindPath, IsClean) {
   }
   pretend_to_be(choice.launch.kernel == Kernel::Cached ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU);
   // There are 16 variants. Each path and type starts at another, so that a few turns meet them all.
-  for (unsigned turn = 0; turn < setting("MLGO_TEST_CASES", 1); ++turn) {
+  for (unsigned turn = 0; turn < setting("MLGO_TEST_CASES", 2); ++turn) {
     const unsigned variant = 7 * turn + 3 * index + 5 * unsigned(dtype);
     Case tried = small_case(dtype, (variant & 1) != 0);
     tried.problem.a.transposed = (variant & 2) != 0;

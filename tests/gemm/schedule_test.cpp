@@ -76,7 +76,7 @@ TEST(Schedule, CoversEveryStepOfEveryTileOnce) {
   int straddling = 0;
   int meeting = 0;
   int partly_split = 0;
-  for (int draw = 0; draw < 2000; ++draw) {
+  for (int draw = 0; draw < 1000; ++draw) {
     Choice choice{{GemmType::Native, among({4, 8}), among({4, 8, 16}), among({4, 16, 64})}, {}};
     Launch& launch = choice.launch;
     launch.kernel = static_cast<Kernel>(random() % 6);

@@ -162,7 +162,6 @@ using mlgo::testing::Wiretap;
     return DRIVER(clRelease##kind)(handle); \
   }
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 COUNT_REFERENCES(Context, cl_context)
 COUNT_REFERENCES(CommandQueue, cl_command_queue)
 COUNT_REFERENCES(MemObject, cl_mem)
@@ -264,4 +263,3 @@ cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint count, const 
 
 cl_int clFlush(cl_command_queue queue) { return CALL(clFlush, queue); }
 cl_int clFinish(cl_command_queue queue) { return CALL(clFinish, queue); }
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
