@@ -149,7 +149,8 @@ class TuneVerb : public Verb {
                               const Device& device) const {
     ProgressLine line;
     tuning::ProcessCrew crew(workers);
-    const std::uint32_t side = device.is_gpu ? 768 : 256;
+    // Large enough that launching and waking threads play little part in its time.
+    const std::uint32_t side = !device.is_gpu ? 512 : device.compute_units < 40 ? 768 : 2048;
     return tuning::tune(ledger, crew, journal,
                         {mode_.second,
                          tuning::suits,
