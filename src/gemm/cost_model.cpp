@@ -13,8 +13,8 @@ namespace {
 constexpr double kBytesPerClock = 24;  // From L2 to one compute unit.
 constexpr double kLatency = 800;       // Of a load from memory.
 constexpr double kLoneGroupSlowdown = 1.25;
-constexpr double kKernelGap = 4000;  // Between two kernels on the device.
-constexpr double kEnqueue = 9000;    // On the host, which bounds short kernels.
+constexpr double kKernelGap = 4000;     // Between two kernels on the device.
+constexpr double kTwoLaunches = 19000;  // What the host needs for them, beyond one short kernel.
 
 double products_per_clock(Kernel kernel, DataType dtype) {
   if (!uses_tensor_cores(kernel)) return 100;
@@ -27,14 +27,18 @@ double parts(const abi::Schedule& schedule) { return 1.0 * schedule.steps / sche
 
 CostModel::CostModel(const Launch& launch, const Tiling& tiling, const Shape& shape, DataType dtype,
                      std::uint32_t compute_units)
-    : units_(compute_units), resident_(std::max(launch.resident, 1U)), can_meet_(uses_ptx(launch)) {
+    : units_(compute_units),
+      resident_(std::max(launch.resident, 1U)),
+      can_meet_(uses_ptx(launch) && shape.n % 4 == 0) {
   const double rows = std::min(tiling.rows, shape.m);
   const double columns = std::min(tiling.columns, shape.n);
   const double products = 1.0 * tiling.rows * tiling.columns * tiling.depth;
   const double bytes = (rows + columns) * tiling.depth * element_bytes(dtype);
+  // Products that keep the tensor cores busy find more of their operands nearby.
+  const bool is_busy = uses_tensor_cores(launch.kernel) && rows >= 64 && columns >= 64;
+  const double copying = bytes / (kBytesPerClock * (is_busy ? 1.5 : 1));
   sum_bytes_ = rows * columns * kSumBytes;
-  shared_step_ =
-      std::max(products / products_per_clock(launch.kernel, dtype), bytes / kBytesPerClock);
+  shared_step_ = std::max(products / products_per_clock(launch.kernel, dtype), copying);
   lone_step_ = std::max(shared_step_ * (resident_ > 1 ? kLoneGroupSlowdown : 1),
                         kLatency / (tiling.stages - 1));
 }
@@ -60,7 +64,7 @@ double CostModel::with_meeting(const abi::Schedule& schedule) const {
 double CostModel::with_combining(const abi::Schedule& schedule) const {
   const double bytes = parts(schedule) * split_tiles(schedule) * sum_bytes_;
   const double adding = kLatency * parts(schedule) / 8 + bytes / (units_ * kBytesPerClock);
-  return std::max(multiplying(schedule) + kKernelGap + adding, 2 * kEnqueue - kKernelGap);
+  return std::max(multiplying(schedule) + kKernelGap + adding, kTwoLaunches);
 }
 
 bool CostModel::should_meet(const abi::Schedule& schedule) const {

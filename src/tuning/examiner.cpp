@@ -14,6 +14,7 @@ using measurements::median;
 
 constexpr std::size_t kSamples = 64;
 constexpr double kContends = 1.25;  // Times the best. Slower candidates are not timed again.
+constexpr double kSurprising = 1.1;
 constexpr double kFarBehind = 2;
 
 /// Memory that runs out says nothing about the candidate on other shapes.
@@ -117,6 +118,10 @@ Outcome Examiner::measure(const Trial& trial) try {
 
   const double likely_us = trial.expected_us > 0 ? std::min(first_us, trial.expected_us) : first_us;
   std::vector<double> times = {time_batch(call, likely_us)};
+  // One hiccup of the host can double a short batch, and a loser gets no other chance.
+  if (!is_long && trial.expected_us > 0 && times.front() > kSurprising * trial.expected_us) {
+    times.front() = std::min(times.front(), time_batch(call, likely_us));
+  }
   // The check's copy of B may have been in the cache.
   if (credible && is_long && trial.workload.rhs_copies == 1) times.push_back(first_us);
   // A first batch of too few calls can make a contender look slow.
