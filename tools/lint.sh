@@ -20,7 +20,7 @@ tidy() {
   local build="$PWD/build/lint" folder
   cmake -S . -B "$build" -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON \
     -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DMLGO_BUILD_PYTHON=ON -DMLGO_BUILD_EXAMPLES=ON \
-    -DCMAKE_CXX_STANDARD=17 >/dev/null || return
+    -DCMAKE_CXX_EXTENSIONS=OFF >/dev/null || return
   for folder in "${folders[@]}"; do
     folder=$(realpath "$folder")
     sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$build/compile_commands.json" |

@@ -12,7 +12,8 @@ export MLGO_CACHE_DIR="$PWD/build/kernel-cache"
 
 # The kernel tests spend minutes in the driver's compiler, on one core, so pytest runs meanwhile.
 status=0
-ctest --test-dir "$MLGO_BUILD_DIR" --output-on-failure --no-tests=error &>build/ctest.log &
+ctest --test-dir "$MLGO_BUILD_DIR" --output-on-failure --no-tests=error \
+  --parallel "$CMAKE_BUILD_PARALLEL_LEVEL" &>build/ctest.log &
 pytest --quiet --numprocesses="$CMAKE_BUILD_PARALLEL_LEVEL" --dist=loadfile || status=1
 echo "Waiting for the C++ tests" >&2
 wait $! || status=1
