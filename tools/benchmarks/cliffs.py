@@ -1,6 +1,6 @@
 """Looks for cliffs: how much longer a product takes with one more row or column, or at M = 8.
 
-Usage: python tools/benchmarks/cliffs.py [MLGO_PROGRAM [OPTIONS FOR mlgo bench...]]
+Usage: python tools/benchmarks/cliffs.py [PROGRAM [OPTIONS FOR mlgo bench...]]
 """
 
 import json
