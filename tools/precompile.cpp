@@ -3,7 +3,6 @@
 #include <iostream>
 
 #include "device_options.hpp"
-#include "heuristics/text.hpp"
 #include "json.hpp"
 #include "progress.hpp"
 #include "tuning/clock.hpp"
@@ -11,36 +10,22 @@
 namespace mlgo::cli {
 namespace {
 
-Activation parse_activation(const std::string& text) {
-  constexpr std::pair<std::string_view, Activation> kNames[] = {{"none", Activation::None},
-                                                                {"relu", Activation::Relu},
-                                                                {"clamp", Activation::Clamp},
-                                                                {"gelu", Activation::Gelu},
-                                                                {"silu", Activation::Silu}};
-  for (const auto& [name, activation] : kNames) {
-    if (heuristics::equal_ignoring_case(text, name)) return activation;
-  }
-  throw UsageError("expected none, relu, clamp, gelu or silu, saw " + heuristics::quote(text));
-}
-
 class PrecompileVerb : public Verb {
  public:
   void declare(Parameters& parameters) override {
     parameters.flag("--transpose-a", like_.a.transposed, "For an A that is stored transposed");
     parameters.flag("--transpose-b", like_.b.transposed, "For a B that is stored transposed");
     parameters.flag("--column-major", column_major_, "For column-major matrices");
-    parameters
-        .add(
-            "--activation",
-            [this](const std::string& text) { like_.activation = parse_activation(text); },
-            "none (default), relu, clamp, gelu or silu")
-        .value("NAME");
+    parameters.flag("--requantize", like_.requantize, "For QASYMM8 with uint8 results");
     options_.declare(parameters);
     parameters.json(json_);
   }
 
   ExitStatus run() override {
     like_.dtype = options_.dtype;
+    if (like_.requantize && like_.dtype != DataType::QASYMM8) {
+      throw UsageError("--requantize needs --dtype qasymm8");
+    }
     like_.order = column_major_ ? Order::ColumnMajor : Order::RowMajor;
     const Runtime runtime(options_.runtime);
     std::cerr << "Building for " << runtime.device().name << '\n';

@@ -112,6 +112,7 @@ def test_run_verifies_every_element_and_names_its_choice():
         (("run", 1, 2, 3, "--launch", LAUNCH), 2, "--launch needs --config"),
         (("run", 1, 2, 3, "--config", "Native:{m0: 99, n0: 4, k0: 1, }"), 1, "m0"),
         (("run", 2_000_000_000, 2_000_000_000, 1), 1, "the device's limit"),
+        (("precompile", "--requantize"), 2, "needs --dtype qasymm8"),
         (("bench", "--against", "mkl"), 2, "clblast, cublas, openblas, f32 or untransposed"),
         (("bench", "--shapes", "s.csv", "--min-gflop", 1), 1, "no shape is left"),
         (("bench", "--shapes", "my.mlgo"), 1, "my.mlgo:"),
