@@ -35,7 +35,7 @@ def read(folder: Path) -> dict[tuple[str, str], list[Race]]:
         run, file = path.stem.split(".")
         for row in json.loads(path.read_text())["rows"]:
             m, n, k, b = (row[size] for size in "mnkb")
-            shape = f"{m}×{n}×{k}" + (f"×{b}" if b > 1 else "")  # noqa: RUF001
+            shape = f"{m}×{n}×{k}" + (f"×{b}" if b > 1 else "")
             ours = row["us"].pop("mlgo")
             for peer, us in row["us"].items():
                 race = Race(file, row["class"], shape, 2 * m * n * k * b, us, us / ours)
@@ -51,7 +51,9 @@ def print_table(races: dict[tuple[str, str], list[Race]]) -> None:
         groups = [[race for race in each if race.file == file] for file in files]
         groups += [[race for race in each if race.kind == kind] for kind in _CLASSES]
         groups.append([race for race in each if race.peer_us > _HEAVY_US])
-        means = [f"{geometric_mean(r.gain for r in group):.2f}" if group else "" for group in groups]
+        means = [
+            f"{geometric_mean(r.gain for r in group):.2f}" if group else "" for group in groups
+        ]
         worst = min(each, key=lambda race: race.gain)
         print(f"| {' | '.join([run, peer, *means])} | {worst.gain:.2f}, {worst.shape} |")
 
