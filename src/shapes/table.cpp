@@ -33,7 +33,9 @@ std::string Table::to_csv() const {
     text.append(note_count - notes.size(), ',') += '\n';
   };
   std::vector<std::string> names = note_names_;
-  names.resize(note_count, "note");
+  names.resize(note_count);
+  // A reader drops empty cells at the end of a line, so every column needs a name.
+  std::replace(names.begin(), names.end(), std::string(), std::string("note"));
   end_line(names);
   for (std::size_t i = 0; i < entries_.size(); ++i) {
     for (const std::uint32_t size : key_of(entries_[i].shape)) text += std::to_string(size) + ',';
