@@ -9,7 +9,9 @@
 #include "heuristics/names.hpp"
 #include "measurements/combine.hpp"
 #include "measurements/format.hpp"
+#include "measurements/modest.hpp"
 #include "python/bindings.hpp"
+#include "selection/chain.hpp"
 
 namespace mlgo::python {
 namespace {
@@ -183,6 +185,14 @@ void bind_training(py::module_& module) {
   module.attr("FEATURES") = heuristics::kFeatures.names;
   module.attr("GEMM_TYPES") = heuristics::kGemmTypes.names;
   module.attr("DATA_TYPES") = heuristics::kDataTypes.names;
+  py::list families;
+  for (const GemmType family : heuristics::kFamilies) families.append(to_string(family));
+  module.attr("FAMILIES") = families;
+  module.attr("LARGEST_SIZE") = heuristics::kMaxInteger;
+  module.attr("DEFAULT_IP") = selection::kDefaultIp;
+  module.attr("MODEST_LOCAL_BYTES") = measurements::kModestLocalBytes;
+  module.attr("MODEST_WORK_GROUP") = measurements::kModestWorkGroup;
+  module.def("is_modest", measurements::is_modest);
   module.def("features", features);
   module.def("choose_all", choose_all);
   module.def("assemble", assemble);

@@ -4,15 +4,16 @@
 #include <map>
 
 #include "gemm/choice_traits.hpp"
+#include "measurements/modest.hpp"
 
 namespace mlgo::tuning {
 namespace {
 
 using Queue = std::pair<RhsUse, std::vector<Choice>>;
 
-/// The limits that `mlgo defaults` holds candidates to.
 bool is_modest(const gemm::ChoiceTraits& traits) {
-  return traits.portable && traits.local_memory_bytes <= 16 * 1024 && traits.work_group_size <= 64;
+  return measurements::is_modest(traits.portable, traits.local_memory_bytes,
+                                 traits.work_group_size);
 }
 
 /// The distinct choices, those that serve the most shapes first.

@@ -67,7 +67,14 @@ class DeviceResults(TypedDict):
 FEATURES: list[str]
 GEMM_TYPES: list[str]
 DATA_TYPES: list[str]
+# As a Choice names them, in the order of GEMM_TYPES.
+FAMILIES: list[str]
+LARGEST_SIZE: int
+DEFAULT_IP: str
+MODEST_LOCAL_BYTES: int
+MODEST_WORK_GROUP: int
 
+def is_modest(portable: bool, local_bytes: int, work_group: int, /) -> bool: ...
 def features(shapes: ArrayLike, /) -> NDArray[np.float32]: ...
 def choose_all(
     trees: Heuristics, ip: str, dtype: str, rhs: str, shapes: ArrayLike, /

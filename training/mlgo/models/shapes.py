@@ -9,6 +9,7 @@ from itertools import product
 
 import numpy as np
 
+from mlgo._core import LARGEST_SIZE
 from mlgo._errors import Error
 from mlgo._optional import needs
 from mlgo.models.inference import Sizes, dimension_names
@@ -21,7 +22,6 @@ with needs("onnx", "reading a model"):
 Shape = tuple[int, int, int, int]
 
 _log = logging.getLogger("mlgo")
-_LARGEST_SIZE = 2**31 - 1
 #: For each operator, the input that is its right-hand side.
 _MATMULS = {"MatMul": 1, "MatMulInteger": 1, "QLinearMatMul": 3}
 _CONVOLUTIONS = {"Conv": 1, "ConvInteger": 1, "QLinearConv": 3}
@@ -43,8 +43,8 @@ def model_shapes(
     for name, sizes in choices.items():
         if name not in free:
             raise Error(f"{model} has no dimension '{name}'. It has: {', '.join(free) or 'none'}")
-        if not sizes or not all(isinstance(n, int) and 0 <= n <= _LARGEST_SIZE for n in sizes):
-            raise Error(f"'{name}' must be a whole number from 0 to {_LARGEST_SIZE}, not {sizes}")
+        if not sizes or not all(isinstance(n, int) and 0 <= n <= LARGEST_SIZE for n in sizes):
+            raise Error(f"'{name}' must be a whole number from 0 to {LARGEST_SIZE}, not {sizes}")
     unset = [name for name in free if name not in choices]
 
     shapes: Counter[Shape] = Counter()
@@ -102,8 +102,8 @@ def _checked_shape(node: onnx.NodeProto, sizes: Sizes, place: str) -> Shape | No
     except (IndexError, ValueError, ZeroDivisionError) as error:
         operands = " and ".join(str(sizes.of(name)) for name in node.input)
         raise Error(f"{place}: inputs of {operands} do not fit together") from error
-    if shape and max(shape) > _LARGEST_SIZE:
-        raise Error(f"{place}: {shape} has a size above the limit of {_LARGEST_SIZE}")
+    if shape and max(shape) > LARGEST_SIZE:
+        raise Error(f"{place}: {shape} has a size above the limit of {LARGEST_SIZE}")
     return shape
 
 

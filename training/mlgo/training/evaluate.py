@@ -8,12 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlgo import _core
-from mlgo._core import Heuristics
+from mlgo._core import DEFAULT_IP, Heuristics
 from mlgo._errors import Error
 from mlgo.training.files import Inputs, StrPath, as_paths
 from mlgo.training.readers import read_timings
 from mlgo.training.score import Outcome, Score
-from mlgo.training.tasks import DEFAULT_IP
 from mlgo.training.timings import Timings, one_line
 
 _log = logging.getLogger("mlgo")

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from mlgo._core import LARGEST_SIZE
 from mlgo.training.arrays import Floats, Ints
 
 _SPREAD_OCTAVES = 1.1
-_LARGEST_SIZE = 2**31 - 1
 
 
 def alignment(sizes: Ints) -> Ints:
@@ -26,4 +26,4 @@ def draw_probes(shapes: Ints, weights: Floats, total: int, rng: np.random.Genera
 
     way = rng.choice(4, parents.shape, p=[0.2, 0.15, 0.15, 0.5])
     probes = np.choose(way, [parents, borrowed, doubled_or_halved, nudged])
-    return np.asarray(np.clip(probes, 1, _LARGEST_SIZE), np.int64)
+    return np.asarray(np.clip(probes, 1, LARGEST_SIZE), np.int64)

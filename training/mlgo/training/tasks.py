@@ -4,15 +4,11 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from mlgo._core import DEFAULT_IP, MODEST_LOCAL_BYTES, MODEST_WORK_GROUP, is_modest
 from mlgo._errors import Error
 from mlgo.training.merge import merged, relative
 from mlgo.training.options import Options
-from mlgo.training.timings import Candidate, Device, Timings
-
-DEFAULT_IP = "default"
-#: What the smallest devices that we expect to meet offer.
-_MOST_LOCAL_BYTES = 16 * 1024
-_LARGEST_WORK_GROUP = 64
+from mlgo.training.timings import Device, Timings
 
 _log = logging.getLogger("mlgo")
 
@@ -68,19 +64,11 @@ def _task(ip: str, timings: Timings, parts: list[Timings]) -> Task:
     return Task(renamed, tuple(part.device for part in parts))
 
 
-def _is_modest(candidate: Candidate) -> bool:
-    return (
-        candidate.portable
-        and candidate.local_bytes <= _MOST_LOCAL_BYTES
-        and candidate.work_group <= _LARGEST_WORK_GROUP
-    )
-
-
 def _only_modest(timings: Timings) -> Timings:
-    keep = [_is_modest(each) for each in timings.candidates]
+    keep = [is_modest(it.portable, it.local_bytes, it.work_group) for it in timings.candidates]
     if not any(keep):
         raise Error(
             f"{timings}: no candidate measured on {timings.device} is portable, with at most "
-            f"{_MOST_LOCAL_BYTES} bytes of local memory and {_LARGEST_WORK_GROUP} work-items"
+            f"{MODEST_LOCAL_BYTES} bytes of local memory and {MODEST_WORK_GROUP} work-items"
         )
     return timings.with_candidates(keep)

@@ -10,12 +10,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlgo._core import Choice
+from mlgo._core import FAMILIES, Choice
 from mlgo._errors import Error
 from mlgo.training.arrays import Floats, Ints, Mask
-
-#: As a Choice names them, in the order of `_core.GEMM_TYPES`.
-FAMILIES = ("Native", "Reshaped_Only_RHS", "Reshaped")
 
 
 def one_line(choice: Choice) -> str:

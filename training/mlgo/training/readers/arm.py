@@ -11,7 +11,7 @@ from typing import Any
 from mlgo import _core
 from mlgo._errors import Error
 from mlgo.training.files import read_bytes
-from mlgo.training.readers.rows import LARGEST_SIZE, ForeignRows
+from mlgo.training.readers.rows import ForeignRows
 
 SUFFIXES = (".gemmtuner_benchmark", ".mlgo_benchmark")
 
@@ -80,7 +80,7 @@ def _read_run(run: Any, ip: str, rows: ForeignRows) -> None:
     if dtype not in _core.DATA_TYPES:
         raise Error(f"unknown data type '{dtype}'")
     shape, values = numbers[:4], numbers[4:]
-    if len(values) != len(names) or not all(1 <= size <= LARGEST_SIZE for size in shape):
+    if len(values) != len(names) or not all(1 <= size <= _core.LARGEST_SIZE for size in shape):
         raise Error(f"expected M,N,K,B,{','.join(names)}, saw '{found[1]}'")
     fields = ", ".join(f"{name}: {value}" for name, value in zip(names, values, strict=True))
     rows.add(ip, dtype, shape, 1, rows.place_of(f"{printed}:{{{fields}}}"), time_us)

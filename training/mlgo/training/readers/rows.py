@@ -9,8 +9,6 @@ import numpy as np
 from mlgo._core import Choice
 from mlgo.training.timings import Candidate, Device, Timings
 
-LARGEST_SIZE = 2**31 - 1
-
 
 class ForeignRows:
     def __init__(self) -> None:

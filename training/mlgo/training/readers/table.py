@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mlgo import _core
 from mlgo._errors import Error, ParseError
-from mlgo.training.readers.rows import LARGEST_SIZE, ForeignRows
+from mlgo.training.readers.rows import ForeignRows
 
 _log = logging.getLogger("mlgo")
 _REQUIRED = ("m", "n", "k", "config", "time_us")
@@ -109,7 +109,7 @@ class _RowParser:
         return time
 
 
-def _whole(row: dict[str, str], name: str, largest: int = LARGEST_SIZE) -> int:
+def _whole(row: dict[str, str], name: str, largest: int = _core.LARGEST_SIZE) -> int:
     cell = row.get(name, "")
     match = _WHOLE.fullmatch(cell)
     if not match or not 1 <= int(match[1]) <= largest:

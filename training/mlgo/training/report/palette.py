@@ -3,8 +3,7 @@
 import colorsys
 from collections.abc import Iterable
 
-from mlgo._core import Choice
-from mlgo.training.timings import FAMILIES
+from mlgo._core import FAMILIES, Choice
 
 NO_ANSWER = "#ffffff"
 FAMILY_COLOURS = dict(zip(FAMILIES, ("#f2b880", "#8fc1e8", "#9bd3a2"), strict=True))
