@@ -3,31 +3,19 @@
 import ctypes.util
 import json
 import math
-import os
 import signal
 import subprocess
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
+from common import PROGRAM, run, split_on_m
 
-PROGRAM = os.environ.get("MLGO_PROGRAM", "mlgo")
 CONFIG = "Native:{m0: 2, n0: 4, k0: 1, }"
 LAUNCH = "kernel=block, lws=4x2"
-TREES = """<header>
-mlgo-version, 1
-gemm-version, [1,2,1]
-ip-type, cpu
-</header>
-<heuristics-table>
-0, cpu, 1, f32, best-performance, static, gemm-config-native, [m,n,k,b]
-</heuristics-table>
-<heuristic, 0>
-b, 0, var, m, <=, num, 100000., 1, 2
-l, 1, gemm-config-native, [2,4,1], kernel=block, lws=4x2
-l, 2, gemm-config-native, [4,4,8], kernel=tiled, stages=3, async=1
-</heuristic>
-"""
+NEEDS_NVIDIA = "[4,4,8], kernel=tiled, stages=3, async=1"
+TREES = split_on_m("100000.", f"[2,4,1], {LAUNCH}", NEEDS_NVIDIA, ip="cpu", ip_type="cpu")
 TUNE = ("tune", "--shapes", "s.csv", "--mode", "rapid", "--rhs", "changing", "-o", "r.jsonl")
 
 
@@ -40,16 +28,7 @@ def folder(tmp_path, monkeypatch):
     Path("s.csv").write_text("m,n,k,b\n3,65,17,1\n33,20,70,3\n127,63,65,1\n")
 
 
-def mlgo(*words, status=0, **environment):
-    result = subprocess.run(
-        [PROGRAM, *map(str, words)],
-        env={**os.environ, **environment},
-        capture_output=True,
-        text=True,
-        timeout=600,
-    )
-    assert result.returncode == status, result.stderr
-    return result
+mlgo = partial(run, PROGRAM)
 
 
 def report(*words):

@@ -2,11 +2,11 @@
 
 import csv
 import json
-import os
-import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
+from common import PROGRAM, run
 
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLE = ROOT / "tests/heuristics/version1.mlgo"
@@ -17,22 +17,10 @@ needs_conformance = pytest.mark.skipif(
 
 
 @pytest.fixture
-def mlgo(tmp_path):
+def mlgo(tmp_path, monkeypatch):
     """Runs the program with no OpenCL platform in sight, and checks its exit status."""
-    inherited = {name: value for name, value in os.environ.items() if name != "MLGO_FILE"}
-
-    def run(*words, status=0, **environment):
-        result = subprocess.run(
-            [os.environ.get("MLGO_PROGRAM", "mlgo"), *map(str, words)],
-            env={**inherited, "OCL_ICD_VENDORS": str(tmp_path), **environment},
-            capture_output=True,
-            text=True,
-            timeout=60,
-        )
-        assert status in (None, result.returncode), result.stderr
-        return result
-
-    return run
+    monkeypatch.delenv("MLGO_FILE", raising=False)
+    return partial(run, PROGRAM, OCL_ICD_VENDORS=str(tmp_path))
 
 
 @needs_conformance

@@ -3,35 +3,18 @@
 import os
 import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
+import common
 import pytest
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples"
-TREES = """<header>
-gemm-version, [1,2,1]
-ip-type, gpu
-</header>
-<heuristics-table>
-0, g76, 8, f32, best-performance, static, gemm-config-native, [m,n,k,n]
-</heuristics-table>
-<heuristic, 0>
-b, 0, var, m, <=, num, 16., 1, 2
-l, 1, gemm-config-native, [1,4,8]
-l, 2, gemm-config-native, [4,4,4]
-</heuristic>
-"""
 
 
 def run(*command, **environment):
-    done = subprocess.run(
-        command, env=os.environ | environment, capture_output=True, text=True, check=False
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+    return common.run(*command, **environment).stdout
 
 
 def build(source, folder, *options):
@@ -72,7 +55,7 @@ def test_a_c_program_builds_with_pkg_config(prefix, tmp_path):
     ids=["find_package", "add_subdirectory"],
 )
 def test_the_heuristics_library_needs_no_opencl(prefix, tmp_path, bring_in):
-    (tmp_path / "my.mlgo").write_text(TREES)
+    (tmp_path / "my.mlgo").write_text(common.split_on_m())
     (tmp_path / "CMakeLists.txt").write_text(
         f"""cmake_minimum_required(VERSION 3.22)
         project(own_kernels CXX)

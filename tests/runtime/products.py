@@ -1,4 +1,5 @@
 import numpy as np
+from common import native_trees
 
 _rng = np.random.default_rng(7)
 
@@ -15,16 +16,5 @@ def assert_same(actual, expected):
 def native_file(folder, ip, leaf):
     """A plain file in which every shape gets one Native config."""
     path = folder / "native.mlgo"
-    path.write_text(
-        f"""<header>
-        gemm-version, [1,2,1]
-        ip-type, gpu
-        </header>
-        <heuristics-table>
-        0, {ip}, 1, f32, best-performance, static, gemm-config-native, [m,n,k,n]
-        </heuristics-table>
-        <heuristic, 0>
-        l, 0, gemm-config-native, {leaf}
-        </heuristic>"""
-    )
+    path.write_text(native_trees(f"l, 0, gemm-config-native, {leaf}", ip))
     return path

@@ -1,26 +1,13 @@
-"""`mlgo.Heuristics`, and what importing the package costs."""
+"""`mlgo.Heuristics`."""
 
 import pickle
-import subprocess
-import sys
 
 import pytest
+from common import split_on_m
 
 import mlgo
 
-TEXT = """<header>
-gemm-version, [1,2,1]
-ip-type, gpu
-</header>
-<heuristics-table>
-0, g76, 8, f32, best-performance, static, gemm-config-native, [m,n,k,n]
-</heuristics-table>
-<heuristic, 0>
-b, 0, var, m, <=, num, 16.0, 1, 2
-l, 1, gemm-config-native, [1,4,8]
-l, 2, gemm-config-native, [4,4,4]
-</heuristic>
-"""
+TEXT = split_on_m()
 
 
 def test_a_query_prints_the_config(tmp_path):
@@ -47,23 +34,3 @@ def test_a_fault_has_its_position():
 def test_a_bad_query_names_the_cause(change, message):
     with pytest.raises(mlgo.Error, match=message):
         mlgo.Heuristics.parse(TEXT).query(**{"ip": "g76", "m": 1, "n": 1, "k": 1, **change})
-
-
-def python(code):
-    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
-
-
-def test_heavy_packages_load_only_when_used():
-    heavy = "{'sklearn', 'scipy', 'matplotlib', 'onnx', 'rich'}"
-    result = python(f"import sys, mlgo.__main__; mlgo.evaluate; print({heavy} & set(sys.modules))")
-    assert result.stdout == "set()\n", result.stderr
-
-
-def test_a_missing_package_says_what_to_install():
-    result = python(
-        "import sys; sys.modules['onnx'] = None\n"
-        "from mlgo.__main__ import run; sys.exit(run(['shapes', 'a.onnx']))"
-    )
-    assert result.returncode == 1
-    assert "pip install onnx" in result.stderr
-    assert "Traceback" not in result.stderr

@@ -7,7 +7,7 @@ import pytest
 from made_up import LARGE, PACKED, RESHAPED, SMALL, ask
 
 import mlgo
-from mlgo.training.readers import read_timings
+from mlgo._training.readers import read_timings
 
 TABLE = f"""ip,dtype,m,n,k,b,config,time_us
 g76,f32,1,768,768,1,"{SMALL}",10.5

@@ -6,8 +6,8 @@ from sklearn.tree import DecisionTreeRegressor
 
 import mlgo
 from mlgo import _core
-from mlgo.training.export import to_nodes
-from mlgo.training.tree import Tree
+from mlgo._training.export import to_nodes
+from mlgo._training.tree import Tree
 
 LARGEST = 2**31 - 1
 #: For each feature, a size that it never falls with.

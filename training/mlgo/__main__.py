@@ -5,10 +5,12 @@ import signal
 import sys
 from typing import NoReturn
 
+from mlgo._cli.verbs import VERBS, run_verb
 from mlgo._errors import Error, ParseError
 from mlgo._program import program
-from mlgo.cli.arguments import VERBS, parse
-from mlgo.cli.verbs import run_verb
+
+#: Set for the program. It never hands a verb back, so only this script can meet it again.
+_HANDED_OVER = "_MLGO_HANDED_OVER"
 
 
 def main() -> NoReturn:
@@ -20,7 +22,7 @@ def run(words: list[str]) -> int:
     try:
         if not words or words[0] not in VERBS:
             _become_program(words)
-        run_verb(words[0], parse(words))
+        run_verb(words)
         sys.stdout.flush()
         return 0
     except ParseError as error:
@@ -38,10 +40,15 @@ def run(words: list[str]) -> int:
 
 
 def _become_program(words: list[str]) -> NoReturn:
+    if _HANDED_OVER in os.environ:
+        raise Error(
+            f"{program()} leads back to mlgo's Python script, which would run itself for ever. "
+            "Unset MLGO_PROGRAM, or name the compiled program in it"
+        )
     # Python ignores these, and the program would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
-    os.execv(program(), [program(), *words])
+    os.execve(program(), [program(), *words], {**os.environ, _HANDED_OVER: "1"})
 
 
 def _die_of(number: signal.Signals) -> None:

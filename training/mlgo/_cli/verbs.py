@@ -1,0 +1,138 @@
+"""Runs each verb and prints its result. Each imports only what it needs."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import mlgo
+from mlgo import _core
+from mlgo._cli import arguments as takes
+from mlgo._cli.console import messages, progress_bar
+from mlgo._errors import Error
+from mlgo._training.files import check_output
+
+if TYPE_CHECKING:
+    from mlgo._training.trainer import Trained
+
+#: What a verb prints with `--json`, and without.
+Result = tuple[Any, str]
+
+
+def run_verb(words: list[str]) -> None:
+    declare, action = VERBS[words[0]]
+    arguments = takes.parse(declare, words)
+    wants_json = arguments.pop("json", False)
+    with messages():
+        data, text = action(**arguments)
+    if wants_json or text:
+        print(json.dumps(data, indent=2) if wants_json else text)
+
+
+def _train(**arguments: Any) -> Result:
+    with progress_bar("Training") as progress:
+        return _trained(mlgo.train(progress=progress, **arguments), arguments["output"])
+
+
+def _defaults(**arguments: Any) -> Result:
+    with progress_bar("Training") as progress:
+        return _trained(mlgo.defaults(progress=progress, **arguments), arguments["output"])
+
+
+def _learn(**arguments: Any) -> Result:
+    with progress_bar("Training") as progress:
+        learned = mlgo.learn(progress=progress, **arguments)
+    data, text = _trained(learned, arguments["output"])
+    data["measurements"] = str(learned.measurements)
+    data["verified"] = learned.verified
+    data["gains"] = [{**asdict(gain), "is_better": gain.is_better} for gain in learned.gains]
+    lines = [
+        f"{text}, from {learned.measurements}",
+        f"Verified {learned.verified} kernels on the device",
+        *(
+            f"{'Gain over' if gain.is_better else 'No better than'} the trees in use, "
+            f"{gain.rhs} RHS: {gain.geomean:.2f}x in geomean, on {gain.shapes} shapes"
+            for gain in learned.gains
+        ),
+    ]
+    return data, "\n".join(lines)
+
+
+def _trained(trained: Trained, output: str | Path) -> Result:
+    lines = []
+    for each in trained.sets:
+        layout = f", RHS layout {each.layout}" if each.layout else ""
+        lines += [
+            f"{each.ip} {each.dtype}, {each.rhs} RHS, from {' and '.join(each.devices)}",
+            f"  {each.kernels} of {each.candidates} kernels, {each.leaves} leaves{layout}",
+            f"  ceiling:         geomean {each.ceiling:.2%}, with perfect trees for these kernels",
+            f"  trained shapes:  {each.trained}",
+            f"  cross-validated: {each.cross_validated or 'skipped'}",
+        ]
+    data = {"file": str(output), "sets": [asdict(each) for each in trained.sets]}
+    return data, "\n".join([*lines, f"Wrote {output}"])
+
+
+def _evaluate(**arguments: Any) -> Result:
+    evaluation = mlgo.evaluate(**arguments)
+    if evaluation.geomean is None:
+        raise Error(f"none of the file's choices was measured, on {evaluation.shapes} shapes")
+    lines = [
+        f"{each.ip} {each.dtype}, {each.rhs} RHS, on {each.device}: {each.score}"
+        for each in evaluation.sets
+    ]
+    if len(lines) > 1:
+        lines.append(f"In all: {evaluation}")
+    return asdict(evaluation), "\n".join(lines)
+
+
+def _report(**arguments: Any) -> Result:
+    mlgo.report(**arguments)
+    return None, f"Wrote {arguments['output']}"
+
+
+def _shapes(model: str, dim: Sequence[tuple[str, list[int]]] = (), output: str = "") -> Result:
+    check_output(output or None, [Path(model)])
+    dims: dict[str, list[int]] = {}
+    for name, sizes in dim:
+        dims.setdefault(name, []).extend(sizes)
+    columns = ("m", "n", "k", "b", "count")
+    rows = [(*shape, count) for shape, count in mlgo.model_shapes(model, dims).items()]
+    text = "\n".join(",".join(map(str, row)) for row in [columns, *rows])
+    if output:
+        _core.replace_file(output, text + "\n")
+        text = f"Wrote {len(rows)} shapes to {output}"
+    return [dict(zip(columns, row, strict=True)) for row in rows], text
+
+
+def _rebuild(folder: Path, check: bool = False) -> Result:
+    from mlgo._training import rebuild
+
+    with progress_bar("Training") as progress:
+        if not check:
+            for output, trained in rebuild.rebuild(folder, progress):
+                print(_trained(trained, output)[1], flush=True)
+            return None, ""
+        comparisons = list(rebuild.check(folder, progress))
+    for each in comparisons:
+        print(f"{each.name}\n  kept:    {each.kept}\n  rebuilt: {each.rebuilt}")
+    if stale := [each.name for each in comparisons if not each.agrees]:
+        raise Error(
+            f"these trees do not score as rebuilt ones do: {'; '.join(stale)}. "
+            f"Run: mlgo rebuild {folder}"
+        )
+    return None, "Every file scores as a rebuilt one does."
+
+
+VERBS: dict[str, tuple[takes.Declare, Callable[..., Result]]] = {
+    "learn": (takes.learn, _learn),
+    "train": (takes.train, _train),
+    "evaluate": (takes.evaluate, _evaluate),
+    "defaults": (takes.defaults, _defaults),
+    "report": (takes.report, _report),
+    "shapes": (takes.shapes, _shapes),
+    "rebuild": (takes.rebuild, _rebuild),
+}

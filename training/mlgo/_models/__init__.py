@@ -1,0 +1,1 @@
+"""The GEMM shapes of ONNX models."""

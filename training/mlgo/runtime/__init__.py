@@ -1,1 +1,0 @@
-"""Matrix products on an OpenCL device. Import its classes from `mlgo` itself."""

@@ -1,1 +1,0 @@
-"""From measurements to trees. Import its functions from `mlgo` itself."""
