@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <iostream>
 
 #include "device_trees.hpp"
 #include "gemm/choice_traits.hpp"
+#include "gemm/probes.hpp"
 #include "json.hpp"
 #include "measurements/format.hpp"
 #include "progress.hpp"
@@ -16,6 +18,16 @@ namespace {
 using tuning::Outcome;
 using tuning::Status;
 using tuning::Trial;
+
+/// The distinct leaves, as a runtime would run them.
+std::vector<Choice> choices_in(const selection::Selector& trees, DataType dtype, RhsUse rhs) {
+  std::vector<Choice> choices;
+  for (const Choice& leaf : trees.leaves(dtype, rhs)) {
+    const Choice choice = gemm::ptx_is_allowed() ? leaf : gemm::plainest(leaf);
+    if (std::count(choices.begin(), choices.end(), choice) == 0) choices.push_back(choice);
+  }
+  return choices;
+}
 
 class SelftestVerb : public Verb {
  public:
@@ -39,6 +51,7 @@ class SelftestVerb : public Verb {
                             {"ip", device.ip},
                             {"platform", device.platform},
                             {"driver", device.driver},
+                            {"dtype", to_string(options_.dtype)},
                             {"heuristics", origin},
                             {"passed", passed_},
                             {"failed", failed_},
@@ -47,10 +60,11 @@ class SelftestVerb : public Verb {
     } else {
       std::cout << fmt::format(
           "mlgo {}\nDevice: {} ({}, {})\nDriver: {} {}\nHeuristics: {}\n{}"
-          "{}: {} leaves are right on {} ragged shapes, {} failed and {} are passed over, in {}\n",
+          "{}: {} {} leaves are right on {} ragged shapes, {} failed and {} are passed over, in "
+          "{}\n",
           MLGO_VERSION, device.name, device.ip, device.family, device.platform, device.driver,
-          origin, details_, passed ? "PASSED" : "FAILED", passed_, tuning::ragged_shapes().size(),
-          failed_, leaves_.size() - passed_ - failed_,
+          origin, details_, passed ? "PASSED" : "FAILED", passed_, to_string(options_.dtype),
+          tuning::ragged_shapes().size(), failed_, leaves_.size() - passed_ - failed_,
           duration_text(tuning::wall_seconds() - start));
     }
     return passed ? kDone : kFailed;
@@ -60,7 +74,7 @@ class SelftestVerb : public Verb {
   void verify(const Device& device, const selection::Selector& trees) {
     std::vector<Trial> trials;
     for (const RhsUse rhs : {RhsUse::Changing, RhsUse::Constant}) {
-      for (const Choice& choice : trees.leaves(options_.dtype, rhs)) {
+      for (const Choice& choice : choices_in(trees, options_.dtype, rhs)) {
         const Trial trial{choice, rhs, {{}, options_.dtype}};
         // The runtime would pass over such a leaf too.
         if (const auto objection = gemm::objection_to(choice, options_.dtype, device)) {

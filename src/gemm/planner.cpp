@@ -23,11 +23,6 @@ RhsUse use_of(const Job& job) { return job.weights ? RhsUse::Constant : RhsUse::
 
 constexpr const char* kPtxIsOff = "inline PTX is turned off";
 
-Choice plainest(Choice choice) {
-  while (uses_ptx(choice.launch)) choice = one_step_plainer(choice);
-  return choice;
-}
-
 std::string describe(const Choice& choice) {
   return to_string(choice.config) + " with " + to_string(choice.launch);
 }

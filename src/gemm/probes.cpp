@@ -62,4 +62,9 @@ Choice one_step_plainer(Choice choice) {
   return choice;
 }
 
+Choice plainest(Choice choice) {
+  while (uses_ptx(choice.launch)) choice = one_step_plainer(choice);
+  return choice;
+}
+
 }  // namespace mlgo::gemm

@@ -30,5 +30,7 @@ class Probes {
 /// The nearest choice that asks less of the driver: from `wgmma` to `mma`, and from there, or from
 /// `async=1`, to plain OpenCL C.
 Choice one_step_plainer(Choice choice);
+/// Where those steps end. A choice with no inline PTX stays as it is.
+Choice plainest(Choice choice);
 
 }  // namespace mlgo::gemm

@@ -126,6 +126,19 @@ def test_selftest_and_precompile_cover_the_leaves_that_the_device_can_run():
     assert report("precompile")["choices"] >= 2
 
 
+def test_selftest_verifies_the_plain_kernels_that_replace_inline_ptx(monkeypatch):
+    monkeypatch.setenv("MLGO_INLINE_PTX", "0")
+    trees = Path("my.mlgo")
+    trees.write_text(TREES.replace("[4,4,8], kernel=tiled, stages=3", "[2,4,1], lws=4x2"))
+    assert [leaf["status"] for leaf in report("selftest")["leaves"]] == ["ok", "ok"]
+
+
+def test_selftest_fails_with_the_reasons_when_a_leaf_does():
+    summary = mlgo("selftest", status=1, POCL_EXTRA_BUILD_FLAGS="-no-such-option").stdout
+    assert f"unbuildable: {CONFIG} {LAUNCH} (changing RHS)" in summary
+    assert "FAILED: 0 F32 leaves are right on 4 ragged shapes, 2 failed" in summary
+
+
 def test_tune_exits_1_with_the_reasons_when_no_candidate_works():
     result = mlgo(*TUNE, status=1, POCL_EXTRA_BUILD_FLAGS="-no-such-option")
     assert "no candidate works" in result.stderr
