@@ -147,6 +147,8 @@ ExecutorPointer Planner::force(const Job& job, const Choice& choice) const {
     executor->explanation = without_trees(job, choice, "forced by the caller");
     engine_->log.trace(executor->explanation);
     return executor;
+  } catch (const opencl::OutOfMemory&) {
+    throw;
   } catch (const Error& error) {
     throw Error(error.code(), "cannot run " + describe(choice) + ": " + error.what());
   }

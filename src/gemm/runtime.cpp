@@ -155,6 +155,8 @@ std::size_t Runtime::precompile(const Problem& like) const {
       try {
         gemm::rehearse(*state_->engine, state_->planner, like, choice, rhs);
         ++built;
+      } catch (const opencl::OutOfMemory&) {
+        throw;
       } catch (const Error& error) {
         state_->engine->log.warn(error.what());
       }

@@ -63,7 +63,8 @@ std::string describe_status(cl_int status) {
 
 void fail(cl_int status, const std::string& call) {
   const std::string message = call + " failed with " + describe_status(status);
-  if (status == CL_OUT_OF_HOST_MEMORY || status == CL_MEM_OBJECT_ALLOCATION_FAILURE) {
+  if (status == CL_OUT_OF_HOST_MEMORY || status == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
+      status == CL_INVALID_BUFFER_SIZE) {
     throw OutOfMemory(ErrorCode::OpenCL, message);
   }
   throw Error(ErrorCode::OpenCL, message);

@@ -5,6 +5,7 @@
 
 #include "measurements/combine.hpp"
 #include "mlgo/error.hpp"
+#include "opencl/status.hpp"
 #include "shapes/shape.hpp"
 
 namespace mlgo::tuning {
@@ -17,14 +18,10 @@ constexpr double kContends = 1.25;  // Times the best. Slower candidates are not
 constexpr double kSurprising = 1.1;
 constexpr double kFarBehind = 2;
 
-/// Memory that runs out says nothing about the candidate on other shapes.
-bool is_lack_of_memory(const std::string& message) {
-  const auto has = [&](const char* name) { return message.find(name) != std::string::npos; };
-  return has("ALLOCATION_FAILURE") || has("OUT_OF_HOST_MEMORY") || has("INVALID_BUFFER_SIZE");
-}
-
 Outcome failure(const Error& error, Status if_driver_failed) {
-  const bool refused = error.code() != ErrorCode::OpenCL || is_lack_of_memory(error.what());
+  // Memory that runs out says nothing about the candidate on other shapes.
+  const bool refused = error.code() != ErrorCode::OpenCL ||
+                       dynamic_cast<const opencl::OutOfMemory*>(&error) != nullptr;
   return {refused ? Status::Refused : if_driver_failed, error.what()};
 }
 

@@ -1,5 +1,3 @@
-#include <CL/cl_ext.h>
-
 #include <functional>
 
 #include "gemm/fixture.hpp"
@@ -61,6 +59,15 @@ TEST_F(Failures, OfMemoryInABuildAreNotHeldAgainstTheLeaf) {
         EXPECT_EQ(runtime->plan(kSmall).explanation().choice, choice_of(kPanelsLeaf));
         EXPECT_TRUE(multiplies(*runtime, kSmall));
       });
+  EXPECT_THAT(said_, IsEmpty());
+}
+
+TEST_F(Failures, OfMemoryKeepTheirTypeWhenForcingAndPrecompiling) {
+  const Runtime runtime = new_runtime(file_with(kPlainLeaf));
+  spy_.fail("clCreateProgramWithSource", CL_OUT_OF_HOST_MEMORY);
+  EXPECT_THROW(runtime.plan(kSmall, choice_of(kPlainLeaf)), opencl::OutOfMemory);
+  spy_.fail("clCreateBuffer", CL_INVALID_BUFFER_SIZE);
+  EXPECT_THROW(runtime.precompile(), opencl::OutOfMemory);
   EXPECT_THAT(said_, IsEmpty());
 }
 

@@ -33,6 +33,7 @@ TEST_F(ExaminerTest, TellsEachKindOfFaultApart) {
   EXPECT_EQ(verify(kDoesNotBuild).status, Status::Unbuildable);
   EXPECT_EQ(measure(fake_choice(kWrongOn64)).status, Status::Wrong);
   EXPECT_EQ(measure(fake_choice(kRefuses64)).status, Status::Refused);
+  EXPECT_EQ(measure(fake_choice(kLacksMemoryOn64)).status, Status::Refused);
 }
 
 TEST_F(ExaminerTest, AnEarlierCandidatesResultDoesNotPassForTheNextOnes) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "mlgo/error.hpp"
+#include "opencl/status.hpp"
 #include "tuning/examiner.hpp"
 #include "tuning/host_testbed.hpp"
 
@@ -26,6 +27,7 @@ enum Habit : std::uint32_t {
   kCrashesOn64,
   kWrongOn64,
   kRefuses64,
+  kLacksMemoryOn64,
 };
 
 /// A fake kernel takes `time_us` a call, which is given as its `k0`.
@@ -48,6 +50,7 @@ class FakeDevice : public HostTestbed, public Launcher {
     const std::uint32_t habit = trial.choice.config.m0;
     const bool is_64 = trial.workload.shape.m == 64;
     if (habit == kRefuses64 && is_64) throw Error(ErrorCode::Unsupported, "too many rows");
+    if (habit == kLacksMemoryOn64 && is_64) opencl::fail(CL_OUT_OF_HOST_MEMORY, "clCreateBuffer");
     return [=, has_run = false](std::size_t /*turn*/) mutable {
       ++calls;
       clock_us_ += trial.choice.config.k0 + std::exchange(next_delay_us, 0);
