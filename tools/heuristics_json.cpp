@@ -10,9 +10,9 @@ namespace mlgo::cli {
 namespace {
 
 Json query_fields(const Query& query) {
-  return {{"ip", query.ip},     {"dtype", heuristics::kDataTypes[query.dtype]},
-          {"m", query.shape.m}, {"n", query.shape.n},
-          {"k", query.shape.k}, {"b", query.shape.b}};
+  Json json = {{"ip", query.ip}, {"dtype", heuristics::kDataTypes[query.dtype]}};
+  json.update(fields_of(query.shape));
+  return json;
 }
 
 Json path_fields(const Path& path) {
@@ -58,8 +58,7 @@ std::string selection_json(const selection::Selection& selection, bool with_bran
   json["query"] = to_string(explanation.query);
   json["indexes"] = printed(explanation.indexes);
   json["gemm_type"] = to_string(explanation.choice.config.family);
-  json["config"] = to_string(explanation.choice.config);
-  json["launch"] = to_string(explanation.choice.launch);
+  json.update(fields_of(explanation.choice));
   json["origin"] = explanation.origin;
   json["passed_over"] = explanation.passed_over;
   json["fell_back"] = selection.fell_back;

@@ -7,6 +7,7 @@
 #include "heuristics/files.hpp"
 #include "heuristics/text.hpp"
 #include "json.hpp"
+#include "opencl/devices.hpp"
 #include "tune_report.hpp"
 
 namespace mlgo::cli {
@@ -32,14 +33,6 @@ void add(NamedValues& parameters, const std::string& name,
   for (std::size_t i = 0; i < Size; ++i) add(parameters, name + std::to_string(i), values[i]);
 }
 
-std::string platform_text(const Device& device, cl_platform_info which) {
-  cl_platform_id platform = nullptr;
-  std::array<char, 1024> text{};
-  clGetDeviceInfo(device.id, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, nullptr);
-  clGetPlatformInfo(platform, which, text.size() - 1, text.data(), nullptr);
-  return text.data();
-}
-
 Json clblast_fields_of(const Device& device) {
   const char* type = device.is_gpu ? "GPU" : "CPU";
   const std::string architecture =
@@ -51,8 +44,8 @@ Json clblast_fields_of(const Device& device) {
           {"clblast_device_architecture", architecture},
           {"clblast_device_name", device.name},
           {"device", device.name},
-          {"platform_vendor", platform_text(device, CL_PLATFORM_VENDOR)},
-          {"platform_version", platform_text(device, CL_PLATFORM_VERSION)},
+          {"platform_vendor", opencl::platform_text(device.id, CL_PLATFORM_VENDOR)},
+          {"platform_version", opencl::platform_text(device.id, CL_PLATFORM_VERSION)},
           {"device_vendor", device.vendor},
           {"device_type", type},
           {"device_core_clock", std::to_string(device.clock_mhz)},

@@ -9,6 +9,13 @@ namespace {
 
 constexpr std::size_t kMostIdle = 16;
 
+/// True also if the command failed.
+bool has_ended(const cl::Event& event) {
+  cl_int state = CL_QUEUED;
+  opencl::check(event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &state), "clGetEventInfo");
+  return state <= CL_COMPLETE;
+}
+
 }  // namespace
 
 cl::Buffer make_buffer(const cl::Context& context, std::size_t bytes) {
@@ -28,12 +35,6 @@ cl::Image2D make_image(const cl::Context& context, DataType dtype, std::size_t w
                     &status);
   opencl::check(status, "clCreateImage");
   return image;
-}
-
-bool has_ended(const cl::Event& event) {
-  cl_int state = CL_QUEUED;
-  opencl::check(event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &state), "clGetEventInfo");
-  return state <= CL_COMPLETE;
 }
 
 void Scratch::reserve(const cl::Context& context, std::size_t least_bytes) {

@@ -47,7 +47,4 @@ cl::Buffer make_buffer(const cl::Context& context, std::size_t bytes);
 cl::Image2D make_image(const cl::Context& context, DataType dtype, std::size_t width,
                        std::size_t height);
 
-/// True also if the command failed.
-bool has_ended(const cl::Event& event);
-
 }  // namespace mlgo::gemm

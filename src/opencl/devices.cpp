@@ -3,7 +3,6 @@
 #include <CL/cl_ext.h>
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <mutex>
 
@@ -76,14 +75,18 @@ bool matches(const Device& device, std::size_t index, const std::string& wanted)
 
 }  // namespace
 
+std::string platform_text(cl_device_id id, cl_platform_info what) {
+  return text_from(clGetPlatformInfo, "clGetPlatformInfo",
+                   number_of<cl_platform_id>(id, CL_DEVICE_PLATFORM), what);
+}
+
 Device describe_device(cl_device_id id) {
   Device device;
   device.id = id;
   device.name = text_of(id, CL_DEVICE_NAME);
   device.vendor = text_of(id, CL_DEVICE_VENDOR);
   device.driver = text_of(id, CL_DRIVER_VERSION);
-  device.platform = text_from(clGetPlatformInfo, "clGetPlatformInfo",
-                              number_of<cl_platform_id>(id, CL_DEVICE_PLATFORM), CL_PLATFORM_NAME);
+  device.platform = platform_text(id, CL_PLATFORM_NAME);
   device.is_gpu = (number_of<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
   device.compute_units = std::max(1U, number_of<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS));
   device.clock_mhz = number_of<cl_uint>(id, CL_DEVICE_MAX_CLOCK_FREQUENCY);

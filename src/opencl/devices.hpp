@@ -9,8 +9,10 @@
 namespace mlgo::opencl {
 
 Device describe_device(cl_device_id id);
+/// A property of the device's platform.
+std::string platform_text(cl_device_id id, cl_platform_info what);
 
-/// What `find_device` picks among `devices`. Empty text means the best GPU, else the first.
+/// The strongest of `devices` that matches, GPUs first. Empty text matches all.
 Device pick_device(const std::vector<Device>& devices, std::string_view wanted);
 
 /// How to reach an NVIDIA driver that is installed but that the ICD loader does not list, as in

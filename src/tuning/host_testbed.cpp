@@ -3,13 +3,15 @@
 #include <cstring>
 #include <new>
 
+#include "gemm/arithmetic.hpp"
+
 namespace mlgo::tuning {
 
 void HostTestbed::allocate(Operand operand, std::size_t size) {
   constexpr std::size_t kPage = 4096;
   auto& memory = memory_[static_cast<std::size_t>(operand)];
   memory.reset();
-  memory.reset(std::aligned_alloc(kPage, (size + kPage - 1) / kPage * kPage));
+  memory.reset(std::aligned_alloc(kPage, gemm::round_up(size, kPage)));
   if (!memory) throw std::bad_alloc();
 }
 

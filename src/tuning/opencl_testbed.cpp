@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "gemm/host_elements.hpp"
+#include "gemm/scratch.hpp"
 #include "measurements/combine.hpp"
-#include "opencl/status.hpp"
 
 namespace mlgo::tuning {
 namespace {
@@ -20,15 +20,12 @@ kernel void take(global uchar* c, global uchar* samples, ulong first, ulong pitc
   }
 })";
 
-Owned<cl_kernel, clReleaseKernel> build_sampler(const Runtime& runtime) {
+cl::Kernel build_sampler(const cl::Context& context, cl_device_id device) {
   cl_int status = CL_SUCCESS;
-  const char* source = kSamplerSource;
-  const Owned<cl_program, clReleaseProgram> program(
-      clCreateProgramWithSource(runtime.context(), 1, &source, nullptr, &status));
+  const cl::Program program(context, kSamplerSource, false, &status);
   opencl::check(status, "clCreateProgramWithSource");
-  opencl::check(clBuildProgram(program.get(), 1, &runtime.device().id, "", nullptr, nullptr),
-                "clBuildProgram");
-  Owned<cl_kernel, clReleaseKernel> kernel(clCreateKernel(program.get(), "take", &status));
+  opencl::check(clBuildProgram(program(), 1, &device, "", nullptr, nullptr), "clBuildProgram");
+  cl::Kernel kernel(program, "take", &status);
   opencl::check(status, "clCreateKernel");
   return kernel;
 }
@@ -40,13 +37,6 @@ void set_arguments(cl_kernel kernel, const Values&... values) {
 }
 
 }  // namespace
-
-Memory OpenClTestbed::make_buffer(std::size_t size) const {
-  cl_int status = CL_SUCCESS;
-  Memory memory(clCreateBuffer(runtime_.context(), CL_MEM_READ_WRITE, size, nullptr, &status));
-  opencl::check(status, "clCreateBuffer");
-  return memory;
-}
 
 std::vector<PackedRhs> OpenClTestbed::pack(const Workload& workload,
                                            const std::optional<Choice>& forced) {
@@ -84,10 +74,10 @@ double OpenClTestbed::copy_bandwidth() {
   const auto size = static_cast<std::size_t>(
       std::min<std::uint64_t>({device.is_gpu ? 1U << 30 : 256U << 20, device.max_buffer_bytes,
                                device.global_memory_bytes / 16}));
-  const Memory from = make_buffer(size);
-  const Memory to = make_buffer(size);
-  fill(from.get(), 0, size);
-  const Call call = [&](std::size_t /*turn*/) { copy(from.get(), to.get(), 0, size); };
+  const cl::Buffer from = gemm::make_buffer(context_, size);
+  const cl::Buffer to = gemm::make_buffer(context_, size);
+  fill(from(), 0, size);
+  const Call call = [&](std::size_t /*turn*/) { copy(from(), to(), 0, size); };
   time(call, 1);
   std::vector<double> times(5);
   for (double& time_us : times) time_us = time(call, 2);
@@ -97,9 +87,9 @@ double OpenClTestbed::copy_bandwidth() {
 void OpenClTestbed::finish() { opencl::check(clFinish(runtime_.queue()), "clFinish"); }
 
 void OpenClTestbed::allocate(Operand operand, std::size_t size) {
-  Memory& memory = buffers_[static_cast<std::size_t>(operand)];
-  memory.reset();
-  memory = make_buffer(size);
+  cl::Buffer& memory = buffers_[static_cast<std::size_t>(operand)];
+  memory = cl::Buffer();  // First, since both may not fit.
+  memory = gemm::make_buffer(context_, size);
 }
 
 void OpenClTestbed::write(Operand operand, const Bytes& start) {
@@ -125,15 +115,15 @@ void OpenClTestbed::repeat_start(Operand operand, std::size_t size, std::size_t 
 
 void OpenClTestbed::take_samples(const Lattice& lattice) {
   const std::size_t bytes = result_bytes(lattice.count);
-  if (!sampler_) sampler_ = build_sampler(runtime_);
+  if (sampler_() == nullptr) sampler_ = build_sampler(context_, runtime_.device().id);
   if (bytes > samples_size_) {
-    samples_ = make_buffer(bytes);
+    samples_ = gemm::make_buffer(context_, bytes);
     samples_size_ = bytes;
   }
-  set_arguments(sampler_.get(), buffer(Operand::C), samples_.get(), cl_ulong{lattice.first},
+  set_arguments(sampler_(), buffer(Operand::C), samples_(), cl_ulong{lattice.first},
                 cl_ulong{lattice.pitch}, cl_ulong{bytes}, cl_ulong{result_bytes(1)}, kPoison);
   const std::size_t work_items = 256;
-  opencl::check(clEnqueueNDRangeKernel(runtime_.queue(), sampler_.get(), 1, nullptr, &work_items,
+  opencl::check(clEnqueueNDRangeKernel(runtime_.queue(), sampler_(), 1, nullptr, &work_items,
                                        nullptr, 0, nullptr, nullptr),
                 "clEnqueueNDRangeKernel");
 }
@@ -146,11 +136,10 @@ void OpenClTestbed::poison_result(const Lattice& lattice) {
 void OpenClTestbed::read_result(const Lattice& lattice, Bytes& elements) {
   const bool is_sparse = lattice.pitch > 1;
   if (is_sparse) take_samples(lattice);
-  opencl::check(
-      clEnqueueReadBuffer(runtime_.queue(), is_sparse ? samples_.get() : buffer(Operand::C),
-                          CL_TRUE, is_sparse ? 0 : result_bytes(lattice.first), elements.size(),
-                          elements.data(), 0, nullptr, nullptr),
-      "clEnqueueReadBuffer");
+  opencl::check(clEnqueueReadBuffer(runtime_.queue(), is_sparse ? samples_() : buffer(Operand::C),
+                                    CL_TRUE, is_sparse ? 0 : result_bytes(lattice.first),
+                                    elements.size(), elements.data(), 0, nullptr, nullptr),
+                "clEnqueueReadBuffer");
 }
 
 }  // namespace mlgo::tuning

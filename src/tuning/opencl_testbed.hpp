@@ -1,32 +1,24 @@
 #pragma once
 
 #include <array>
-#include <memory>
 #include <optional>
-#include <type_traits>
 #include <vector>
 
 #include "mlgo/runtime.hpp"
+#include "opencl/cl.hpp"
 #include "tuning/testbed.hpp"
 
 namespace mlgo::tuning {
 
-template <typename Handle, cl_int (*Release)(Handle)>
-struct Releaser {
-  void operator()(Handle handle) const { Release(handle); }
-};
-template <typename Handle, cl_int (*Release)(Handle)>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<Handle, Release>>;
-using Memory = Owned<cl_mem, clReleaseMemObject>;
-
 /// A testbed in a runtime's context, on its queue.
 class OpenClTestbed : public Testbed {
  public:
-  OpenClTestbed(const Runtime& runtime, DataType dtype) : Testbed(dtype), runtime_(runtime) {}
+  OpenClTestbed(const Runtime& runtime, DataType dtype)
+      : Testbed(dtype), runtime_(runtime), context_(runtime.context(), true) {}
 
   const Runtime& runtime() const { return runtime_; }
-  cl_mem buffer(Operand operand) const { return buffers_[static_cast<std::size_t>(operand)].get(); }
-  Memory make_buffer(std::size_t size) const;
+  const cl::Context& context() const { return context_; }
+  cl_mem buffer(Operand operand) const { return buffers_[static_cast<std::size_t>(operand)](); }
 
   /// Packs every copy of B, and waits for that.
   std::vector<PackedRhs> pack(const Workload& workload, const std::optional<Choice>& forced = {});
@@ -63,9 +55,10 @@ class OpenClTestbed : public Testbed {
   void take_samples(const Lattice& lattice);
 
   Runtime runtime_;
-  std::array<Memory, 3> buffers_;
-  Owned<cl_kernel, clReleaseKernel> sampler_;
-  Memory samples_;
+  cl::Context context_;
+  std::array<cl::Buffer, 3> buffers_;
+  cl::Kernel sampler_;
+  cl::Buffer samples_;
   std::size_t samples_size_ = 0;
 };
 

@@ -83,7 +83,7 @@ void ProcessCrew::collect(std::vector<Post>& posts, const Report& report) const 
 
 void ProcessCrew::verify(const std::vector<Trial>& trials, const Report& report,
                          const Enough& enough) {
-  std::vector<Post> posts(settings_.builders);
+  std::vector<Post> posts(std::min(settings_.builders, trials.size()));
   std::size_t next = 0;
   while (!must_stop() && !enough()) {
     for (Post& post : posts) {

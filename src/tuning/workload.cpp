@@ -38,7 +38,7 @@ std::size_t Workload::elements(Operand operand) const {
 
 std::size_t Workload::rhs_offset(std::size_t copy) const {
   constexpr std::size_t kAlignment = 1024;  // As a buffer of its own would have.
-  return copy * ((elements(Operand::B) + kAlignment - 1) / kAlignment * kAlignment);
+  return copy * gemm::round_up(elements(Operand::B), kAlignment);
 }
 
 std::size_t Workload::bytes(Operand operand) const {

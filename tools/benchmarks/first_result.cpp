@@ -9,10 +9,10 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "gemm/scratch.hpp"
 #include "heuristics/text.hpp"
 #include "measurements/combine.hpp"
 #include "mlgo/error.hpp"
-#include "opencl/status.hpp"
 #include "peers/clblast.hpp"
 #include "shapes/shape.hpp"
 #include "tuning/opencl_testbed.hpp"
@@ -29,49 +29,45 @@ constexpr tuning::Workload kWorkload{{128, 768, 768}};
 struct Ready {
   Ready() {
     cl_int status = CL_SUCCESS;
-    context.reset(clCreateContext(nullptr, 1, &device.id, nullptr, nullptr, &status));
+    context = cl::Context(clCreateContext(nullptr, 1, &device.id, nullptr, nullptr, &status));
     opencl::check(status, "clCreateContext");
-    queue.reset(clCreateCommandQueue(context.get(), device.id, 0, &status));
+    queue = cl::CommandQueue(clCreateCommandQueue(context(), device.id, 0, &status));
     opencl::check(status, "clCreateCommandQueue");
     a = upload(Operand::A);
     b = upload(Operand::B);
     c = upload(Operand::C);
   }
 
-  tuning::Memory upload(Operand operand) const {
+  cl::Buffer upload(Operand operand) const {
     const std::vector<float>& period = tuning::period_values(kWorkload.dtype, operand);
     std::vector<float> values(kWorkload.elements(operand));
     for (std::size_t i = 0; i < values.size(); ++i) values[i] = period[i % period.size()];
-    cl_int status = CL_SUCCESS;
-    tuning::Memory memory(clCreateBuffer(context.get(), CL_MEM_READ_WRITE, kWorkload.bytes(operand),
-                                         nullptr, &status));
-    opencl::check(status, "clCreateBuffer");
-    opencl::check(
-        clEnqueueWriteBuffer(queue.get(), memory.get(), CL_TRUE, 0, kWorkload.bytes(operand),
-                             values.data(), 0, nullptr, nullptr),
-        "clEnqueueWriteBuffer");
+    cl::Buffer memory = gemm::make_buffer(context, kWorkload.bytes(operand));
+    opencl::check(clEnqueueWriteBuffer(queue(), memory(), CL_TRUE, 0, kWorkload.bytes(operand),
+                                       values.data(), 0, nullptr, nullptr),
+                  "clEnqueueWriteBuffer");
     return memory;
   }
 
   tuning::Bytes result() const {
     tuning::Bytes bytes(kWorkload.bytes(Operand::C));
-    opencl::check(clEnqueueReadBuffer(queue.get(), c.get(), CL_TRUE, 0, bytes.size(), bytes.data(),
-                                      0, nullptr, nullptr),
+    opencl::check(clEnqueueReadBuffer(queue(), c(), CL_TRUE, 0, bytes.size(), bytes.data(), 0,
+                                      nullptr, nullptr),
                   "clEnqueueReadBuffer");
     return bytes;
   }
 
   Device device = find_device();
-  tuning::Owned<cl_context, clReleaseContext> context;
-  tuning::Owned<cl_command_queue, clReleaseCommandQueue> queue;
-  tuning::Memory a, b, c;
+  cl::Context context;
+  cl::CommandQueue queue;
+  cl::Buffer a, b, c;
 };
 
 /// Runs in the new process.
 double seconds_to_first_result(const std::string& library) {
   const Ready ready;
   const auto [m, n, k, batch] = kWorkload.shape;
-  cl_command_queue queue = ready.queue.get();
+  cl_command_queue queue = ready.queue();
   std::optional<peers::Clblast> clblast;
   std::optional<Runtime> runtime;
   if (library == "clblast") clblast.emplace();
@@ -80,12 +76,12 @@ double seconds_to_first_result(const std::string& library) {
   if (clblast) {
     using peers::Clblast;
     Clblast::check(clblast->gemm(Clblast::kRowMajor, Clblast::kAsItLies, Clblast::kAsItLies, m, n,
-                                 k, 1, ready.a.get(), 0, k, ready.b.get(), 0, n, 0, ready.c.get(),
-                                 0, n, &queue, nullptr, nullptr),
+                                 k, 1, ready.a(), 0, k, ready.b(), 0, n, 0, ready.c(), 0, n, &queue,
+                                 nullptr, nullptr),
                    "CLBlastSgemm");
   } else {
-    runtime.emplace(ready.context.get(), ready.device.id);
-    runtime->gemm(queue, m, n, k, ready.a.get(), ready.b.get(), ready.c.get());
+    runtime.emplace(ready.context(), ready.device.id);
+    runtime->gemm(queue, m, n, k, ready.a(), ready.b(), ready.c());
   }
   const tuning::Bytes result = ready.result();
   const double seconds = tuning::wall_seconds() - start;

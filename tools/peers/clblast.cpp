@@ -1,7 +1,7 @@
 #include "peers/clblast.hpp"
 
+#include "gemm/scratch.hpp"
 #include "mlgo/error.hpp"
-#include "opencl/status.hpp"
 #include "peers/peer.hpp"
 
 namespace mlgo::peers {
@@ -51,9 +51,9 @@ class ClblastPeer : public Peer {
     return [=](std::size_t turn) {
       const std::size_t copy = turn % workload.rhs_copies;
       Clblast::check(api_.gemm(Clblast::kRowMajor, Clblast::kAsItLies, b_op, m, n, k, 1, a, 0, k,
-                               views_.empty() || copy == 0 ? b : views_[copy - 1].get(),
+                               views_.empty() || copy == 0 ? b : views_[copy - 1](),
                                views_.empty() ? workload.rhs_offset(copy) : 0, ldb, 0, c, 0, n,
-                               &queue_, nullptr, scratch_.get()),
+                               &queue_, nullptr, scratch_()),
                      "CLBlastSgemmWithTempBuffer");
     };
   }
@@ -61,7 +61,7 @@ class ClblastPeer : public Peer {
  private:
   void reserve_scratch(std::size_t size) {
     if (size <= scratch_size_) return;
-    scratch_ = testbed_.make_buffer(size);
+    scratch_ = gemm::make_buffer(testbed_.context(), size);
     scratch_size_ = size;
   }
 
@@ -80,9 +80,9 @@ class ClblastPeer : public Peer {
   Clblast api_;
   tuning::OpenClTestbed& testbed_;
   cl_command_queue queue_;
-  tuning::Memory scratch_;
+  cl::Buffer scratch_;
   std::size_t scratch_size_ = 0;
-  std::vector<tuning::Memory> views_;
+  std::vector<cl::Buffer> views_;
 };
 
 }  // namespace
