@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "gemm/fixture.hpp"
+#include "opencl/programs.hpp"
 #include "scratch_folder.hpp"
 
 namespace mlgo::testing {
@@ -109,6 +110,22 @@ TEST_F(DiskCache, IsPassedOverByAnotherDriver) {
   EXPECT_EQ(compilations(), 1);
   spy_.pretend(CL_DRIVER_VERSION, 'x');
   EXPECT_EQ(compilations(), 1);
+}
+
+TEST_F(DiskCache, TellsSourcesAndOptionsApart) {
+  // A new process would have the same cache, and a new `Programs`.
+  const auto compiles = [&](std::string_view text, const std::string& options) {
+    const int before = spy_.calls("clCreateProgramWithSource");
+    opencl::Programs(cl::Context(shared_.context(), true), shared_.device(),
+                     opencl::BinaryCache(*options_.cache_dir), options_.log)
+        .kernel({"set", text, options}, opencl::Wait::Yes);
+    return spy_.calls("clCreateProgramWithSource") > before;
+  };
+  constexpr std::string_view kText = "kernel void set(global int* out) { *out = +VALUE; }";
+  EXPECT_TRUE(compiles(kText, "-DVALUE=1"));
+  EXPECT_TRUE(compiles(kText, "-DVALUE=2"));
+  EXPECT_TRUE(compiles("kernel void set(global int* out) { *out = -VALUE; }", "-DVALUE=1"));
+  EXPECT_FALSE(compiles(kText, "-DVALUE=1"));
 }
 
 TEST_F(DiskCache, WarnsOnceIfItCannotBeWritten) {

@@ -2,6 +2,7 @@
 #include <locale>
 
 #include "gemm/fixture.hpp"
+#include "gemm/planner.hpp"
 #include "scratch_folder.hpp"
 
 namespace mlgo::testing {
@@ -150,6 +151,23 @@ TEST_F(Choices, DecimalCommasChangeNothing) {
   EXPECT_NO_THROW(EXPECT_EQ(outcome(), usual));
   std::locale::global(before);
   EXPECT_THAT(usual.first, HasSubstr("kernel=gemv"));
+}
+
+TEST_F(Choices, EveryDefaultLeafFitsASmallGpu) {
+  Device small;
+  small.id = shared_.device().id;
+  small.is_gpu = true;
+  small.ip = small.family = "unknown";
+  small.max_work_group_size = 64;
+  small.local_memory_bytes = 16 << 10;
+  const gemm::Planner planner(
+      std::make_shared<gemm::Engine>(cl::Context(shared_.context(), true), small, options_));
+  for (const DataType dtype : {DataType::F32, DataType::F16, DataType::QASYMM8}) {
+    for (const RhsUse rhs : {RhsUse::Constant, RhsUse::Changing}) {
+      EXPECT_FALSE(planner.choices(dtype, rhs).empty());
+    }
+  }
+  EXPECT_THAT(said_, IsEmpty()) << "each leaf that cannot run is a warning";
 }
 
 // CTest has PoCL stand in for a device with small work-groups.

@@ -104,6 +104,31 @@ TEST_F(Queues, OutOfOrderOnesHonourWaitListsAndOurOwnOrder) {
   }
 }
 
+TEST_F(Queues, OutOfOrderScratchIsBoundedOnceTheRunsHaveEnded) {
+  const Runtime runtime = new_runtime(file_with(kSplitLeaf));
+  const cl::CommandQueue queue = new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  std::deque<Trial> trials;
+  for (unsigned seed = 0; seed < 40; ++seed) trials.emplace_back(runtime, seeded(seed));
+  const int operands = spy_.references()["MemObject"];
+
+  Gate gate;
+  std::vector<cl::Event> done(trials.size());
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    runtime.gemm(queue(), kSmall, trials[i].operands, gate.then(done[i]));
+  }
+  gate.open();
+  ASSERT_EQ(cl::Event::waitForEvents(done), CL_SUCCESS);
+  EXPECT_EQ(spy_.references()["MemObject"], operands + 16);
+
+  const int allocations = spy_.calls("clCreateBuffer");
+  for (const Trial& trial : trials) {
+    EXPECT_TRUE(trial.is_right());
+    runtime.gemm(queue(), kSmall, trial.operands);
+    queue.finish();
+  }
+  EXPECT_EQ(spy_.calls("clCreateBuffer"), allocations);
+}
+
 TEST_F(Queues, OnePlanRunsOnTwoWithNoSharedScratchAndNoWaiting) {
   const Runtime runtime = new_runtime();
   const Plan plan = runtime.plan(kSmall, choice_of(kSplitLeaf));

@@ -168,6 +168,28 @@ INSTANTIATE_TEST_SUITE_P(Oclgrind, OclgrindPath,
                                   ("_" + to_string(std::get<1>(test.param)));
                          });
 
+TEST_F(Oclgrind, EveryFamilyAndFlagKeepsInBoundsOnAwkwardSizes) {
+  // One context serves all the sizes, so a buffer may inherit what Oclgrind knew of a freed one.
+  track_uninitialised_values(false);
+  constexpr Problem kSizes[] = {{127, 1, 2}, {2, 63, 3}, {3, 5, 65}, {1, 17, 1}, {5, 2, 17}};
+  for (const auto& [family, flag_count] : {std::pair(kNative, 0), {kOnlyRhs, 3}, {kReshaped, 4}}) {
+    for (int flags = 0; flags < 1 << flag_count; ++flags) {
+      const auto has = [flags](int bit) { return (flags >> bit & 1) != 0; };
+      const Config config{
+          family, 3,      4,      4,     family == kReshaped ? 2U : 1U, family == kNative ? 1U : 3U,
+          has(3), has(2), has(1), has(0)};
+      SCOPED_TRACE(to_string(config));
+      const Runtime runtime = new_runtime();
+      for (const Problem& problem : kSizes) {
+        Trial trial(runtime, {problem});
+        trial.run(Choice{config, {Kernel::Block, {2, 2, 1}}});
+        EXPECT_TRUE(trial.is_right());
+      }
+      EXPECT_EQ(findings(), "");
+    }
+  }
+}
+
 TEST_F(Oclgrind, SharesThatCrossTilesAreClean) {
   pretend_to_be(CL_DEVICE_TYPE_GPU);
   spy_.pretend(CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint{3});

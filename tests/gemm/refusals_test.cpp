@@ -37,6 +37,17 @@ TEST(Refusals, NameTheOperandAndBothSizes) {
                  "C needs 436 bytes, offset included, but its buffer has 432", kSmall);
   EXPECT_REFUSED(operands.bias.offset = 1, "the bias needs 48 bytes", kSmall);
   EXPECT_REFUSED(operands.b = {}, "the buffer of B is null", kSmall);
+  constexpr Problem kRequantized{2, 3, 4, 1, DataType::QASYMM8, {}, {}, {}, {}, {}, true};
+  EXPECT_REFUSED((operands.quantization.multipliers = operands.bias,
+                  operands.quantization.shifts = {operands.bias.memory, 1}),
+                 "shifts needs 16 bytes, offset included, but its buffer has 12", kRequantized);
+
+  const Runtime& runtime = shared_runtime();
+  const Trial trial(runtime, {kSmall});
+  EXPECT_EQ(error_of([&] {
+              runtime.pack(runtime.queue(), {9, 12, 50}, trial.operands.b);
+            }),
+            "B needs 2400 bytes, offset included, but its buffer has 2200");
 }
 
 TEST(Refusals, HugeSizesNeverWrap) {

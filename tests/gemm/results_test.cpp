@@ -1,5 +1,7 @@
+#include <array>
 #include <cmath>
 
+#include "gemm/choice_traits.hpp"
 #include "gemm/fixture.hpp"
 
 namespace mlgo::testing {
@@ -57,8 +59,9 @@ TEST(Results, NanIsNotHiddenByAnActivation) {
 TEST(Results, AnEmptyProductDoesNothingButSignal) {
   const Runtime& runtime = shared_runtime();
   for (const Problem& empty : {Problem{0, 3, 3}, Problem{3, 0, 3}, Problem{3, 3, 3, 0}}) {
-    const Trial trial(runtime, {empty});
+    Trial trial(runtime, {empty});
     runtime.gemm(runtime.queue(), empty, trial.operands);
+    trial.run(choice_of(kPanelsLeaf), /*packs=*/true);
     cl::Event done;
     runtime.gemm(runtime.queue(), empty, Operands{}, {nullptr, 0, &done()});
     EXPECT_EQ(done.wait(), CL_SUCCESS);
@@ -100,28 +103,54 @@ TEST(Results, RequantisingRoundsTiesAndSaturates) {
   EXPECT_EQ(got, bytes);
 }
 
+// Only the pages that hold an element are ever touched.
 TEST(Results, AddressesPastFourGibibytesDoNotWrap) {
   const Runtime& runtime = shared_runtime();
-  Problem problem{3, 1, 1, 1, DataType::QASYMM8};
-  problem.a.ld = (std::size_t{1} << 31) + 1;
-  const std::size_t bytes = 2 * problem.a.ld + 1;
-  if (runtime.device().max_buffer_bytes < bytes) GTEST_SKIP() << "no buffer can be that large";
-  const cl::Buffer a(cl::Context(runtime.context(), true), CL_MEM_READ_ONLY, bytes);
+  constexpr std::size_t kLd = (std::size_t{1} << 31) + 1;
+  constexpr std::size_t kBytes = 2 * kLd + 64;
+  if (runtime.device().max_buffer_bytes < kBytes) GTEST_SKIP() << "no buffer can be that large";
+  const cl::Buffer all(cl::Context(runtime.context(), true), CL_MEM_READ_WRITE, kBytes);
   const cl::CommandQueue queue(runtime.queue(), true);
-  for (unsigned char row = 0; row < 3; ++row) {
-    const unsigned char value = row + 1;
-    ASSERT_EQ(queue.enqueueWriteBuffer(a, CL_TRUE, row * problem.a.ld, 1, &value), CL_SUCCESS);
+  Problem problem{3, 1, 3, 1, DataType::QASYMM8};
+  problem.requantize = true;
+  problem.a.ld = problem.b.ld = problem.c.ld = kLd;
+  const Operands operands{{all(), 0}, {all(), 16}, {all(), 32}};
+
+  for (const char* leaf : {"gemm-config-native, [2,4,4], lws=4x2",
+                           "gemm-config-native, [4,4,4], kernel=tiled, lws=1x1",
+                           "gemm-config-native, [1,4,4], kernel=gemv, lws=1x1x2, split_k=2",
+                           "gemm-config-native, [1,4,4], kernel=cached",
+                           "gemm-config-reshaped, [2,4,4,1,1,1,1,0,0], lws=4x2"}) {
+    const Choice choice = choice_of(leaf);
+    if (choice.launch.kernel == Kernel::Cached && runtime.device().is_gpu) continue;
+    // Each line holds a row of A, a row of B and a row of C.
+    std::array<unsigned char, 33> line{};
+    for (unsigned char row = 0; row < 3; ++row) {
+      line[0] = line[1] = line[2] = row + 1;
+      line[16] = 1 << row;
+      ASSERT_EQ(queue.enqueueWriteBuffer(all, CL_TRUE, row * kLd, 33, line.data()), CL_SUCCESS);
+    }
+    runtime.plan(problem, choice).run(queue(), operands);
+    for (std::size_t row = 0; row < 3; ++row) {
+      ASSERT_EQ(queue.enqueueReadBuffer(all, CL_TRUE, row * kLd, 33, line.data()), CL_SUCCESS);
+      EXPECT_EQ(line[32], 7 * (row + 1)) << leaf;
+    }
   }
-  const DeviceArray b(runtime, Stored::Byte, {7});
-  const DeviceArray c(runtime, Stored::Int, {0, 0, 0});
-  runtime.plan(problem, choice_of(kPlainLeaf)).run(queue(), {a(), b.get(), c.get()});
-  EXPECT_THAT(c.read(), ElementsAre(7, 14, 21));
 }
 
 TEST(Results, SplitSumsRepeatBitForBit) {
   const Case tried{{5, 40, 3000}};
-  const std::vector<double> first = checked_result(tried, kSplitLeaf);
-  for (int again = 0; again < 5; ++again) EXPECT_EQ(checked_result(tried, kSplitLeaf), first);
+  // With `async`, which only NVIDIA runs, the last group to arrive may add the sums.
+  for (const std::string& leaf : {kSplitLeaf, kSplitLeaf + ", async=1"}) {
+    const Choice choice = choice_of(leaf);
+    if (choice.launch.async &&
+        (!gemm::ptx_is_allowed() ||
+         gemm::objection_to(choice, DataType::F32, shared_runtime().device()))) {
+      continue;
+    }
+    const std::vector<double> first = checked_result(tried, leaf);
+    for (int again = 0; again < 5; ++again) EXPECT_EQ(checked_result(tried, leaf), first);
+  }
 }
 
 }  // namespace
