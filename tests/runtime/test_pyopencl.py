@@ -51,6 +51,11 @@ def test_a_product_waits_for_an_arrays_events_and_releases_the_gil(context, queu
     assert_same(rt.gemm(a, late), a @ b)
 
 
+def test_a_reversed_view_is_refused_rather_than_misread(queue):
+    with pytest.raises(ValueError, match="sliced backwards"):
+        mlgo.Runtime(queue=queue).to_device(cl_array.to_device(queue, whole(5, 7))[:, ::-1])
+
+
 def test_an_array_from_another_context_is_refused(rt, queue):
     with pytest.raises(ValueError, match=r"mlgo.Runtime\(queue=a.queue\)"):
         rt.gemm(cl_array.to_device(queue, whole(5, 7)), whole(7, 9))

@@ -61,6 +61,14 @@ def test_an_array_too_large_names_the_limit(rt, shape):
         rt.empty(shape)
 
 
+def test_a_size_that_is_no_integer_is_refused_and_spoils_no_later_call(rt):
+    array = rt.to_device(whole(143))
+    for make in rt.empty, lambda shape: array.reshape(*shape):
+        with pytest.raises(mlgo.Error, match="an integer for each axis"):
+            make((143 / 13, 13))
+    assert rt.empty((11, 13)).numpy().shape == (11, 13)
+
+
 def test_a_missing_device_is_named():
     with pytest.raises(mlgo.Error, match="no such device"):
         mlgo.Runtime(device="no such device")

@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from mlgo import _core
 from mlgo._runtime.errors import ArgumentValueError
-from mlgo._runtime.geometry import Geometry, Sizes
+from mlgo._runtime.geometry import Geometry, Sizes, as_sizes
 
 
 class DeviceArray:
@@ -39,10 +39,11 @@ class DeviceArray:
 
     def transpose(self, *axes: int) -> "DeviceArray":
         """Puts the axes in the given order, or reverses them."""
-        return self._view(self._geometry.permute(axes or tuple(reversed(range(len(self.shape))))))
+        order = as_sizes(axes or reversed(range(len(self.shape))))
+        return self._view(self._geometry.permute(order))
 
     def reshape(self, *shape: int) -> "DeviceArray":
-        return self._view(self._geometry.reshape(shape))
+        return self._view(self._geometry.reshape(as_sizes(shape)))
 
     def __getitem__(
         self, key: SupportsIndex | slice | tuple[SupportsIndex | slice, ...]

@@ -2,6 +2,7 @@
 
 import math
 import operator
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple, SupportsIndex
@@ -12,6 +13,14 @@ Sizes = tuple[int, ...]
 
 # A model meets the same few geometries on every step, and working one out costs more than a launch.
 _remembered = lru_cache(maxsize=4096)
+
+
+def as_sizes(values: Iterable[SupportsIndex]) -> Sizes:
+    """Plain integers: 2.0 equals 2, so it would be remembered in its place."""
+    try:
+        return tuple(map(operator.index, values))
+    except TypeError:
+        raise ArgumentTypeError(f"expected an integer for each axis, saw {values!r}") from None
 
 
 class Layout(NamedTuple):

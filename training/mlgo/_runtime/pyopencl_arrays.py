@@ -43,6 +43,8 @@ def borrow(stream: _core.Stream, queue: Any, array: Any, name: str) -> DeviceArr
     item = array.dtype.itemsize
     if any(count % item for count in (array.offset, *array.strides)):
         raise ArgumentValueError(f"{name} is not aligned to its elements: pass {name}.copy()")
+    if any(size > 1 and step < 0 for size, step in zip(array.shape, array.strides, strict=True)):
+        raise ArgumentValueError(f"{name} is sliced backwards, which the device cannot follow")
     if array.size == 0:
         memory = stream.allocate(0)
     elif _is_instance(array.base_data, "pyopencl", "MemoryObjectHolder"):

@@ -12,6 +12,7 @@ from mlgo._runtime import epilogue, operands, pyopencl_arrays, quantization
 from mlgo._runtime.arrays import DeviceArray, PackedRhs
 from mlgo._runtime.epilogue import Activation
 from mlgo._runtime.errors import ArgumentTypeError, ArgumentValueError
+from mlgo._runtime.geometry import as_sizes
 from mlgo._runtime.operands import Array
 from mlgo._runtime.quantization import Requantize
 
@@ -151,9 +152,10 @@ class Runtime:
         """An array on the device whose values are not set."""
         if np.dtype(dtype).kind not in "fiu":
             raise ArgumentTypeError(f"the device holds integers and floats, not {np.dtype(dtype)}")
+        shape = as_sizes(shape)
         if any(size < 0 for size in shape):
             raise ArgumentValueError(f"the shape {shape} has a negative size")
-        return self._stager.empty(tuple(shape), np.dtype(dtype))
+        return self._stager.empty(shape, np.dtype(dtype))
 
     def finish(self) -> None:
         """Waits for all the work that was enqueued."""
