@@ -20,7 +20,10 @@ def stand_in(tmp_path, monkeypatch):
         leaf = {"config": SMALL, "launch": "", "status": leaf_status, "reason": "C[0] differs"}
         answers = {
             "tune": (tune_status, {"device": "Toy", "best": [case]}),
-            "selftest": (int(leaf_status != "ok"), {"passed": 1, "leaves": [leaf]}),
+            "selftest": (
+                int(leaf_status != "ok"),
+                {"driver": "1.0", "passed": 1, "leaves": [leaf]},
+            ),
         }
         program = tmp_path / "program"
         program.write_text(
@@ -38,6 +41,17 @@ def test_the_gain_is_that_of_the_written_file(stand_in, cli):
     output = stand_in()
     assert "Gain over the trees in use, changing RHS: 2.00x" in cli("learn", "-o", output).out
     assert ask(mlgo.Heuristics.load(output), SHAPE).config == SMALL
+
+
+def test_earlier_runs_are_verified_too_and_leave_the_gain_alone(stand_in, tmp_path):
+    output, journal = stand_in(), tmp_path / "f.jsonl"
+    earlier = [row(SHAPE, SMALL, 70), row(SHAPE, LARGE, 90), row(SHAPE, LARGE, 5, dtype="f16")]
+    journal.write_text(
+        write(tmp_path / "old", earlier, driver="0.9").read_text() + journal.read_text()
+    )
+    learned = mlgo.learn(output=output)
+    assert [gain.geomean for gain in learned.gains] == [pytest.approx(2)]
+    assert learned.verified == 2
 
 
 def test_it_says_when_the_file_is_no_better(stand_in, cli):

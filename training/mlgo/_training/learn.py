@@ -17,7 +17,8 @@ from mlgo._training.files import Inputs, StrPath, as_paths, check_output
 from mlgo._training.options import Options
 from mlgo._training.readers import read_timings
 from mlgo._training.score import Outcome, geomean
-from mlgo._training.tasks import Task, device_tasks
+from mlgo._training.tasks import device_tasks
+from mlgo._training.timings import Timings
 from mlgo._training.trainer import Progress, Trained, train_all
 
 _log = logging.getLogger("mlgo")
@@ -71,28 +72,29 @@ def learn(
     if journal.resolve() == Path(output).resolve():
         raise Error(f"{output}: the trees and the measurements need a file each")
 
-    on_device = _flags(device=device, dtype=dtype)
     tuning = _flags(output=journal, mlgo_file=mlgo_file, mode=mode, budget=budget, rhs=rhs)
     tuning += ["--shapes", *(str(path.absolute()) for path in shape_files)] * bool(shape_files)
-    status, tuned = _call("tune", *on_device, *tuning)
+    status, tuned = _call("tune", *_flags(device=device, dtype=dtype), *tuning)
     if status != 0:
         raise Error(f"tuning did not finish, so {output} was not written")
 
     tables = [each for each in read_timings([journal]) if each.device.name == tuned["device"]]
-    tasks = device_tasks(tables, settings)
-    trained = train_all(tasks, settings, progress)
-    verified = _verify(trained.heuristics, on_device, output)
+    trained = train_all(device_tasks(tables, settings), settings, progress)
+    reports = _verify(trained, device, output)
     trained.heuristics.save(output)
 
+    # The measurements may also hold other data types, and runs under an earlier driver.
+    just_tuned = ((dtype or "f32").strip().lower(), reports[0]["driver"])
     gains = [
         gain
-        for task in tasks
-        if task.timings.dtype == (dtype or "f32").lower()
-        and (gain := _gain(trained.heuristics, task, tuned["best"]))
+        for table in tables
+        if (table.dtype, table.device.driver) == just_tuned
+        and (gain := _gain(trained.heuristics, settings.ip, table, tuned["best"]))
     ]
     for gain in gains:
         if not gain.is_better:
             _log.warning("for a %s RHS, %s is no better than the trees in use", gain.rhs, output)
+    verified = sum(report["passed"] for report in reports)
     return Learned(trained.heuristics, trained.sets, journal, verified, gains)
 
 
@@ -107,30 +109,36 @@ def _call(verb: str, *words: str) -> tuple[int, Any]:
     return done.returncode, json.loads(done.stdout or "{}")
 
 
-def _verify(trees: Heuristics, on_device: list[str], output: StrPath) -> int:
+def _verify(trained: Trained, device: str | None, output: StrPath) -> list[Any]:
+    """The report of a self-test for each data type that has trees."""
     with tempfile.TemporaryDirectory() as folder:
         draft = Path(folder) / "learned.mlgo"
-        trees.save(draft)
-        status, result = _call("selftest", *on_device, *_flags(mlgo_file=draft))
-    if status != 0:
+        trained.heuristics.save(draft)
+        results = [
+            _call("selftest", *_flags(device=device, dtype=dtype, mlgo_file=draft))
+            for dtype in dict.fromkeys(each.dtype for each in trained.sets)
+        ]
+    if any(status != 0 for status, _ in results):
         faults = "".join(
             f"\n  {leaf['status']}: {leaf['config']} {leaf['launch']}: {leaf['reason']}"
-            for leaf in result.get("leaves", ())
+            for _, report in results
+            for leaf in report.get("leaves", ())
             if leaf["status"] != "ok"
         )
         raise Error(f"the new trees failed on the device, so {output} was not written{faults}")
-    return int(result["passed"])
+    return [report for _, report in results]
 
 
-def _gain(trees: Heuristics, task: Task, cases: list[dict[str, Any]]) -> Gain | None:
-    timings = task.timings
+def _gain(
+    trees: Heuristics, ip: str | None, timings: Timings, cases: list[dict[str, Any]]
+) -> Gain | None:
     time_before = {
         tuple(case[size] for size in "mnkb"): case.get("trees_us", np.inf)
         for case in cases
         if case["rhs"] == timings.rhs
     }
     before = np.array([time_before.get(tuple(row), np.inf) for row in timings.shapes.tolist()])
-    after = Outcome.of(trees, timings.device.ip, timings).times
+    after = Outcome.of(trees, ip or timings.device.ip, timings).times
     both = np.isfinite(before) & np.isfinite(after)
     if not both.any():
         return None
