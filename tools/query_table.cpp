@@ -1,13 +1,14 @@
 #include "query_table.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <ostream>
 
 #include "heuristics/document.hpp"
 #include "heuristics/files.hpp"
 #include "heuristics/names.hpp"
-#include "parameters.hpp"
 #include "shapes/csv.hpp"
+#include "shapes/number.hpp"
 
 namespace mlgo::cli {
 namespace {
@@ -52,6 +53,15 @@ Layout find_layout(std::string_view text) {
   return {};
 }
 
+std::uint32_t size_in(const std::string& cell) {
+  const std::optional<std::uint64_t> size = shapes::whole_number(cell);
+  if (size && *size <= std::numeric_limits<std::uint32_t>::max()) {
+    return static_cast<std::uint32_t>(*size);
+  }
+  throw Error(ErrorCode::Parse,
+              "expected a whole number from 0 to 4294967295, saw " + heuristics::quote(cell));
+}
+
 Query read_query(const CsvRow& row, const Layout& layout, const std::string& path,
                  std::string_view text) {
   Query query;
@@ -68,8 +78,8 @@ Query read_query(const CsvRow& row, const Layout& layout, const std::string& pat
     try {
       if (i == 0) query.ip = cell.text;
       if (i == 1) query.dtype = parse_data_type(cell.text);
-      if (i >= 2) *sizes[i - 2] = parse_whole_number(heuristics::printable(cell.text));
-    } catch (const std::runtime_error& error) {
+      if (i >= 2) *sizes[i - 2] = size_in(cell.text);
+    } catch (const Error& error) {
       throw ParseError(path, text, cell.offset, "in " + column + ": " + error.what());
     }
   }

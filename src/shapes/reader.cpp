@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <limits>
 #include <optional>
 
@@ -10,6 +9,7 @@
 #include "heuristics/text.hpp"
 #include "mlgo/heuristics.hpp"
 #include "shapes/csv.hpp"
+#include "shapes/number.hpp"
 
 namespace mlgo::shapes {
 namespace {
@@ -76,46 +76,9 @@ bool is_blank_or_comment(const CsvRow& row) {
          !(is_spreadsheet_error(first) || (field_named(first) && is_header(row)));
 }
 
-/// Takes `1.2544E+04`. `1.25E+04` fails, since digits may have been rounded away.
-std::optional<std::uint64_t> scientific_number(std::string_view text) {
-  const std::size_t e = text.find_first_of("eE");
-  if (e == 0 || text.substr(e + 1, 1) != "+") return std::nullopt;
-  std::string digits(text.substr(0, e));
-  if (e > 1 && digits[1] != '.' && digits[1] != ',') return std::nullopt;
-  digits.erase(1, 1);
-  const std::optional<std::uint32_t> exponent = heuristics::to_integer(text.substr(e + 2));
-  if (!exponent || *exponent >= digits.size() ||
-      digits.find_first_not_of('0', *exponent + 1) != std::string::npos) {
-    return std::nullopt;
-  }
-  return heuristics::to_integer(digits.substr(0, *exponent + 1));
-}
-
-/// Takes `1024`, `1024.00`, `1,024` and `1 024`. `1.000` could be one or a thousand, so it fails.
-std::optional<std::uint64_t> whole_number(std::string_view text) {
-  if (text.find_first_of("eE") != std::string_view::npos) return scientific_number(text);
-  const std::size_t mark = text.find_last_of(".,");
-  if (mark != std::string_view::npos && mark + 1 < text.size() &&
-      text.find_first_not_of('0', mark + 1) == std::string_view::npos) {
-    const bool could_be_group = text.size() - mark == 4 && mark <= 3;
-    if (could_be_group) return std::nullopt;
-    if (text.find(text[mark]) == mark) text = text.substr(0, mark);
-  }
-  std::string digits;
-  while (!text.empty()) {
-    const std::size_t length = std::min(text.find_first_not_of("0123456789"), text.size());
-    const bool is_last = length == text.size();
-    if (digits.empty() ? length == 0 || (!is_last && length > 3) : length != 3) return std::nullopt;
-    digits += text.substr(0, length);
-    if (is_last) break;
-    text.remove_prefix(length);
-    const bool has_mark = text.front() == ',' || text.front() == '.' || text.front() == '\'';
-    text = has_mark ? text.substr(1) : heuristics::trim_start(text);
-    if (text.empty()) return std::nullopt;
-  }
-  std::uint64_t number = 0;
-  const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  return result.ec == std::errc() ? std::optional(number) : std::nullopt;
+bool is_total(std::string_view label) {
+  const std::string name = heuristics::to_lower(label);
+  return name == "total" || name == "totals" || name == "grand total";
 }
 
 /// The separator that finds the most of our columns, since other columns' names may hold any.
@@ -138,9 +101,9 @@ class Reader {
 
   Table read() {
     for (std::size_t at = find_first_row(); at < text_.size();) {
-      const CsvRow row = read_row(text_, at, columns_.separator);
+      const CsvRow row = row_at(at);
       at = row.end;
-      if (is_blank_or_comment(row)) continue;
+      if (row.cells.empty()) continue;
       if (row.open_quote) fail(row.cells.back().offset, "this quote is never closed");
       if (is_header(row) && !has_number_for_m(row)) {
         read_header(row);
@@ -156,12 +119,24 @@ class Reader {
     throw ParseError(name_, text_, offset, reason);
   }
 
+  std::size_t line_end(std::size_t at) const {
+    return std::min(text_.find('\n', at), text_.size());
+  }
+
+  /// A comment has no cells, and ends with its line whatever quotes it holds.
+  CsvRow row_at(std::size_t at) const {
+    CsvRow row = read_row(text_.substr(0, line_end(at) + 1), at, columns_.separator);
+    if (is_blank_or_comment(row)) return {{}, row.end};
+    if (row.open_quote) row = read_row(text_, at, columns_.separator);
+    return row;
+  }
+
   /// Passes over titles, and learns the separator from the header, else from the first shape.
   std::size_t find_first_row() {
     std::size_t first_title = kAbsent;
     std::size_t strange_header = kAbsent;
     for (std::size_t at = 0; at < text_.size();) {
-      const std::size_t end = std::min(text_.find('\n', at), text_.size());
+      const std::size_t end = line_end(at);
       if (const std::optional<char> separator = header_separator(text_.substr(at, end - at))) {
         columns_.separator = *separator;
         return at;
@@ -215,6 +190,9 @@ class Reader {
     if (row.cells.size() > columns_.width) {
       fail(row.cells[columns_.width].offset,
            "more cells than the header has; is there a separator inside a value?");
+    }
+    if (!columns_.holds_field(0) && is_total(row.cells.front().text)) {
+      fail(row.cells.front().offset, "a row of totals is not a shape; remove it");
     }
     const auto size = [&](Field field) {
       return static_cast<std::uint32_t>(read_field(row, field));

@@ -139,6 +139,7 @@ def test_query_refuses_bad_usage(mlgo, words):
     "table",
     [
         b"sm90\tf32\t17\t8\t9\t1",
+        b"sm90;f32;1.7E+01;8.0;9,00",
         b"sm90,F32,17,8,9\r\n\r\n",
         b"\xef\xbb\xbfMy queries\n;;;\nK;N;M;note;DType;IP\n9;8;17;first;f32;sm90\n;;;\n",
         '"ip","dtype","m","n","k","b"\r"sm90","f32","17","8","9","1"\r'.encode("utf-16"),
@@ -163,6 +164,7 @@ def test_batch_refuses_an_empty_table(mlgo, tmp_path):
     ("row", "message"),
     [
         ("sm90\tf32\t-1\t8\t9", ":2:10: in the column m"),
+        ("sm90\tf32\t4294967296\t8\t9", ":2:10: in the column m"),
         ("sm90\tf64\t1\t8\t9", ":2:6: in the column dtype"),
         ("sm90\tf32\t1\t8", ":2:1: this row has nothing in the column k"),
         ('"sm90\tf32', ":2:1: a quote"),

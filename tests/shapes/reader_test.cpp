@@ -18,7 +18,7 @@ std::string shapes_in(const Table& table) {
   return text;
 }
 
-std::string error_of(const std::string& text) {
+std::string outcome_of(const std::string& text) {
   try {
     return "read " + shapes_in(parse(text, "s.csv"));
   } catch (const Error& error) {
@@ -38,9 +38,10 @@ TEST(ShapesReader, ReadsTheSameAsSpreadsheetsSaveIt) {
            "\"m\",\"n\",\"k\",\"b\"\n\"1,024\",\"2.00\",\"3\",\"1\"\n\"4\",\"5\",\"6\",\"7\"\n",
            "# k,n,m,b\n3.000e+00,2E+00,1.024E+03,1\n#8,8,8,8\n6,5,4,7\n",
            "m,n,k,b,\"v1;v2;v3\",run1,run2\n1024,2,3,1,m,n\n4,5,6,7\n",
+           "m,n,k,b\n1024,2,3,1\n# the rest,\"see below\n4,5,6,7\n",
            "m,n,k\n1024,2,3\nb,k,n,m\n7,6,5,4\n",
        }) {
-    EXPECT_EQ(error_of(text), "read 1024x2x3*1 4x5x6x7*1 ") << text;
+    EXPECT_EQ(outcome_of(text), "read 1024x2x3*1 4x5x6x7*1 ") << text;
   }
 }
 
@@ -60,9 +61,10 @@ TEST(ShapesReader, NamesTheCauseAndThePlace) {
       {"m,n,b\n1,2,3\n", "no column is named k"},
       {"m,n,k,m\n1,2,3,4\n", "a second column for m"},
       {"rows,depth,columns\n1,2,3\n", "expected the columns m, n and k"},
+      {"layer,m,n,k\nq,1,2,3\nv,4,5,6\nTotal,5,7,9\n", "(Ln: 4, Col: 1): a row of totals"},
       {"m,n,k,note\n1,2,3,\"open\n4,5,6\n", "this quote is never closed"},
   };
-  for (const auto& [text, message] : cases) EXPECT_THAT(error_of(text), HasSubstr(message));
+  for (const auto& [text, message] : cases) EXPECT_THAT(outcome_of(text), HasSubstr(message));
 }
 
 TEST(ShapesReader, AddsTheCountsOfRepeatsAndOfFiles) {

@@ -102,7 +102,7 @@ def test_the_check_passes_after_a_rebuild_and_fails_after_an_edit(folder, cli):
     ("old", "new", "message"),
     [
         ('"version": 1', '"version": 2', "version 2"),
-        ('"pins"', '"pin"', "'pin'"),
+        ('"pins"', '"pin"', "jobs, saw 'pin'"),
         ("false", '"false"', "pins must be"),
         ('"verb"', '"verbs"', "'verb' is missing"),
         ("default.mlgo", "r.jsonl", "would overwrite"),

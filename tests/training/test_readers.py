@@ -67,8 +67,14 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, data):
         (TABLE.replace("ip,", "").replace("g76,", ""), "name the IP with --ip"),
         (TABLE.partition("\n")[0], "there are no timings"),
         (TABLE.replace("f32,512", ",512"), "t.csv:4:1: expected one of f32, f16, qasymm8"),
+        (TABLE.replace("g76,f32,512", "#REF!,f32,512"), "t.csv:4:1: expected a name for ip"),
+        (TABLE.replace("10.5\n", '10.5\n# next,"large\n'), "t.csv:3:1: a quote in this row"),
+        (
+            f'ip;m;n;k;config;time_us;note\ng76;1;2;3;{SMALL};2;"slow\ng76;1;2;3;{LARGE};1;',
+            "t.csv:2:1: a quote in this row",
+        ),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_a_bad_table_names_the_place(tmp_path, cli, text, message):
     (tmp_path / "t.csv").write_text(text)
@@ -132,6 +138,11 @@ def test_an_arm_folder_needs_an_ip_and_gives_a_plain_file(arm_folder, cli):
     trees = mlgo.Heuristics.load(arm_folder / "f.mlgo")
     assert (arm_folder / "f.mlgo").read_text() == trees.text(acl=True)
     assert ask(trees, (8, 9, 10, 1), "g76").config == RESHAPED
+
+
+def test_an_output_never_replaces_a_file_within_a_folder(arm_folder, cli):
+    run = next(arm_folder.rglob("*.mlgo_benchmark"))
+    assert "would overwrite" in cli("train", arm_folder, "--ip=g76", "-o", run, status=1).err
 
 
 def test_an_arm_run_with_too_few_fields_is_named(arm_folder):

@@ -1,13 +1,12 @@
 import json
 import lzma
-import os
-import subprocess
 import sys
 from pathlib import Path
 
 import made_up
 import numpy as np
 import pytest
+from common import run
 from made_up import LARGE, PACKED, RESHAPED, SMALL, ask, row, write
 
 import mlgo
@@ -65,9 +64,17 @@ def test_the_file_depends_on_the_seed_and_not_on_order_jobs_or_process(tmp_path)
     packed = tmp_path / "r.jsonl.xz"
     packed.write_bytes(lzma.compress(write(tmp_path / "r.jsonl", rows[::-1]).read_bytes()))
     words = ["train", packed, "-o", tmp_path / "f.mlgo", "--folds=2", "--jobs=3"]
-    environment = {**os.environ, "PYTHONHASHSEED": "7"}
-    subprocess.run([sys.executable, "-m", "mlgo", *words], env=environment, check=True)
+    run(sys.executable, "-m", "mlgo", *words, PYTHONHASHSEED="7")
     assert (tmp_path / "f.mlgo").read_text() == first
+
+
+def test_a_name_outside_the_locales_encoding_is_printed_with_escapes(tmp_path):
+    measured = write(tmp_path / "r.jsonl", made_up.rows([ODD]), device="Toy™")
+    mlgo.train(measured, tmp_path / "f.mlgo")
+    words = ["evaluate", measured, "--mlgo-file", tmp_path / "f.mlgo"]
+    assert (
+        "Toy\\u2122" in run(sys.executable, "-m", "mlgo", *words, PYTHONIOENCODING="ascii").stdout
+    )
 
 
 def test_cross_validation_does_not_see_the_shapes_that_it_scores(tmp_path):

@@ -1,5 +1,6 @@
 """The `mlgo` command: runs the verbs that need Python, and hands the others to the program."""
 
+import io
 import os
 import signal
 import sys
@@ -14,6 +15,9 @@ _HANDED_OVER = "_MLGO_HANDED_OVER"
 
 
 def main() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # The name of a device or a file need not fit the locale's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(run(sys.argv[1:]))
 
 

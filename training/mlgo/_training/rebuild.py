@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from pathlib import Path
 
@@ -85,6 +85,9 @@ def _read_manifest(folder: Path) -> list[_Recipe]:
             verb, inputs = entry.pop("verb"), entry.pop("inputs")
             if verb not in _PLANS or not isinstance(inputs, list):
                 raise Error(f"{name}: expected the verb train or defaults, and a list of inputs")
+            options = [option.name for option in fields(Options)]
+            if unknown := sorted(entry.keys() - options):
+                raise Error(f"{name}: expected one of {', '.join(options)}, saw '{unknown[0]}'")
             paths = tuple(folder / each for each in inputs)
             recipes.append(_Recipe(folder / name, verb, paths, Options(**entry)))
     except KeyError as error:

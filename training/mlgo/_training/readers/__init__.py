@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mlgo import _core
 from mlgo._errors import Error
-from mlgo._training.files import read_bytes
+from mlgo._training.files import ARM_SUFFIXES, read_bytes
 from mlgo._training.readers import arm, table, tuner
 from mlgo._training.readers.rows import ForeignRows
 from mlgo._training.timings import Timings
@@ -23,7 +23,7 @@ def read_timings(paths: list[Path], ip: str | None = None) -> list[Timings]:
     def our_files() -> Iterator[tuple[Path, bytes]]:
         """Yields ours one at a time, so that only one is unpacked at once."""
         for path in paths:
-            if path.is_dir() or path.suffix.lower() in arm.SUFFIXES:
+            if path.is_dir() or path.suffix.lower() in ARM_SUFFIXES:
                 arm.read(path, ip, foreign)
                 continue
             data = read_bytes(path)

@@ -10,10 +10,8 @@ from typing import Any
 
 from mlgo import _core
 from mlgo._errors import Error
-from mlgo._training.files import read_bytes
+from mlgo._training.files import ARM_SUFFIXES, files_of, read_bytes
 from mlgo._training.readers.rows import ForeignRows
-
-SUFFIXES = (".gemmtuner_benchmark", ".mlgo_benchmark")
 
 _log = logging.getLogger("mlgo")
 #: How each benchmark's configs print, and their GEMM type.
@@ -31,11 +29,9 @@ _MICROSECONDS_IN = {"ns": 1e-3, "us": 1.0, "ms": 1e3, "s": 1e6}
 
 
 def read(root: Path, ip: str | None, rows: ForeignRows) -> None:
-    paths = [root]
-    if root.is_dir():
-        paths = sorted(path for path in root.rglob("*") if path.suffix.lower() in SUFFIXES)
+    paths = files_of(root)
     if not paths:
-        raise Error(f"{root}: the folder holds no {' or '.join('*' + s for s in SUFFIXES)} file")
+        raise Error(f"{root}: the folder holds no *{' or *'.join(ARM_SUFFIXES)} file")
     if ip is None:
         raise Error(f"{root}: Arm's tuner does not record the IP; name it with --ip, such as g76")
 

@@ -16,22 +16,29 @@ _log = logging.getLogger("mlgo")
 _REQUIRED = ("m", "n", "k", "config", "time_us")
 _OPTIONAL = ("ip", "dtype", "b", "launch", "count")
 _MOST_TITLE_LINES = 100
+_SPREADSHEET_ERROR = re.compile(r"#N/A|#\S+[!?#]")
 _WHOLE = re.compile(r"([0-9]{1,18})(?:[.,]00?)?")
 _DECIMAL = re.compile(r"\+?(?=[.,]?[0-9])[0-9]*([.,])?[0-9]*(?:[eE][-+]?[0-9]+)?")
 
 
 def read(path: Path, text: str, ip: str | None, rows: ForeignRows) -> None:
-    lines = io.StringIO(text)
+    # The table now ends in an empty row, unless an open quote takes that in.
+    lines = io.StringIO(text + "\n\n")
     header_line, separator, names = _find_header(path, lines)
     if "ip" not in names and ip is None:
         raise Error(f"{path}: the table has no column 'ip'; name the IP with --ip")
     parser = _RowParser(names, separator, ip or "", rows)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line, past_the_end = header_line + 1, text.count("\n") + 3
     try:
         for cells in reader:
+            next_line = header_line + reader.line_num + 1
+            takes_in_rows = next_line > line + 1 and _is_comment(cells)
+            if takes_in_rows or (cells and next_line == past_the_end):
+                raise Error("a quote in this row is never closed")
             parser.parse(cells)
+            line = next_line
     except (Error, csv.Error) as error:
-        line = header_line + reader.line_num
         raise ParseError(str(path), line, 1, str(error), text.split("\n")[line - 1][:200]) from None
     if parser.blank_times:
         _log.warning("%s: %d rows have no time, and count as unmeasured", path, parser.blank_times)
@@ -39,6 +46,11 @@ def read(path: Path, text: str, ip: str | None, rows: ForeignRows) -> None:
 
 def _names(cells: list[str]) -> list[str]:
     return [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in cells]
+
+
+def _is_comment(cells: list[str]) -> bool:
+    is_bad_cell = _SPREADSHEET_ERROR.fullmatch(cells[0]) and any(cells[1:])
+    return cells[0].startswith("#") and not is_bad_cell
 
 
 def _find_header(path: Path, lines: io.StringIO) -> tuple[int, str, list[str]]:
@@ -69,7 +81,7 @@ class _RowParser:
 
     def parse(self, cells: list[str]) -> None:
         cells = [cell.strip() for cell in cells]
-        if not any(cells) or cells[0].startswith("#"):
+        if not any(cells) or _is_comment(cells):
             return
         if any(cells[len(self._names) :]):
             raise Error(
@@ -86,8 +98,8 @@ class _RowParser:
         dtype = row["dtype"].lower()
         if dtype not in _core.DATA_TYPES:
             raise Error(f"expected one of {', '.join(_core.DATA_TYPES)} for dtype, saw '{dtype}'")
-        if not row["ip"]:
-            raise Error("the cell for ip is empty")
+        if not row["ip"] or _SPREADSHEET_ERROR.fullmatch(row["ip"]):
+            raise Error(f"expected a name for ip, saw '{row['ip']}'")
         place = self._rows.place_of(row.get("config", ""), row["launch"])
         if "time_us" not in row:
             self.blank_times += 1
