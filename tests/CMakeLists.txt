@@ -6,6 +6,17 @@ else()
   find_package(GTest REQUIRED)
 endif()
 
+# A layer's benchmark, built only by name, and only where Google Benchmark is installed.
+function(mlgo_benchmark name)
+  find_package(benchmark QUIET)
+  if(benchmark_FOUND)
+    add_executable(${name}_benchmark EXCLUDE_FROM_ALL benchmark/${name}_benchmark.cpp)
+    mlgo_configure(${name}_benchmark)
+    target_include_directories(${name}_benchmark PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+    target_link_libraries(${name}_benchmark PRIVATE mlgo_${name}_layer benchmark::benchmark_main)
+  endif()
+endfunction()
+
 # tests/NAME tests the layer src/NAME, where that is built.
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */CMakeLists.txt)
 list(TRANSFORM suites REPLACE "/.*" "")

@@ -90,9 +90,11 @@ std::string read_file(const std::string& path, std::size_t max_bytes) {
   bytes.reserve(static_cast<std::size_t>(status.st_size));
   char chunk[16384];
   while (!std::feof(file.get())) {
-    bytes.append(chunk, std::fread(chunk, 1, sizeof chunk, file.get()));
+    const std::size_t size = std::fread(chunk, 1, sizeof chunk, file.get());
     if (std::ferror(file.get())) fail_to("read", path, errno);
-    if (bytes.size() > max_bytes) fail_too_large(path, max_bytes);  // A pipe has no size.
+    // A pipe has no size. Appending first would double the memory held at the limit.
+    if (size > max_bytes - bytes.size()) fail_too_large(path, max_bytes);
+    bytes.append(chunk, size);
   }
   return bytes;
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "error_of.hpp"
 #include "gemm/device_array.hpp"
 #include "mlgo/error.hpp"
 #include "mlgo/runtime.hpp"
@@ -78,18 +79,5 @@ class Trial {
   std::vector<double> scales_;  ///< Each column's multiplier, then each one's shift.
   DeviceArray scales_array_;
 };
-
-inline constexpr const char* kNothingThrown = "(nothing was thrown)";
-
-/// The message of the Error that `action` throws.
-template <typename Action>
-std::string error_of(Action action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return kNothingThrown;
-}
 
 }  // namespace mlgo::testing

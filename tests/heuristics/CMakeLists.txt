@@ -1,10 +1,3 @@
 mlgo_test(heuristics mlgo_heuristics_layer)
 target_compile_definitions(heuristics_tests PRIVATE MLGO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-
-find_package(benchmark QUIET)
-if(benchmark_FOUND)
-  add_executable(heuristics_benchmark EXCLUDE_FROM_ALL benchmark/heuristics_benchmark.cpp)
-  mlgo_configure(heuristics_benchmark)
-  target_include_directories(heuristics_benchmark PRIVATE "${PROJECT_SOURCE_DIR}/tests")
-  target_link_libraries(heuristics_benchmark PRIVATE mlgo_heuristics_layer benchmark::benchmark_main)
-endif()
+mlgo_benchmark(heuristics)

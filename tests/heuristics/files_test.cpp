@@ -1,11 +1,10 @@
 #include "heuristics/files.hpp"
 
-#include <sys/resource.h>
-
 #include <csignal>
 #include <filesystem>
 
 #include "heuristics/samples.hpp"
+#include "resource_caps.hpp"
 #include "scratch_folder.hpp"
 
 namespace mlgo::testing {
@@ -38,13 +37,11 @@ TEST(Files, AFailedSaveLeavesTheOldFileAndNothingElse) {
   const ScratchFolder folder;
   const std::string path = folder.write("my.mlgo", "old");
   // A limit on file size stands in for a full disk.
-  rlimit before{};
-  ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &before), 0);
-  const rlimit small{16, before.rlim_max};
   const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &small), 0);
-  const std::string error = error_of([&] { Heuristics().save(path); });
-  setrlimit(RLIMIT_FSIZE, &before);
+  const std::string error = error_of([&] {
+    const ResourceCap full(RLIMIT_FSIZE, 16);
+    Heuristics().save(path);
+  });
   std::signal(SIGXFSZ, handler);
 
   EXPECT_THAT(error, HasSubstr("cannot write"));

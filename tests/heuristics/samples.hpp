@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "error_of.hpp"
 #include "mlgo/heuristics.hpp"
 
 namespace mlgo::testing {
@@ -60,17 +61,6 @@ inline std::string replaced(std::string text, const std::string& old, const std:
     text.replace(at, old.size(), with);
   }
   return text;
-}
-
-/// The message of the Error that `action` throws.
-template <typename Action>
-std::string error_of(Action action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "no error";
 }
 
 inline std::string refusal_of(const std::string& text) {

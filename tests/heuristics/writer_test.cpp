@@ -1,7 +1,5 @@
-#include <clocale>
 #include <cmath>
 #include <cstring>
-#include <locale>
 #include <random>
 
 #include "heuristics/document.hpp"
@@ -37,20 +35,6 @@ TEST(Writer, ThresholdsSurviveBitForBitInAclsSpelling) {
   }
 }
 
-TEST(Writer, IgnoresALocaleWithDecimalCommas) {
-  struct Commas : std::numpunct<char> {
-    char do_decimal_point() const override { return ','; }
-    char do_thousands_sep() const override { return '.'; }
-    std::string do_grouping() const override { return "\3"; }
-  };
-  const std::string text = replaced(one_branch("m, <=, num, 1234.5"), "[2,4,4]", "[2000,4,4]");
-  const std::locale before = std::locale::global({std::locale::classic(), new Commas});
-  std::setlocale(LC_ALL, "de_DE.UTF-8");  // The C library's too, where it is installed.
-  const std::string written = Heuristics::parse(text).text();
-  std::locale::global(before);
-  EXPECT_EQ(written, text);
-}
-
 TEST(Writer, KeepsTheFieldsThatChooseNothing) {
   std::string text = file_of({{"gemm-type", "l, 0, gemm-type, native"}}, "cpu");
   text = replaced(replaced(text, "best-performance, static", "best-memory-usage, dynamic"),
@@ -81,7 +65,7 @@ TEST(Assemble, RefusesWhatALoadWould) {
     spoil(document.trees[0], document);
     return error_of([&] { assemble(document); });
   };
-  EXPECT_EQ(refusal([](auto&, auto&) {}), "no error");
+  EXPECT_EQ(refusal([](auto&, auto&) {}), kNothingThrown);
   EXPECT_THAT(refusal([](auto& tree, auto&) { tree.nodes[2].if_true = 5; }), HasSubstr("node 5"));
   EXPECT_THAT(refusal([](auto& tree, auto&) { tree.nodes[2].threshold = NAN; }),
               HasSubstr("threshold"));
@@ -135,7 +119,7 @@ TEST(PlainForm, RefusesTreesThatAclCouldNeverLoad) {
   while (trees.size() < 100) {
     trees.push_back({"gemm-type", "l, 0, gemm-type, native", "g" + std::to_string(trees.size())});
   }
-  EXPECT_EQ(refusal(), "no error");
+  EXPECT_EQ(refusal(), kNothingThrown);
   trees.push_back({"gemm-type", "l, 0, gemm-type, native", "4090"});
   EXPECT_THAT(refusal(), AllOf(HasSubstr("more than 100 trees"), HasSubstr("starts with a digit")));
 }

@@ -1,12 +1,13 @@
 #include <gmock/gmock.h>
-#include <sys/resource.h>
 
 #include <csignal>
 
+#include "error_of.hpp"
 #include "measurements/combine.hpp"
 #include "measurements/format.hpp"
 #include "measurements/journal.hpp"
 #include "mlgo/error.hpp"
+#include "resource_caps.hpp"
 #include "scratch_folder.hpp"
 
 namespace mlgo::measurements {
@@ -87,18 +88,11 @@ TEST(Journal, AFullDiskKeepsEveryFinishedRow) {
   journal.append({row_of(1, 5)});
   const std::string before = folder.read("r.jsonl");
 
-  rlimit usual{};
-  getrlimit(RLIMIT_FSIZE, &usual);
-  const rlimit full{before.size() + 20, usual.rlim_max};
   std::signal(SIGXFSZ, SIG_IGN);
-  setrlimit(RLIMIT_FSIZE, &full);
-  std::string message;
-  try {
+  const std::string message = testing::error_of([&] {
+    const testing::ResourceCap full(RLIMIT_FSIZE, before.size() + 20);
     journal.append({row_of(2, 6)});
-  } catch (const Error& error) {
-    message = error.what();
-  }
-  setrlimit(RLIMIT_FSIZE, &usual);
+  });
 
   EXPECT_THAT(message, HasSubstr("the same command resumes"));
   EXPECT_EQ(folder.read("r.jsonl"), before);

@@ -1,1 +1,2 @@
 mlgo_test(shapes mlgo_shapes_layer)
+mlgo_benchmark(shapes)

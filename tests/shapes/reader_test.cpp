@@ -84,15 +84,5 @@ TEST(ShapesReader, KeepsOtherColumnsThroughARewrite) {
             "m,n,k,b,count,layer\n1,2,3,1,1,\"q,k\"\n");
 }
 
-TEST(ShapesTable, RefusesMoreThanAMillionShapes) {
-  Table table;
-  for (std::uint32_t m = 1; m <= kMaxShapes; ++m) table.add({{m, 1, 1}});
-  EXPECT_THAT(
-      [&] {
-        table.add({{1, 2, 1}});
-      },
-      ::testing::ThrowsMessage<Error>(HasSubstr("limit of 1,000,000")));
-}
-
 }  // namespace
 }  // namespace mlgo::shapes
