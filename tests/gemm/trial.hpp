@@ -8,7 +8,6 @@
 
 #include "error_of.hpp"
 #include "gemm/device_array.hpp"
-#include "mlgo/error.hpp"
 #include "mlgo/runtime.hpp"
 #include "opencl/cl.hpp"
 
