@@ -1,0 +1,73 @@
+"""Imports point one way: down the table of layers in docs/architecture.md."""
+
+import ast
+import re
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+ROWS = re.findall(
+    r"^\| (`(?:src|tools)/.*?) \|.*\| ?(\w*) \|$",
+    (ROOT / "docs/architecture.md").read_text(),
+    re.MULTILINE,
+)
+DEPTH = {
+    ROOT / folder: depth
+    for depth, (folders, _) in enumerate(ROWS)
+    for folder in re.findall(r"`(.*?)`", folders)
+}
+PUBLIC = ROOT / "include"
+SEARCHED = [PUBLIC, ROOT / "src", ROOT / "tools"]
+
+
+def sources_in(folder):
+    return [path for path in folder.rglob("*") if path.suffix in (".h", ".hpp", ".cpp", ".cl")]
+
+
+def included_by(path):
+    # Files that CMake writes end in .inc.
+    names = re.findall(r'^#include "(.*(?<!\.inc))"', path.read_text(), re.MULTILINE)
+    return [next(it / name for it in SEARCHED if (it / name).exists()) for name in names]
+
+
+def reaches_opencl(path):
+    return "#include <CL/" in path.read_text() or any(map(reaches_opencl, included_by(path)))
+
+
+def test_the_table_lists_every_layer():
+    assert set(DEPTH) == {ROOT / "tools", *filter(Path.is_dir, (ROOT / "src").iterdir())}
+
+
+def test_a_layer_includes_only_those_below_it():
+    for layer, depth in DEPTH.items():
+        allowed = {PUBLIC, layer, *(other for other in DEPTH if DEPTH[other] > depth)}
+        for path in sources_in(layer):
+            for header in included_by(path):
+                assert allowed & set(header.parents), f"{path} includes {header}"
+
+
+def test_the_lowest_layers_need_no_opencl():
+    for layer, depth in DEPTH.items():
+        if ROWS[depth][1] == "No":
+            assert list(filter(reaches_opencl, sources_in(layer))) == []
+
+
+def test_public_headers_include_only_each_other():
+    for path in sources_in(PUBLIC):
+        assert all(PUBLIC in header.parents for header in included_by(path)), path
+
+
+def test_no_python_modules_import_each_other_in_a_circle():
+    package = ROOT / "training"
+    files = {
+        ".".join(path.relative_to(package).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in package.glob("mlgo/**/*.py")
+    }
+    files["mlgo._core"] = package / "mlgo/_core.pyi"
+    imports = TopologicalSorter()
+    for module, path in files.items():
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom):
+                for name in (f"{node.module}.{alias.name}" for alias in node.names):
+                    imports.add(module, name if name in files else node.module)
+    assert "mlgo._errors" in imports.static_order()  # A circle raises an error that names it.
