@@ -42,11 +42,12 @@ function(mlgo_library name file_name top_layer)
   target_include_directories(${file_name} INTERFACE
                              "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
                              "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-  target_link_options(${file_name} PRIVATE
-                      "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
+  set(exports "${PROJECT_BINARY_DIR}/exports.map")
+  configure_file("${PROJECT_SOURCE_DIR}/cmake/exports.map.in" "${exports}" @ONLY)
+  target_link_options(${file_name} PRIVATE "LINKER:--version-script=${exports}")
+  # Built C programs look for this SOVERSION, so it never changes.
   set_target_properties(${file_name} PROPERTIES EXPORT_NAME ${name} LINKER_LANGUAGE CXX
-                        VERSION ${PROJECT_VERSION}
-                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+                        VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS "${exports}"
                         LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
                         ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 endfunction()

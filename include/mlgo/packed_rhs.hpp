@@ -20,9 +20,9 @@ class MLGO_API PackedRhs {
   DataType dtype() const;
   std::size_t k() const;
   std::size_t n() const;
-  std::size_t batch() const;  ///< 1 for weights that any batch shares.
-  std::size_t bytes() const;  ///< Device memory held.
-  std::string layout() const;
+  std::size_t batch() const;   ///< 1 for weights that any batch shares.
+  std::size_t bytes() const;   ///< Device memory held.
+  std::string layout() const;  ///< A name to show to people, such as `panels32`.
 
   // There is no move, which would leave an object that cannot be used.
   PackedRhs(const PackedRhs&) = default;

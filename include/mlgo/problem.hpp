@@ -84,8 +84,8 @@ struct Operands {
   float beta = 0;  ///< At 0, C is not read.
   float clamp_min = -std::numeric_limits<float>::infinity();
   float clamp_max = std::numeric_limits<float>::infinity();
-  const PackedRhs* packed_b = nullptr;
-  cl_mem workspace = nullptr;  ///< Optional: its own buffer of `Plan::workspace_bytes()`.
+  const PackedRhs* packed_b = nullptr;  ///< Need last only until the call returns.
+  cl_mem workspace = nullptr;           ///< Optional: its own buffer of `Plan::workspace_bytes()`.
   Quantization quantization{};
 };
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "mlgo/device.hpp"
+#include "mlgo/error.hpp"
 #include "mlgo/explanation.hpp"
 #include "mlgo/export.hpp"
 #include "mlgo/packed_rhs.hpp"
@@ -32,7 +33,7 @@ struct Options {
   /// If false, or if `MLGO_INLINE_PTX=0`, kernels keep to plain OpenCL C on NVIDIA too.
   bool inline_ptx = true;
 
-  /// Receives warnings, and `MLGO_LOG` lines. Unset means standard error.
+  /// Receives warnings, and `MLGO_LOG` lines, on any thread. Unset means standard error.
   std::function<void(const std::string&)> log;
 };
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -63,14 +64,30 @@ def test_timing_stored_shapes():
 
 
 def test_every_verb_keeps_its_options():
+    on_a_device = "--device --mlgo-file --dtype --json"
+    shapes = "--shapes --spread --min-gflop --max-gflop --rhs"
+    training = (
+        "-o --output --only --max-kernels --max-leaves --folds --seed --jobs --no-pins --json"
+    )
     for verb, options in {
-        "run": "--config --launch --rhs --transpose-b",
-        "bench": "--against --spread --min-gflop",
-        "precompile": "--transpose-a --transpose-b --column-major",
-        "selftest": "--jobs",
-        "tune": "--shapes --mode --budget --shard --jobs --no-compare --clblast-json",
-        "query": "--batch --explain --rhs",
-        "format": "--acl",
+        "devices": on_a_device,
+        "check": "--json",
+        "format": "--acl -o --output",
+        "query": "--mlgo-file --ip --dtype --rhs --explain --batch --json",
+        "run": f"{on_a_device} --verify --config --launch --rhs --transpose-b",
+        "bench": f"{on_a_device} {shapes} --against --config --launch --transpose-b",
+        "precompile": f"{on_a_device} --transpose-a --transpose-b --column-major --requantize",
+        "selftest": f"{on_a_device} --jobs",
+        "tune": f"{on_a_device} {shapes} -o --output --mode --budget --shard --jobs --no-compare "
+        "--for-defaults --clblast-json",
+        "learn": f"{on_a_device} {training} --shapes --mode --budget --rhs --measurements",
+        "train": f"{training} --ip",
+        "defaults": f"{training} --ip",
+        "evaluate": "--mlgo-file --ip --only --json",
+        "report": "--mlgo-file --ip --only -o --output --baseline",
+        "shapes": "--dim -o --output --json",
+        "rebuild": "--check",
     }.items():
-        described = mlgo(verb, "--help")
-        assert [option for option in options.split() if option not in described] == []
+        described = re.findall(r"-[-\w]+", mlgo(verb, "--help"))
+        assert [option for option in options.split() if option not in described] == [], verb
+    assert mlgo("--version").startswith("mlgo ")

@@ -1,5 +1,6 @@
 """A user of the Python package, version 0.1. Never edit it: add a file for the new version."""
 
+import inspect
 from pathlib import Path
 
 import numpy as np
@@ -47,3 +48,37 @@ def test_training_from_stored_measurements(tmp_path):
     choice = trees.query(ip=trees.ips[0], m=128, n=768, k=64, b=12, rhs="changing")
     assert choice.config == "Native:{m0: 4, n0: 8, k0: 2, }"
     assert mlgo.evaluate(tmp_path / "my.mlgo", MEASUREMENTS).geomean == pytest.approx(1)
+    assert "<svg" in mlgo.report(trees, MEASUREMENTS)
+
+
+def test_every_name_stays():
+    for kind, members in {
+        mlgo.Choice: "config family launch",
+        mlgo.Device: "name vendor platform driver is_gpu ip family",
+        mlgo.DeviceArray: "T dtype numpy reshape shape transpose",
+        mlgo.Explanation: "choice origin passed_over",
+        mlgo.Heuristics: "ips is_for_gpu load metadata parse query save text warnings",
+        mlgo.PackedRhs: "dtype nbytes shape",
+        mlgo.Runtime: "device empty explain finish gemm load pack precompile to_device",
+    }.items():
+        assert [name for name in members.split() if not hasattr(kind, name)] == [], kind
+    assert mlgo.__version__
+
+
+def test_every_parameter_keeps_its_name_and_order():
+    for function, names in {
+        mlgo.Runtime: "device mlgo_file queue cache_dir wait_for_builds",
+        mlgo.Runtime.gemm: "a b c alpha beta bias activation clamp out a_zero b_zero requantize",
+        mlgo.Runtime.explain: "m n k b dtype rhs",
+        mlgo.Runtime.precompile: "dtype requantize",
+        mlgo.Requantize: "multiplier shift zero",
+        mlgo.Requantize.from_scale: "scale zero",
+        mlgo.train: "inputs output progress",
+        mlgo.defaults: "inputs output progress",
+        mlgo.evaluate: "mlgo_file inputs ip only",
+        mlgo.report: "mlgo_file inputs output baseline ip only",
+        mlgo.learn: "shapes output measurements mlgo_file device dtype mode budget rhs progress",
+        mlgo.model_shapes: "model dims",
+    }.items():
+        kept = [name for name in inspect.signature(function).parameters if name in names.split()]
+        assert kept == names.split()

@@ -80,11 +80,35 @@ def test_the_installed_program_multiplies_without_python(prefix):
     )
 
 
-@pytest.mark.parametrize("library", ["libmlgo.so", "libmlgo-heuristics.so"])
-def test_only_the_public_api_is_exported(prefix, library):
-    path = next(prefix.rglob(library), None)
+def symbols_of(*words):
+    return run("nm", "-DC", "--format=just-symbols", *words).splitlines()
+
+
+@pytest.fixture(params=["libmlgo.so", "libmlgo-heuristics.so"])
+def exported(prefix, request):
+    """Each symbol of a shared library, with its version."""
+    path = next(prefix.rglob(request.param), None)
     if path is None:
         pytest.skip("the libraries are static")
+    assert f"[{request.param}.0]" in run("readelf", "-d", path)
+    symbols = [line for line in symbols_of("--defined-only", path) if not line.startswith("MLGO_")]
+    assert symbols
+    return {name: version for name, _, version in (line.partition("@@") for line in symbols)}
+
+
+def test_only_cpp_symbols_are_tied_to_a_release(exported):
+    for name, version in exported.items():
+        assert re.fullmatch("MLGO_C" if name.startswith("mlgo_") else r"MLGO_CXX_[\d.]+", version)
+
+
+def test_a_stored_program_calls_every_public_function(exported):
+    programs = Path(os.environ["MLGO_BUILD_DIR"]).glob("tests/compatibility/compatible_*")
+    called = {line.partition("@")[0] for line in symbols_of(*programs)}
+    is_private = re.compile(r"^(typeinfo|vtable)|\(std::shared_ptr<")
+    assert [name for name in exported.keys() - called if not is_private.search(name)] == []
+
+
+def test_only_the_public_api_is_exported(exported):
     headers = "".join(header.read_text() for header in (ROOT / "include/mlgo").iterdir())
     public = "|".join(re.findall(r"class MLGO_API (\w+)", headers))
     functions = "|".join(re.findall(r"MLGO_API [^(;{]*?(\w+|operator==)\(", headers))
@@ -92,9 +116,7 @@ def test_only_the_public_api_is_exported(prefix, library):
         rf"(mlgo::)?({functions})(\W|$)|mlgo::({public})::~?\w+(\[abi:cxx11\])?\("
         rf"|(typeinfo|typeinfo name|vtable) for mlgo::({public})$"
     )
-    symbols = run("nm", "-DC", "--defined-only", "--format=just-symbols", path).splitlines()
-    assert symbols
-    assert [symbol for symbol in symbols if not allowed.match(symbol)] == []
+    assert [symbol for symbol in exported if not allowed.match(symbol)] == []
 
 
 def test_the_python_example():
