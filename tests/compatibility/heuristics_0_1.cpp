@@ -74,7 +74,8 @@ void queries(const mlgo::Heuristics& trees) {
 }
 
 void files(const mlgo::Heuristics& trees) {
-  assert(!trees.is_for_gpu() && trees.metadata() == mlgo::Metadata{} && trees.warnings().empty());
+  const mlgo::Metadata& metadata = trees.metadata();
+  assert(!trees.is_for_gpu() && metadata.empty() && trees.warnings().empty());
   assert(trees.acl_obstacles().size() == 1 && !trees.acl_warnings().empty());
   assert(mlgo::Heuristics::parse(trees.text(mlgo::Dialect::Canonical)).text() == trees.text());
   const std::string path =
