@@ -7,6 +7,7 @@
 #include "heuristics/document.hpp"
 #include "heuristics/files.hpp"
 #include "heuristics/names.hpp"
+#include "heuristics/parse_error.hpp"
 #include "shapes/csv.hpp"
 #include "shapes/number.hpp"
 
@@ -71,8 +72,9 @@ Query read_query(const CsvRow& row, const Layout& layout, const std::string& pat
     const std::size_t at = layout.columns[i];
     if (at >= row.cells.size() || row.cells[at].text.empty()) {
       if (i >= kNeededColumns) continue;
-      throw ParseError(path, text, row.cells.front().offset,
-                       "this row has nothing in " + column + "; expected ip, dtype, m, n, k and b");
+      throw heuristics::error_at(
+          path, text, row.cells.front().offset,
+          "this row has nothing in " + column + "; expected ip, dtype, m, n, k and b");
     }
     const shapes::Cell& cell = row.cells[at];
     try {
@@ -80,7 +82,7 @@ Query read_query(const CsvRow& row, const Layout& layout, const std::string& pat
       if (i == 1) query.dtype = parse_data_type(cell.text);
       if (i >= 2) *sizes[i - 2] = size_in(cell.text);
     } catch (const Error& error) {
-      throw ParseError(path, text, cell.offset, "in " + column + ": " + error.what());
+      throw heuristics::error_at(path, text, cell.offset, "in " + column + ": " + error.what());
     }
   }
   return query;
@@ -94,12 +96,13 @@ std::vector<Query> read_queries(const std::string& path, RhsUse rhs) {
   std::vector<Query> queries;
   for (std::size_t start = layout.first_row; start < text.size();) {
     const CsvRow row = shapes::read_row(text, start, layout.separator);
-    if (row.open_quote) throw ParseError(path, text, start, "a quote in this row is never closed");
+    if (row.open_quote)
+      throw heuristics::error_at(path, text, start, "a quote in this row is never closed");
     start = row.end;
     if (row.cells.empty()) continue;
     queries.emplace_back(read_query(row, layout, path, text)).rhs = rhs;
   }
-  if (queries.empty()) throw ParseError(path, text, 0, "the table has no queries");
+  if (queries.empty()) throw heuristics::error_at(path, text, 0, "the table has no queries");
   return queries;
 }
 

@@ -18,15 +18,12 @@ namespace mlgo {
 
 namespace heuristics {
 struct Document;
-}
+struct Fault;
+}  // namespace heuristics
 
 /// A fault in a `.mlgo` file. `what()` reads `my.mlgo (Ln: 3, Col: 14): expected …`.
 class MLGO_API ParseError : public Error {
  public:
-  /// The fault is at byte `offset` of `text`.
-  ParseError(const std::string& file, std::string_view text, std::size_t offset,
-             const std::string& reason);
-
   const std::string& file() const noexcept;    ///< Empty for text that was given no name.
   std::size_t line() const noexcept;           ///< From 1.
   std::size_t column() const noexcept;         ///< From 1, in characters.
@@ -35,9 +32,9 @@ class MLGO_API ParseError : public Error {
   const std::string& excerpt() const noexcept;
 
  private:
-  struct Details;
-  explicit ParseError(std::shared_ptr<const Details> details);
-  std::shared_ptr<const Details> details_;
+  friend struct heuristics::Fault;
+  explicit ParseError(std::shared_ptr<const heuristics::Fault> fault);
+  std::shared_ptr<const heuristics::Fault> fault_;
 };
 
 enum class Dialect : std::uint8_t {

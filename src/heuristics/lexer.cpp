@@ -4,7 +4,7 @@
 #include <charconv>
 #include <utility>
 
-#include "mlgo/heuristics.hpp"
+#include "heuristics/parse_error.hpp"
 
 namespace mlgo::heuristics {
 namespace {
@@ -167,7 +167,7 @@ void Lexer::begin_item(std::string_view kind) {
 }
 
 void Lexer::fail(std::size_t offset, const std::string& reason) const {
-  throw ParseError(file_, text_, offset, reason);
+  throw error_at(file_, text_, offset, reason);
 }
 
 void Lexer::fail_expected(std::string_view what) const {

@@ -1,7 +1,8 @@
+#include "heuristics/parse_error.hpp"
+
 #include <algorithm>
 
 #include "heuristics/text.hpp"
-#include "mlgo/heuristics.hpp"
 
 namespace mlgo {
 namespace {
@@ -30,8 +31,8 @@ std::string excerpt_of(std::string_view before, std::string_view after) {
 
 }  // namespace
 
-struct ParseError::Details {
-  Details(std::string file_name, std::string_view text, std::size_t offset, std::string cause)
+struct heuristics::Fault {
+  Fault(std::string file_name, std::string_view text, std::size_t offset, std::string cause)
       : file(std::move(file_name)), reason(std::move(cause)) {
     std::string_view before = text.substr(0, offset);
     const std::string_view after = text.substr(before.size());
@@ -46,6 +47,8 @@ struct ParseError::Details {
            "(Ln: " + std::to_string(line) + ", Col: " + std::to_string(column) + "): " + reason;
   }
 
+  ParseError to_error() const { return ParseError(std::make_shared<const Fault>(*this)); }
+
   std::string file;
   std::string reason;
   std::string excerpt;
@@ -53,17 +56,18 @@ struct ParseError::Details {
   std::size_t column = 0;
 };
 
-ParseError::ParseError(const std::string& file, std::string_view text, std::size_t offset,
-                       const std::string& reason)
-    : ParseError(std::make_shared<const Details>(file, text, offset, reason)) {}
+ParseError heuristics::error_at(const std::string& file, std::string_view text, std::size_t offset,
+                                const std::string& reason) {
+  return Fault(file, text, offset, reason).to_error();
+}
 
-ParseError::ParseError(std::shared_ptr<const Details> details)
-    : Error(ErrorCode::Parse, details->message()), details_(std::move(details)) {}
+ParseError::ParseError(std::shared_ptr<const heuristics::Fault> fault)
+    : Error(ErrorCode::Parse, fault->message()), fault_(std::move(fault)) {}
 
-const std::string& ParseError::file() const noexcept { return details_->file; }
-std::size_t ParseError::line() const noexcept { return details_->line; }
-std::size_t ParseError::column() const noexcept { return details_->column; }
-const std::string& ParseError::reason() const noexcept { return details_->reason; }
-const std::string& ParseError::excerpt() const noexcept { return details_->excerpt; }
+const std::string& ParseError::file() const noexcept { return fault_->file; }
+std::size_t ParseError::line() const noexcept { return fault_->line; }
+std::size_t ParseError::column() const noexcept { return fault_->column; }
+const std::string& ParseError::reason() const noexcept { return fault_->reason; }
+const std::string& ParseError::excerpt() const noexcept { return fault_->excerpt; }
 
 }  // namespace mlgo

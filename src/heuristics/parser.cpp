@@ -8,6 +8,7 @@
 #include "heuristics/fields.hpp"
 #include "heuristics/files.hpp"
 #include "heuristics/lexer.hpp"
+#include "heuristics/parse_error.hpp"
 
 namespace mlgo::heuristics {
 namespace {
@@ -260,7 +261,7 @@ class Parser {
 
 Document parse_document(std::string_view bytes, const std::string& file) {
   if (bytes.size() > kMaxFileBytes) {
-    throw ParseError(file, {}, 0, "the text is over the limit of 64 MiB");
+    throw error_at(file, {}, 0, "the text is over the limit of 64 MiB");
   }
   const DecodedText decoded = decode_text(bytes);
   Document document = Parser(decoded.text, file).read_document();

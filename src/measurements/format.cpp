@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "heuristics/files.hpp"
+#include "heuristics/parse_error.hpp"
 #include "heuristics/text.hpp"
-#include "mlgo/heuristics.hpp"
 
 namespace mlgo::measurements {
 namespace {
@@ -142,7 +142,8 @@ File parse(std::string_view bytes, const std::string& name) {
     end = std::min(text.find('\n', at), text.size());
     const std::string_view line = heuristics::trim(std::string_view(text).substr(at, end - at));
     if (line.empty()) continue;
-    if (line.size() > kMaxLineBytes) throw ParseError(name, text, at, "a line of over 64 KiB");
+    if (line.size() > kMaxLineBytes)
+      throw heuristics::error_at(name, text, at, "a line of over 64 KiB");
     const Json object = Json::parse(line, nullptr, /*allow_exceptions=*/false);
     if (object.is_discarded() && end == text.size() &&
         (!file.sections.empty() || starts_ours(line))) {
@@ -153,7 +154,7 @@ File parse(std::string_view bytes, const std::string& name) {
     try {
       read_line(object, file);
     } catch (const Error& error) {
-      throw ParseError(name, text, at, error.what());
+      throw heuristics::error_at(name, text, at, error.what());
     }
   }
   return file;

@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "heuristics/files.hpp"
+#include "heuristics/parse_error.hpp"
 #include "heuristics/text.hpp"
-#include "mlgo/heuristics.hpp"
 #include "shapes/csv.hpp"
 #include "shapes/number.hpp"
 
@@ -116,7 +116,7 @@ class Reader {
 
  private:
   [[noreturn]] void fail(std::size_t offset, const std::string& reason) const {
-    throw ParseError(name_, text_, offset, reason);
+    throw heuristics::error_at(name_, text_, offset, reason);
   }
 
   std::size_t line_end(std::size_t at) const {

@@ -91,7 +91,6 @@ void errors() {
                           Code::NoDevice, Code::OpenCL}) {
     assert(mlgo::Error(code, "why").code() == code);
   }
-  assert(mlgo::ParseError("mine", "a\nbc", 3, "why").column() == 2);
   try {
     mlgo::Heuristics::parse("<header>\n?", "bad.mlgo");
     assert(false);
