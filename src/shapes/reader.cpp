@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <limits>
 #include <optional>
 
@@ -21,7 +22,7 @@ enum Field : std::size_t { kM, kN, kK, kB, kCount, kFieldCount };
 constexpr std::string_view kFieldNames[] = {"m", "n", "k", "b", "count"};
 constexpr std::size_t kAbsent = std::numeric_limits<std::size_t>::max();
 
-/// Commas come last, since the other forms may have commas inside their numbers.
+/// Tabs and semicolons come first, since those forms may have commas inside their numbers.
 constexpr char kSeparators[] = {'\t', ';', ',', '|'};
 
 struct Columns {
@@ -50,11 +51,9 @@ std::ptrdiff_t count_cells(const CsvRow& row, Test test) {
                        [&](const Cell& cell) { return !cell.text.empty() && test(cell.text); });
 }
 
-std::ptrdiff_t count_field_names(const CsvRow& row) {
-  return count_cells(row, [](const auto& text) { return field_named(text).has_value(); });
+bool is_header(const CsvRow& row) {
+  return count_cells(row, [](const auto& text) { return field_named(text).has_value(); }) >= 2;
 }
-
-bool is_header(const CsvRow& row) { return count_field_names(row) >= 2; }
 
 bool is_numbers(const CsvRow& row) {
   return count_cells(row, [](const auto& text) { return is_digit(text.back()); }) >= 3 ||
@@ -82,14 +81,20 @@ bool is_total(std::string_view label) {
 }
 
 /// The separator that finds the most of our columns, since other columns' names may hold any.
+/// Commas win a tie, so that what we write always reads back.
 std::optional<char> header_separator(std::string_view line) {
   std::optional<char> best;
-  std::ptrdiff_t most = 0;
+  std::size_t most = 0;
   for (const char separator : kSeparators) {
     const CsvRow row = read_row(line, 0, separator);
-    if (!is_blank_or_comment(row) && is_header(row) && count_field_names(row) >= most) {
+    if (is_blank_or_comment(row) || !is_header(row)) continue;
+    std::bitset<kFieldCount> found;
+    for (const Cell& cell : row.cells) {
+      if (const std::optional<Field> field = field_named(cell.text)) found.set(*field);
+    }
+    if (found.count() > most || (found.count() == most && separator == ',')) {
       best = separator;
-      most = count_field_names(row);
+      most = found.count();
     }
   }
   return best;

@@ -39,6 +39,7 @@ TEST(ShapesReader, ReadsTheSameAsSpreadsheetsSaveIt) {
            "# k,n,m,b\n3.000e+00,2E+00,1.024E+03,1\n#8,8,8,8\n6,5,4,7\n",
            "m,n,k,b,\"v1;v2;v3\",run1,run2\n1024,2,3,1,m,n\n4,5,6,7\n",
            "m,n,k,b\n1024,2,3,1\n# the rest,\"see below\n4,5,6,7\n",
+           "m,n,k,b,;n;n;n;n;n;,|m|n|k|b|\n1024,2,3,1\n4,5,6,7\n",
            "m,n,k\n1024,2,3\nb,k,n,m\n7,6,5,4\n",
        }) {
     EXPECT_EQ(outcome_of(text), "read 1024x2x3*1 4x5x6x7*1 ") << text;
