@@ -29,7 +29,6 @@ inline Binding bind(const Matrix& matrix, const Buffer& buffer, const Device& de
 inline abi::Operand placed(abi::Operand operand, const Binding& binding) {
   operand.offset = binding.offset;
   operand.aligned = operand.aligned != 0 && binding.starts_a_quad;
-  operand.line_alignment = std::min(operand.line_alignment, binding.alignment);
   return operand;
 }
 

@@ -20,18 +20,33 @@ class CostModel {
   /// Whether the groups should add their own sums, rather than leave that to a second launch.
   bool should_meet(const abi::Schedule& schedule) const;
 
+  /// Whether to copy an operand of `bytes` to aligned lines first. Its own are a multiple of only
+  /// `alignment` bytes apart, and each step reads `tile_lines` of them.
+  bool should_realign(const abi::Schedule& schedule, std::uint32_t tile_lines,
+                      std::uint32_t alignment, std::uint64_t bytes) const;
+
  private:
-  double waves(std::uint64_t groups, std::uint32_t steps) const;
+  /// What it takes to work on a tile of some size.
+  struct Pace {
+    double sum_bytes;    ///< Of one part of the tile.
+    double shared_step;  ///< A group's share of a busy compute unit.
+    double lone_step;    ///< A group with a compute unit to itself.
+  };
+
+  double computing_a_step() const;
+  Pace pace_of(std::uint32_t rows, std::uint32_t columns) const;
+  Pace pace_of_split_tiles(const abi::Schedule& schedule) const;
+  double waves(const Pace& pace, std::uint64_t groups, std::uint32_t steps) const;
   double multiplying(const abi::Schedule& schedule) const;
   double with_meeting(const abi::Schedule& schedule) const;
   double with_combining(const abi::Schedule& schedule) const;
 
+  Launch launch_;
+  Tiling tiling_;
+  Shape shape_;
+  DataType dtype_;
   std::uint32_t units_;
   std::uint32_t resident_;
-  bool can_meet_;
-  double sum_bytes_;    ///< Of one part of a tile.
-  double shared_step_;  ///< A group's share of a busy compute unit.
-  double lone_step_;    ///< A group with a compute unit to itself.
 };
 
 }  // namespace mlgo::gemm

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "gemm/arithmetic.hpp"
+#include "gemm/cost_model.hpp"
 #include "gemm/elements.hpp"
 #include "gemm/refuse.hpp"
 #include "gemm/schedule.hpp"
@@ -85,8 +86,11 @@ Executor::Executor(std::shared_ptr<gemm::Engine> engine, const gemm::Job& job, c
   const gemm::Step::Range local = choice.launch.kernel == Kernel::Block
                                       ? gemm::Step::Range{tiling.lws[0], tiling.lws[1]}
                                       : gemm::Step::Range{tiling.work_items(), 1};
-  multiply_.emplace(*engine_, product_source(choice, tiling, product, a, b, device), wait, local,
-                    gemm::Step::Range{schedule.groups, 1});
+  const opencl::ProgramSource program = product_source(choice, tiling, product, a, b, device);
+  multiply_.emplace(*engine_, program, wait, local, gemm::Step::Range{schedule.groups, 1});
+  if (gemm::uses_tensor_cores(choice.launch.kernel)) {
+    consider_realigning(choice, tiling, a, b, program, wait);
+  }
   if (gemm::split_tiles(schedule) != 0) {
     const std::size_t group = gemm::helper_group_size(device);
     const std::size_t groups = gemm::ceil_div(tiling.rows * tiling.columns / 4, group);
@@ -129,6 +133,30 @@ View Executor::prepare_rhs(const Choice& choice, opencl::Wait wait) {
   }
   const View plain = view_of(weights->arranged({}), Kernel::Block, 1);
   return prepare(repack_b_, plain, format, choice, true, wait);
+}
+
+void Executor::consider_realigning(const Choice& choice, const gemm::Tiling& tiling, const View& a,
+                                   const View& b, const opencl::ProgramSource& program,
+                                   opencl::Wait wait) {
+  const gemm::Product& product = job_.product;
+  const Device& device = engine_->device;
+  const gemm::CostModel model(choice.launch, tiling, product.shape, product.dtype,
+                              device.compute_units);
+  const auto consider = [&](std::optional<Realignment>& realignment, abi::Operand& operand,
+                            const View& view, std::uint32_t extent, std::uint32_t tile_extent) {
+    const auto skewed = as_skewed(view, extent, tile_extent, product);
+    if (!skewed) return;
+    const std::uint64_t bytes = skewed->aligned_bytes();
+    if (!model.should_realign(arguments_.schedule, tile_extent, skewed->alignment(), bytes) ||
+        gemm::plus(workspace_bytes_ + kWorkspaceAlignment, bytes) > device.max_buffer_bytes) {
+      return;
+    }
+    realignment.emplace(Realignment{gemm::Realigner(*engine_, program, *skewed, wait),
+                                    reserve(bytes) / skewed->element_bytes});
+    operand = realignment->realigner.result();
+  };
+  consider(realign_a_, arguments_.a, a, product.shape.m, tiling.rows);
+  consider(realign_b_, arguments_.b, b, product.shape.n, tiling.columns);
 }
 
 View Executor::standby_rhs() {
@@ -193,7 +221,7 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
   arguments.b.zero = operands.quantization.b_zero;
   if (product.swapped) std::swap(arguments.a.zero, arguments.b.zero);
 
-  const bool is_single = !repack_a_ && !repack_b_ && !combine_;
+  const bool is_single = !repack_a_ && !repack_b_ && !realign_a_ && !realign_b_ && !combine_;
   gemm::Chain chain(queue, events, weights != nullptr ? weights->pending() : nullptr, is_single);
   gemm::ScratchPool::Loan loan;
   cl_mem workspace = nullptr;
@@ -208,7 +236,7 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
     workspace = loan.front().buffer();
   }
 
-  arguments.schedule.meets &= arguments.c.direct & arguments.c.aligned;
+  arguments.schedule.meets &= arguments.c.direct;
   const bool combines = combine_ && arguments.schedule.meets == 0;
   cl_mem arrivals = nullptr;
   if (arguments.schedule.meets != 0) {
@@ -226,10 +254,17 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
     chain.add(repack.packer.bound(from, to));
     return to;
   };
+  const auto realign = [&](Realignment& realignment, const Binding& from) {
+    const Binding to{workspace, realignment.offset};
+    chain.add(realignment.realigner.bound(from, to));
+    return to;
+  };
   {
     const std::lock_guard lock(mutex_);
     if (repack_a_) a = pack(*repack_a_, a);
     if (repack_b_) b = pack(*repack_b_, b);
+    if (realign_a_) a = realign(*realign_a_, a);
+    if (realign_b_) b = realign(*realign_b_, b);
     arguments.a = gemm::placed(arguments.a, a);
     arguments.b = gemm::placed(arguments.b, b);
     multiply_->bind({a.memory, b.memory, combine_ ? workspace : nullptr, arrivals}, arguments,

@@ -8,6 +8,8 @@
 
 #include "gemm/packer.hpp"
 #include "gemm/product.hpp"
+#include "gemm/realigner.hpp"
+#include "gemm/tiling.hpp"
 #include "gemm/weights.hpp"
 #include "mlgo/explanation.hpp"
 #include "mlgo/plan.hpp"
@@ -28,7 +30,7 @@ Choice standby_choice();
 
 namespace mlgo::detail {
 
-/// The launches of one job under one choice: pack A, pack B, multiply, combine.
+/// The launches of one job under one choice: pack or realign A and B, multiply, combine.
 class Executor {
  public:
   enum class Strides : bool { BuiltIn, AtLaunch };
@@ -60,11 +62,20 @@ class Executor {
     std::uint64_t offset;
   };
 
+  /// An operand that each run copies to aligned lines in its workspace.
+  struct Realignment {
+    gemm::Realigner realigner;
+    std::uint64_t offset;
+  };
+
   gemm::View prepare(std::optional<Repack>& repack, const gemm::View& from,
                      const gemm::Format& format, const Choice& choice, bool is_rhs,
                      opencl::Wait wait);
   gemm::View prepare_rhs(const Choice& choice, opencl::Wait wait);
   gemm::View standby_rhs();
+  void consider_realigning(const Choice& choice, const gemm::Tiling& tiling, const gemm::View& a,
+                           const gemm::View& b, const opencl::ProgramSource& program,
+                           opencl::Wait wait);
   /// Returns where they start in the workspace, in bytes.
   std::uint64_t reserve(std::uint64_t bytes);
 
@@ -80,6 +91,8 @@ class Executor {
   std::mutex mutex_;  ///< Held from setting a kernel's arguments until it is enqueued.
   std::optional<Repack> repack_a_;
   std::optional<Repack> repack_b_;
+  std::optional<Realignment> realign_a_;
+  std::optional<Realignment> realign_b_;
   std::optional<gemm::Step> multiply_;
   std::optional<gemm::Step> combine_;
   std::unique_ptr<Executor> scaler_;

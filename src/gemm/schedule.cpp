@@ -39,19 +39,37 @@ Schedule stream(Schedule schedule, std::uint32_t tail, std::uint64_t groups) {
   return schedule;
 }
 
-/// Splits the tiles of the last, partial wave, if that gains more than it costs.
-Schedule balance(const Schedule& whole, const Launch& launch, const CostModel& model,
-                 std::uint32_t units) {
+/// Sets the last row and column of tiles apart, where they are at most half full.
+Schedule with_rim(Schedule schedule, const Shape& shape) {
+  const auto is_thin = [](std::uint32_t size, std::uint32_t tile) {
+    return size > tile && size % tile != 0 && size % tile <= tile / 2;
+  };
+  const std::uint32_t per_matrix = schedule.tiles_m * schedule.tiles_n;
+  if (is_thin(shape.m, schedule.tile_rows)) --schedule.tiles_m;
+  if (is_thin(shape.n, schedule.tile_columns)) {
+    --schedule.tiles_n;
+    schedule.rim_down = schedule.tiles_m;
+  }
+  schedule.rim_tiles = per_matrix - schedule.tiles_m * schedule.tiles_n;
+  return schedule;
+}
+
+/// Splits the tiles of the last, partial wave or of the rim, if that gains more than it costs.
+Schedule balance(const Schedule& whole, const Launch& launch, const Shape& shape,
+                 const CostModel& model, std::uint32_t units) {
   const std::uint32_t resident = std::max(launch.resident, 1U);
   Schedule best = whole;
   const auto consider = [&](const Schedule& other) {
-    if (model.clocks(other) < model.clocks(best)) best = other;
+    if (split_tiles(other) != 0 && model.clocks(other) < model.clocks(best)) best = other;
   };
   const std::uint32_t tail = whole.tiles % (units * resident);
   if (tail == 0) return whole;
+  const Schedule rimmed = with_rim(whole, shape);
+  const std::uint32_t rim = rimmed.rim_tiles * shape.b;
   for (std::uint32_t quarters = 1; quarters <= 4 * resident; quarters += std::min(quarters, 4U)) {
     const std::uint64_t groups = ceil_div(std::uint64_t{units} * quarters, 4);
     consider(split_evenly(whole, tail, groups / tail));
+    if (rim != 0) consider(split_evenly(rimmed, rim, groups / rim));
     if (launch.kernel != Kernel::Gemv) consider(stream(whole, tail, groups));
   }
   return best;
@@ -100,7 +118,7 @@ Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& sh
   schedule.groups = schedule.whole_tiles = schedule.tiles = tiles;
   schedule.share = schedule.steps = std::max<std::uint32_t>(ceil_div(shape.k, tiling.depth), 1);
   const CostModel model(launch, tiling, shape, dtype, compute_units);
-  schedule = launch.balance ? balance(schedule, launch, model, compute_units)
+  schedule = launch.balance ? balance(schedule, launch, shape, model, compute_units)
                             : split_evenly(schedule, schedule.tiles, launch.split_k);
   schedule.meets = model.should_meet(schedule);
   return schedule;

@@ -113,8 +113,8 @@ Sink sink_of(const Product& product, const Operands& operands, cl_mem column_sum
   }
 
   const bool varies_by_row = product.swapped && (out.has_bias != 0 || out.is_per_column != 0);
-  out.direct = product.c.along_k && out.beta == 0 && !varies_by_row &&
-               out.activation <= abi::ACTIVATION_CLAMP;
+  out.by_columns = product.c.along_k && !varies_by_row;
+  out.direct = out.by_columns != 0 && out.beta == 0 && out.activation <= abi::ACTIVATION_CLAMP;
   out.aligned = product.c.has_whole_quads && c.starts_a_quad && bias.starts_a_quad;
   return sink;
 }

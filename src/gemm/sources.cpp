@@ -34,9 +34,11 @@ Texts texts_for(std::string_view element, std::string_view epilogue) {
   const std::string base = joined({"arguments", element, "common"});
   const std::string product = base + joined({epilogue, "schedule"});
   const std::string group = product + joined({"ptx", "group"});
-  const std::string quads = group + joined({"sums", "quad_layout", "group_output", "meeting"});
+  const std::string quads =
+      group + joined({"sums", "quad_layout", "group_output", "column_output", "meeting"});
   const std::string lines =
-      group + joined({"fragment_layout", "group_output", "meeting", "line_copy"});
+      group + joined({"fragment_layout", "group_output", "shifted_output", "meeting", "lines",
+                      "skewed_lines", "line_copy", "realign"});
   return {
       {"block", product + joined({"sums", "blocks", "block"})},
       {"tiled", quads + joined({"tile_copy", "tiled"})},

@@ -69,9 +69,9 @@ void plan_lines(Tiling& tiling, const Choice& choice) {
   tiling.pass_rows = choice.config.m0;
   const std::size_t lines = std::size_t{tiling.rows} + tiling.columns;
   const std::size_t output = std::size_t{tiling.rows} * (tiling.columns + 8) * kSumBytes;
-  // As in tensor.cl: the zero points' terms, and room to align.
-  tiling.local_bytes =
-      std::max(tiling.stages * lines * kLineBytes, output) + lines * kSumBytes + 1024;
+  // As in tensor.cl: a tail for each line, the zero points' terms, and room to align.
+  const std::size_t stage = round_up(lines * (kLineBytes + 16), 1024);
+  tiling.local_bytes = std::max(tiling.stages * stage, output) + lines * kSumBytes + 1024;
 }
 
 void plan_cache_tile(Tiling& tiling, const Choice& choice, const Device& device) {

@@ -1,28 +1,24 @@
 #include "gemm/view.hpp"
 
-#include "gemm/elements.hpp"
-
 namespace mlgo::gemm {
 
 View view_of(const Matrix& matrix) {
-  return {matrix.along_k ? View::Layout::AlongK : View::Layout::AlongX,
-          {},
-          {0, matrix.batch_stride, matrix.x_stride(), matrix.k_stride(), 0, matrix.has_whole_quads,
-           alignment_of((matrix.ld | matrix.batch_stride) * matrix.element_bytes)}};
+  return {
+      matrix.along_k ? View::Layout::AlongK : View::Layout::AlongX,
+      {},
+      {0, matrix.batch_stride, matrix.x_stride(), matrix.k_stride(), 0, matrix.has_whole_quads}};
 }
 
 View view_of(const Arrangement& packed, Kernel kernel, std::uint32_t block_width) {
   const Format& format = packed.format;
   const std::uint64_t matrix = format.image ? packed.rows : packed.rows * packed.row_elements;
   const std::uint64_t row_width = std::uint64_t{packed.block_width} * packed.group;
-  View view{
-      View::Layout::Blocks,
-      format,
-      {0, packed.matrices > 1 ? matrix : 0, packed.row_elements, row_width, packed.group, 1, 16}};
+  View view{View::Layout::Blocks,
+            format,
+            {0, packed.matrices > 1 ? matrix : 0, packed.row_elements, row_width, packed.group, 1}};
   if (format.kind == Format::Kind::Plain) {
     view.layout = View::Layout::AlongX;
     view.operand.stride = 1;
-    view.operand.line_alignment = alignment_of(row_width * element_bytes(packed.dtype));
   } else if (format.kind == Format::Kind::Lines) {
     // To a kernel, this is a transposed matrix like any other.
     view.layout = View::Layout::AlongK;

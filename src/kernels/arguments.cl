@@ -1,17 +1,18 @@
 // What the host passes to every kernel, by value. The host includes this file too, so both sides
-// agree on it. Wide fields come first and sizes are multiples of 8, so there is no padding.
+// agree on it. Wide fields come first and sizes are multiples of 8, so the compiler adds no
+// padding.
 //
 // "x" is an operand's other dimension than K: a row of A, or a column of B.
 
 typedef struct {
   ulong offset;
   ulong batch_stride;
-  ulong stride;         // From one x, panel or packed row to the next.
-  ulong k_stride;       // From one k to the next.
-  uint group;           // Blocks in a packed row; for STRIDED, log2 of the panel width.
-  uint aligned;         // Every quad that a kernel may read is whole, and aligned to its size.
-  uint line_alignment;  // In bytes, up to 16: of the start of every line.
-  uint zero;            // QASYMM8's zero point.
+  ulong stride;    // From one x, panel or packed row to the next.
+  ulong k_stride;  // From one k to the next.
+  uint group;      // Blocks in a packed row; for STRIDED, log2 of the panel width.
+  uint aligned;    // Every quad that a kernel may read is whole, and aligned to its size.
+  uint zero;       // QASYMM8's zero point.
+  uint padding;
 } Operand;
 
 typedef struct {
@@ -36,8 +37,10 @@ typedef struct {
   uint is_swapped;  // The caller's columns are our rows.
   uint has_column_sums;
   uint activation;
-  uint direct;   // C may be written from registers: dense rows, no beta, at most a clamp.
-  uint aligned;  // Its quads, and the bias's, are whole and aligned to their size.
+  uint by_columns;  // C has dense rows, and a bias or a scale depends on the column alone.
+  uint direct;      // Also no beta, and at most a clamp: C may be written from registers.
+  uint aligned;     // Its quads, and the bias's, are whole and aligned to their size.
+  uint padding;
 } Output;
 
 // Which work-group computes what. The first `whole_tiles` groups take a tile each. The steps
@@ -46,8 +49,10 @@ typedef struct {
   ulong partials_offset;
   uint tile_rows;
   uint tile_columns;
-  uint tiles_m;
+  uint tiles_m;  // These two leave out the rim (see schedule.cl).
   uint tiles_n;
+  uint rim_down;   // Its tiles down the right of a matrix,
+  uint rim_tiles;  // and those with the ones along the bottom.
   uint tiles;
   uint whole_tiles;
   uint steps;
@@ -77,5 +82,16 @@ typedef struct {
   uint blocks;        // Along x, padding included.
   uint depth_blocks;  // Along K, padding included.
 } PackArguments;
+
+typedef struct {
+  ulong from_offset;
+  ulong from_batch_stride;
+  ulong from_stride;
+  ulong to_offset;
+  uint lines;
+  uint length;
+  uint chunks;  // Of 16 bytes, from one line of the copy to the next.
+  uint padding;
+} RealignArguments;
 
 enum { ACTIVATION_NONE, ACTIVATION_CLAMP, ACTIVATION_GELU, ACTIVATION_SILU };

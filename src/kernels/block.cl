@@ -82,7 +82,7 @@ kernel void block(PRODUCT_PARAMETERS) {
   if (N0 % 4 == 0 && args.c.direct && args.c.aligned) {
     UNROLL for (uint j = 0; j + 4 <= N0; j += 4) {
       if (column + j >= args.n) continue;
-      const ColumnQuad column_quad = read_column_quad(sink, args.c, column + j);
+      const ColumnQuad column_quad = read_column_quad(sink, args.c, column + j, true);
       UNROLL for (uint i = 0; i < M0; ++i) {
         if (row + i >= args.m) continue;
         finish_quad(gather_quad(sums + i * N0 + j), column_quad,

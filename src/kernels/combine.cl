@@ -21,7 +21,7 @@ kernel void combine(const global sum_t* restrict partials, SINK_PARAMETERS, cons
   }
 
   if (args.c.direct && args.c.aligned) {
-    finish_quad(sum, read_column_quad(sink, args.c, column),
+    finish_quad(sum, read_column_quad(sink, args.c, column, true),
                 sink.c + c_offset(args.c, corner.batch, row, column), args.c);
     return;
   }

@@ -24,14 +24,11 @@ typedef struct {
   }
 
 DEFINE_ACTIVATE(activate, float)
+DEFINE_ACTIVATE(activate_quad, float4)
 
 // C is just alpha * sum, in dense rows.
 INLINE bool is_plain(const Output out) {
   return out.direct && out.activation == ACTIVATION_NONE && !out.has_bias;
-}
-
-INLINE void write_plain(const float sum, global output_t* to, const Output out) {
-  WRITE1(out.alpha * sum, to);
 }
 
 // Everything but the activation.
@@ -50,12 +47,27 @@ INLINE void finish_element(const float sum, const Sink sink, const Output out, c
   WRITE1(activate(affine(sum, to, sink, out, row, column), out), to);
 }
 
-// The short way, for `direct` and `aligned` outputs: this serves a whole column of quads.
+// The short way, for `direct` outputs: all that depends on the column is read once.
+typedef float Column;
+
+INLINE Column read_column(const Sink sink, const Output out, const uint column) {
+  return out.has_bias ? READ1(sink.bias + out.bias_offset + column) : 0;
+}
+
+INLINE void finish_in_column(const float sum, const Column bias, global output_t* to,
+                             const Output out) {
+  float value = out.alpha * sum + bias;
+  if (out.activation == ACTIVATION_CLAMP) value = CLAMPED(float, value, out);
+  WRITE1(value, to);
+}
+
+// The same for four columns, whose place in C is aligned.
 typedef float4 ColumnQuad;
 #define NO_COLUMN_QUAD 0
 
-INLINE ColumnQuad read_column_quad(const Sink sink, const Output out, const uint column) {
-  return out.has_bias ? READ4_ALIGNED(sink.bias + out.bias_offset + column) : (float4)(0);
+INLINE ColumnQuad read_column_quad(const Sink sink, const Output out, const uint column,
+                                   const bool aligned) {
+  return out.has_bias ? read_quad(sink.bias + out.bias_offset + column, 4, aligned) : (float4)(0);
 }
 
 INLINE void finish_quad(const float4 sum, const ColumnQuad bias, global output_t* to,

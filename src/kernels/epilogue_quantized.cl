@@ -57,8 +57,9 @@ INLINE bool is_plain(const Output out) {
   return !REQUANTIZES && out.direct && out.activation == ACTIVATION_NONE && !out.has_bias;
 }
 
-INLINE void write_plain(const uint sum, global output_t* to, const Output out) {
-  *to = (output_t)as_int(sum);
+INLINE void finish_in_column(const uint sum, const Column column, global output_t* to,
+                             const Output out) {
+  *to = finished(sum, column, out);
 }
 
 INLINE void finish_element(const uint sum, const Sink sink, const Output out, const uint batch,
@@ -73,7 +74,8 @@ typedef struct {
 #define NO_COLUMN_QUAD \
   { 0 }
 
-INLINE ColumnQuad read_column_quad(const Sink sink, const Output out, const uint column) {
+INLINE ColumnQuad read_column_quad(const Sink sink, const Output out, const uint column,
+                                   const bool aligned) {
   const ColumnQuad quad = {read_column(sink, out, column), read_column(sink, out, column + 1),
                            read_column(sink, out, column + 2), read_column(sink, out, column + 3)};
   return quad;

@@ -1,5 +1,5 @@
 // Writes a work-group's sums to C, or to a slot, from local memory. That adds up its slices of K,
-// coalesces the stores at any alignment, and needs only one copy of the long epilogue.
+// coalesces the stores at any alignment, and keeps the long epilogue out of unrolled code.
 //
 // A pass holds PASS_ROWS rows of each work-item, for each slice. The kernel's layout file says
 // which rows those are (`row_in_pass`), and how far apart they lie (PASS_PITCH).
@@ -7,7 +7,11 @@
 #define PASS_SUMS (PASS_ROWS * LWS_Y * TILE_N)
 #define SLICE_PITCH (PASS_ROWS * LWS_Y * PASS_PITCH)
 
-INLINE uint place_in_pass(const uint at) { return at + at / TILE_N * (PASS_PITCH - TILE_N); }
+// Known at compile time, the absence of a clamp costs nothing.
+INLINE Output unclamped(Output out) {
+  out.activation = ACTIVATION_NONE;
+  return out;
+}
 
 #if UNROLLS_OUTPUT
 #define QUAD_UNROLL _Pragma("unroll 8")
@@ -20,6 +24,13 @@ INLINE uint place_in_pass(const uint at) { return at + at / TILE_N * (PASS_PITCH
 #define WRITERS_ACROSS MIN(LOWEST_BIT(TILE_N / 4), LOWEST_BIT(THREADS))
 #define WRITERS_DOWN (THREADS / WRITERS_ACROSS)
 
+INLINE sum4_t quad_of_slices(const local sum_t* from) {
+  sum4_t sum = *(const local sum4_t*)from;
+  UNROLL for (uint z = 1; z < LWS_Z; ++z) sum =
+      sum + *(const local sum4_t*)(from + z * SLICE_PITCH);
+  return sum;
+}
+
 // Writes every WRITERS_DOWN-th quad of a column, to C if `finishes` and else to a slot.
 INLINE void write_quad_column(const local sum_t* from, const uint pass, const uint rows,
                               const bool finishes, global sum_t* slot, global output_t* c,
@@ -27,10 +38,7 @@ INLINE void write_quad_column(const local sum_t* from, const uint pass, const ui
   QUAD_UNROLL for (uint turn = 0; turn < CEIL_DIV(PASS_LINES, WRITERS_DOWN); ++turn) {
     const uint line = (uint)get_local_id(0) / WRITERS_ACROSS + turn * WRITERS_DOWN;
     if (PASS_LINES % WRITERS_DOWN != 0 && line >= PASS_LINES) break;
-    sum4_t sum = *(const local sum4_t*)(from + line * PASS_PITCH);
-    UNROLL for (uint z = 1; z < LWS_Z; ++z) {
-      sum = sum + *(const local sum4_t*)(from + z * SLICE_PITCH + line * PASS_PITCH);
-    }
+    const sum4_t sum = quad_of_slices(from + line * PASS_PITCH);
     const uint row = row_in_pass(pass, line);
     if (row >= rows) continue;
     if (finishes) {
@@ -40,6 +48,29 @@ INLINE void write_quad_column(const local sum_t* from, const uint pass, const ui
     }
   }
 }
+
+#if !QUANTIZED
+// The same with beta and any activation. A few quads go together, so that their loads overlap.
+INLINE void write_long_column(const local float* from, const uint pass, const uint rows,
+                              global output_t* c, const float4 bias, const Output out) {
+  const uint batch = UNROLLS_OUTPUT ? MIN(LOWEST_BIT(CEIL_DIV(PASS_LINES, WRITERS_DOWN)), 4) : 1;
+  NO_UNROLL for (uint first = (uint)get_local_id(0) / WRITERS_ACROSS; first < PASS_LINES;
+                 first += batch * WRITERS_DOWN) {
+    float4 values[4];
+    UNROLL for (uint i = 0; i < batch; ++i) {
+      const uint row = row_in_pass(pass, first + i * WRITERS_DOWN);
+      values[i] = out.beta != 0 && row < rows ? READ4_ALIGNED(c + row * out.row_stride) : 0;
+    }
+    UNROLL for (uint i = 0; i < batch; ++i) {
+      const uint line = first + i * WRITERS_DOWN;
+      const uint row = row_in_pass(pass, line);
+      const float4 value = activate_quad(
+          out.alpha * quad_of_slices(from + line * PASS_PITCH) + out.beta * values[i] + bias, out);
+      if (row < rows) WRITE4_ALIGNED(value, c + row * out.row_stride);
+    }
+  }
+}
+#endif
 
 INLINE void write_quads(const local sum_t* scratch, const uint pass, const Corner corner,
                         const bool split, global sum_t* slot, const Sink sink,
@@ -54,43 +85,40 @@ INLINE void write_quads(const local sum_t* scratch, const uint pass, const Corne
       write_quad_column(scratch + x, pass, rows, false, slot + x, c, column_quad, args.c);
       continue;
     }
-    column_quad = read_column_quad(sink, args.c, corner.column + x);
+    column_quad = read_column_quad(sink, args.c, corner.column + x, true);
+#if !QUANTIZED
+    if (!args.c.direct) {
+      write_long_column(scratch + x, pass, rows, c + x, column_quad, args.c);
+      continue;
+    }
+#endif
     if (UNROLLS_OUTPUT && args.c.activation == ACTIVATION_NONE) {
-      // Known at compile time, the clamp costs nothing.
-      Output unclamped = args.c;
-      unclamped.activation = ACTIVATION_NONE;
-      write_quad_column(scratch + x, pass, rows, true, slot, c + x, column_quad, unclamped);
+      write_quad_column(scratch + x, pass, rows, true, slot, c + x, column_quad, unclamped(args.c));
     } else {
       write_quad_column(scratch + x, pass, rows, true, slot, c + x, column_quad, args.c);
     }
   }
 }
 
-INLINE sum_t sum_of_slices(const local sum_t* scratch, const uint at) {
-  sum_t sum = scratch[place_in_pass(at)];
-  UNROLL for (uint z = 1; z < LWS_Z; ++z) sum += scratch[z * SLICE_PITCH + place_in_pass(at)];
+INLINE sum_t sum_of_slices(const local sum_t* from) {
+  sum_t sum = *from;
+  UNROLL for (uint z = 1; z < LWS_Z; ++z) sum += from[z * SLICE_PITCH];
   return sum;
 }
+
+// For a `direct` C whose rows start anywhere: see column_output.cl and shifted_output.cl.
+INLINE void write_unaligned(const local sum_t* scratch, uint pass, Corner corner, Sink sink,
+                            Arguments args);
 
 INLINE void write_elements(const local sum_t* scratch, const uint pass, const Corner corner,
                            const Sink sink, const Arguments args) {
   const uint rows = args.m - corner.row;
   const uint columns = args.n - corner.column;
-  if (is_plain(args.c)) {
-    global output_t* c = sink.c + c_offset(args.c, corner.batch, corner.row, corner.column);
-#pragma unroll 4
-    for (uint at = get_local_id(0); at < PASS_SUMS; at += THREADS) {
-      const uint row = row_in_pass(pass, at / TILE_N);
-      if (row >= rows || at % TILE_N >= columns) continue;
-      write_plain(sum_of_slices(scratch, at), c + row * args.c.row_stride + at % TILE_N, args.c);
-    }
-    return;
-  }
-  NO_UNROLL for (uint at = get_local_id(0); at < PASS_SUMS; at += THREADS) {
+  NO_UNROLL for (uint at = get_local_id(0); at < PASS_LINES * TILE_N; at += THREADS) {
     const uint row = row_in_pass(pass, at / TILE_N);
     if (row >= rows || at % TILE_N >= columns) continue;
-    finish_element(sum_of_slices(scratch, at), sink, args.c, corner.batch, corner.row + row,
-                   corner.column + at % TILE_N);
+    finish_element(sum_of_slices(scratch + at / TILE_N * PASS_PITCH + at % TILE_N), sink, args.c,
+                   corner.batch, corner.row + row, corner.column + at % TILE_N);
   }
 }
 
@@ -98,8 +126,10 @@ INLINE void write_elements(const local sum_t* scratch, const uint pass, const Co
 INLINE void write_pass(const local sum_t* scratch, const uint pass, const Corner corner,
                        const bool split, global sum_t* slot, const Sink sink,
                        const Arguments args) {
-  if (split || (args.c.direct && args.c.aligned)) {
+  if (split || (args.c.by_columns && args.c.aligned)) {
     write_quads(scratch, pass, corner, split, slot, sink, args);
+  } else if (args.c.direct) {
+    write_unaligned(scratch, pass, corner, sink, args);
   } else {
     write_elements(scratch, pass, corner, sink, args);
   }

@@ -1,41 +1,69 @@
 // QASYMM8's zero points for the tensor cores, which multiply raw bytes (see sums.cl for the terms).
-// Work-items add up the lines of each tile while it is in local memory, a whole line each.
+// Work-items add up the chunks of each tile while it is in local memory, one for each of their
+// turns.
+
+// What a segment has learnt of its rows of A and columns of B. The other data types learn nothing.
+#define OWN_COLUMNS CEIL_DIV(TILE_N, THREADS)
+typedef struct {
+  uint a[CEIL_DIV(TILE_M, LINES_AT_ONCE)];
+  uint b[CEIL_DIV(TILE_N, LINES_AT_ONCE)];
+  uint kept[OWN_COLUMNS];  // Packed weights bring their column sums along.
+} LineSums;
 
 #if QUANTIZED
-
-#define OWN_LINES(extent) CEIL_DIV(extent, THREADS)
 
 INLINE uint add_bytes(const uint word, uint sum) {
   __asm__("dp4a.u32.u32 %0, %1, 0x01010101, %0;" : "+r"(sum) : "r"(word));
   return sum;
 }
 
-INLINE void add_lines(const Side side, const local uchar* tile, uint* sums) {
-  UNROLL for (uint i = 0; i < OWN_LINES(side.extent); ++i) {
-    const uint line = get_local_id(0) + i * THREADS;
-    if (line >= side.extent) continue;
-    UNROLL for (uint chunk = 0; chunk < 8; ++chunk) {
-      const uint4 words = *(const local uint4*)(tile + swizzled(line, chunk));
-      sums[i] = add_bytes(words.s0,
-                          add_bytes(words.s1, add_bytes(words.s2, add_bytes(words.s3, sums[i]))));
+INLINE void add_lines(const Side side, const Source source, const local uchar* stage, uint* sums) {
+  UNROLL for (uint turn = 0; turn < TURNS(side); ++turn) {
+    if (!IS_PRESENT(side, turn)) continue;
+    const uint4 words =
+        *(const local uint4*)(stage + source.to + turn * LINES_AT_ONCE * LINE_BYTES);
+    sums[turn] = add_bytes(
+        words.s0, add_bytes(words.s1, add_bytes(words.s2, add_bytes(words.s3, sums[turn]))));
+  }
+}
+
+INLINE void read_kept_sums(const global uint* kept, const uint columns, uint* sums) {
+  UNROLL for (uint i = 0; i < OWN_COLUMNS; ++i) {
+    sums[i] = kept[min((uint)get_local_id(0) + i * THREADS, columns - 1)];
+  }
+}
+
+INLINE uint from_lane_across(const uint value, const uint bit) {
+  uint other;
+  __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;" : "=r"(other) : "r"(value), "r"(bit));
+  return other;
+}
+
+// Adds up the sums of the eight work-items that share a line.
+INLINE void share_line_terms(const Side side, uint* sums, const uint factor,
+                             const uint constant_term, local uint* terms) {
+  UNROLL for (uint bit = 1; bit < 8; bit *= 2) {
+    UNROLL for (uint turn = 0; turn < TURNS(side); ++turn) {
+      sums[turn] += from_lane_across(sums[turn], bit);
     }
   }
-}
-
-INLINE void share_terms(const Side side, const uint* sums, const uint factor,
-                        const uint constant_term, local uint* terms) {
-  UNROLL for (uint i = 0; i < OWN_LINES(side.extent); ++i) {
-    const uint line = get_local_id(0) + i * THREADS;
-    if (line < side.extent) terms[line] = constant_term - factor * sums[i];
+  if (get_local_id(0) % 8 != 0) return;
+  UNROLL for (uint turn = 0; turn < TURNS(side); ++turn) {
+    if (!IS_PRESENT(side, turn)) continue;
+    terms[get_local_id(0) / 8 + turn * LINES_AT_ONCE] = constant_term - factor * sums[turn];
   }
 }
 
-// Packed weights bring their column sums along.
-INLINE void read_column_sums(const global uint* kept, const Arguments args, const Corner corner,
-                             uint* sums) {
-  if (args.b.batch_stride != 0) kept += corner.batch * (size_t)args.n;
-  UNROLL for (uint i = 0; i < OWN_LINES(TILE_N); ++i) {
-    sums[i] = kept[min(corner.column + (uint)get_local_id(0) + i * THREADS, args.n - 1)];
+INLINE void share_terms(const Side a_side, const Side b_side, LineSums* sums, const uint depth,
+                        const Arguments args, local uint* terms) {
+  share_line_terms(a_side, sums->a, args.b.zero, depth * args.a.zero * args.b.zero, terms);
+  if (args.a.zero != 0 && !args.c.has_column_sums) {
+    share_line_terms(b_side, sums->b, args.a.zero, 0, terms + TILE_M);
+    return;
+  }
+  UNROLL for (uint i = 0; i < OWN_COLUMNS; ++i) {
+    const uint column = get_local_id(0) + i * THREADS;
+    if (column < TILE_N) terms[TILE_M + column] = -args.a.zero * sums->kept[i];
   }
 }
 

@@ -1,42 +1,78 @@
 // Saves the launch of `combine`: the last work-group to finish its part of a tile adds them all,
 // in the same fixed order. No group ever waits for another. OpenCL C 1.2 has no fence between
-// work-groups, so this needs inline PTX. The host asks for it only if C is direct and aligned.
+// work-groups, so this needs inline PTX. The host asks for it only if C is direct.
 
 #define TILE_QUADS (TILE_M * TILE_N / 4)
-// Enough loads in flight to hide their latency.
+// Enough loads in flight to hide their latency: several quads, each of several parts.
+#define MEETING_LOADS 16
 #define MEETING_QUADS MIN(CEIL_DIV(TILE_QUADS, THREADS), 8)
 
+// `count` of the quad's columns exist.
+INLINE void finish_unaligned_quad(const sum4_t sum, const uint column, const uint count,
+                                  global output_t* to, const Sink sink, const Output out) {
+  sum_t sums[4];
+  scatter_quad(sum, sums, 1);
+  UNROLL for (uint j = 0; j < 4; ++j) {
+    const Column terms = read_column(sink, out, column + min(j, count - 1));
+    if (j < count) finish_in_column(sums[j], terms, to + j, out);
+  }
+}
+
+// Finishes `count` quads, THREADS apart, of a tile that is numbered with `across` quads to a row.
 INLINE void add_parts(const global sum_t* partials, const Parts parts, const uint first_quad,
-                      const Corner corner, const Sink sink, const Arguments args) {
-  const global sum4_t* from = (const global sum4_t*)(partials + parts.offset) + first_quad;
+                      const uint count, const uint across, const Corner corner, const Sink sink,
+                      const Arguments args) {
+  const global sum4_t* from = (const global sum4_t*)(partials + parts.offset);
+  const uint rows = min(args.m - corner.row, (uint)TILE_M);
+  const uint columns = args.n - corner.column;
   sum4_t sums[MEETING_QUADS];
   bool wanted[MEETING_QUADS];
-  UNROLL for (uint i = 0; i < MEETING_QUADS; ++i) {
-    const uint at = (first_quad + i * THREADS) * 4;
+  UNROLL for (uint i = 0; i < count; ++i) {
+    const uint quad = first_quad + i * THREADS;
     sums[i] = 0;
-    wanted[i] = at < TILE_M * TILE_N && corner.row + at / TILE_N < args.m &&
-                corner.column + at % TILE_N < args.n;
+    wanted[i] = quad / across < rows && quad % across * 4 < columns;
   }
-  NO_UNROLL for (uint part = 0; part < parts.count; part += 16 / MEETING_QUADS) {
-    sum4_t addends[16 / MEETING_QUADS][MEETING_QUADS];
-    UNROLL for (uint p = 0; p < 16 / MEETING_QUADS; ++p) {
-      UNROLL for (uint i = 0; i < MEETING_QUADS; ++i) {
-        addends[p][i] = 0;
-        if (wanted[i] && part + p < parts.count) {
-          addends[p][i] = from[(part + p) * TILE_QUADS + i * THREADS];
-        }
+  from += first_quad + first_quad / across * (TILE_N / 4 - across);
+  const uint together = MEETING_LOADS / count;
+  NO_UNROLL for (uint part = 0; part < parts.count; part += together) {
+    sum4_t addends[MEETING_LOADS];
+    UNROLL for (uint at = 0; at < together * count; ++at) {
+      addends[at] = 0;
+      if (wanted[at % count] && part + at / count < parts.count) {
+        addends[at] = from[(part + at / count) * TILE_QUADS + at % count * THREADS];
       }
     }
-    UNROLL for (uint p = 0; p < 16 / MEETING_QUADS; ++p) {
-      UNROLL for (uint i = 0; i < MEETING_QUADS; ++i) sums[i] = sums[i] + addends[p][i];
+    UNROLL for (uint at = 0; at < together * count; ++at) {
+      sums[at % count] = sums[at % count] + addends[at];
     }
   }
-  UNROLL for (uint i = 0; i < MEETING_QUADS; ++i) {
-    const uint at = (first_quad + i * THREADS) * 4;
-    const uint column = corner.column + at % TILE_N;
+  global output_t* c = sink.c + c_offset(args.c, corner.batch, corner.row, corner.column);
+  UNROLL for (uint i = 0; i < count; ++i) {
+    const uint quad = first_quad + i * THREADS;
+    const uint x = quad % across * 4;
+    global output_t* to = c + quad / across * args.c.row_stride + x;
     if (!wanted[i]) continue;
-    finish_quad(sums[i], read_column_quad(sink, args.c, column),
-                sink.c + c_offset(args.c, corner.batch, corner.row + at / TILE_N, column), args.c);
+    if (args.c.aligned) {
+      finish_quad(sums[i], read_column_quad(sink, args.c, corner.column + x, true), to, args.c);
+    } else {
+      finish_unaligned_quad(sums[i], corner.column + x, columns - x, to, sink, args.c);
+    }
+  }
+}
+
+INLINE void finish_tile(const global sum_t* partials, const Parts parts, const Corner corner,
+                        const Sink sink, const Arguments args) {
+  const uint across = CEIL_DIV(min(args.n - corner.column, (uint)TILE_N), 4);
+  const uint quads = min(args.m - corner.row, (uint)TILE_M) * across;
+  if (MEETING_QUADS > 1 && quads <= MAX(TILE_QUADS / MEETING_QUADS, THREADS)) {
+    // A thin tile has few quads, so each is read from many parts at once.
+    NO_UNROLL for (uint quad = get_local_id(0); quad < quads; quad += THREADS) {
+      add_parts(partials, parts, quad, 1, across, corner, sink, args);
+    }
+    return;
+  }
+  NO_UNROLL for (uint quad = get_local_id(0); quad < TILE_QUADS; quad += MEETING_QUADS * THREADS) {
+    add_parts(partials, parts, quad, MEETING_QUADS, TILE_N / 4, corner, sink, args);
   }
 }
 
@@ -53,9 +89,6 @@ INLINE void meet(const global sum_t* partials, global uint* arrivals, local uint
     *is_last = earlier == parts.count - 1;
   }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  if (!*is_last) return;
-  NO_UNROLL for (uint quad = get_local_id(0); quad < TILE_QUADS; quad += MEETING_QUADS * THREADS) {
-    add_parts(partials, parts, quad, corner, sink, args);
-  }
+  if (*is_last) finish_tile(partials, parts, corner, sink, args);
 #endif
 }

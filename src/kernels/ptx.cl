@@ -14,18 +14,25 @@
                "cp.async." cache ".shared.global [%0], [%1], " bytes ", zero;}" \
                :: "r"(LOCAL_ADDRESS(to)), "l"(from), "r"((uint)(wanted)))
 
-#define COPY_ASYNC_IF(cache, bytes, address, from, wanted)                                   \
-  __asm__ volatile("{.reg .pred go; setp.ne.u32 go, %2, 0;"                                  \
-                   "@go cp.async." cache ".shared.global.L2::256B [%0], [%1], " bytes ";}" \
+#define COPY_CHUNK_IF(address, from, wanted)                                \
+  __asm__ volatile("{.reg .pred go; setp.ne.u32 go, %2, 0;"                 \
+                   "@go cp.async.cg.shared.global.L2::256B [%0], [%1], 16;}" \
                    :: "r"(address), "l"(from), "r"((uint)(wanted)))
 
-// Reads only the first `count` bytes, and writes zeros for the rest.
-#define COPY_ASYNC_PART(cache, bytes, address, from, count)                                  \
-  __asm__ volatile("cp.async." cache ".shared.global.L2::256B [%0], [%1], " bytes ", %2;" \
-                   :: "r"(address), "l"(from), "r"(count))
+// Reads only the first `count` bytes of the chunk, and writes zeros for the rest.
+#define COPY_PART_IF(address, from, count, wanted)                               \
+  __asm__ volatile("{.reg .pred go; setp.ne.u32 go, %3, 0;"                      \
+                   "@go cp.async.cg.shared.global.L2::256B [%0], [%1], 16, %2;}" \
+                   :: "r"(address), "l"(from), "r"(count), "r"((uint)(wanted)))
 
 #define COMMIT_COPIES() __asm__ volatile("cp.async.commit_group;")
 #define AWAIT_COPIES(pending) __asm__ volatile("cp.async.wait_group %0;" :: "n"(pending) : "memory")
+
+// The compiler can no longer tell how the variable came by its value.
+#define HIDE(kind, variable) __asm__ volatile("" : kind(variable))
+
+// A barrier for one warp alone, which also orders its accesses to memory.
+#define SYNC_WARP() __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory")
 
 // Counts up, and from `last` back to zero. It orders memory against every other work-group.
 #define ARRIVE(earlier, counter, last)                        \

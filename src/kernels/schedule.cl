@@ -7,6 +7,9 @@
 // A group leaves its sum for a split tile in slot (group + tile), both counted from whole_tiles,
 // or just in slot (group) if no share straddles two tiles.
 // `combine` then adds each tile's slots in order, so results repeat bit for bit.
+//
+// The host may set thin tiles at the right and the bottom apart, as a rim. They then come last,
+// and they alone are split: they have few sums to add, so they cost far less than another wave.
 
 // Tiles go down a band of this many rows before moving right, so that concurrent groups share
 // both operands in the L2 cache.
@@ -18,7 +21,20 @@ typedef struct {
   uint column;
 } Corner;
 
+INLINE Corner rim_corner(const Schedule schedule, const uint in_rims) {
+  const uint batch = in_rims / schedule.rim_tiles;
+  const uint in_rim = in_rims - batch * schedule.rim_tiles;
+  const bool is_right = in_rim < schedule.rim_down;
+  const Corner corner = {
+      batch, (is_right ? in_rim : schedule.tiles_m) * schedule.tile_rows,
+      (is_right ? schedule.tiles_n : in_rim - schedule.rim_down) * schedule.tile_columns};
+  return corner;
+}
+
 INLINE Corner tile_corner(const Schedule schedule, const uint tile) {
+  if (schedule.rim_tiles != 0 && tile >= schedule.whole_tiles) {
+    return rim_corner(schedule, tile - schedule.whole_tiles);
+  }
   const uint per_matrix = schedule.tiles_m * schedule.tiles_n;
   const uint batch = tile / per_matrix;
   const uint in_matrix = tile - batch * per_matrix;

@@ -68,15 +68,24 @@ INLINE Chunk chunk_at(const Side side, const uint index) {
   return chunk;
 }
 
-// Where each of a work-item's chunks comes from at the first k, and how many elements it has.
+// Where lines along x are not aligned, cp.async moves single elements. A chunk's four are then
+// dealt out across the lanes, so that neighbouring work-items keep to neighbouring addresses.
+#define DEALS(side) (COPIES_ASYNC && (side).layout == ALONG_X)
+
+INLINE uint dealt_back(const Side side) {
+  return DEALS(side) ? (uint)get_local_id(0) % LANES(side.layout, side.extent) * 3 : 0;
+}
+
+// Where each of a work-item's chunks comes from at the first k, and how many elements follow there.
 INLINE void aim_chunks(const Side side, const global element_t* matrix, const Operand operand,
                        const uint first_x, const uint limit, const global element_t** from,
                        int* counts) {
-  const uint last = side.layout == ALONG_K ? limit - 1 : (limit - 1) & ~3u;
+  const bool is_dealt = DEALS(side) && !operand.aligned;
+  const uint last = side.layout == ALONG_K || is_dealt ? limit - 1 : (limit - 1) & ~3u;
   const size_t step = k_stride(side.layout, side.panel, operand);
   UNROLL for (uint i = 0; i < CHUNKS(side.layout, side.extent); ++i) {
     const Chunk chunk = chunk_at(side, i);
-    const uint x = min(first_x + chunk.x, last);
+    const uint x = min(first_x + chunk.x - (is_dealt ? dealt_back(side) : 0), last);
     from[i] = matrix + x_offset(side.layout, side.panel, operand, x) + chunk.k * step;
     counts[i] = side.layout == ALONG_X ? (int)(limit - x) : 4;
   }
@@ -107,11 +116,13 @@ INLINE void fetch_chunks(const Side side, const global element_t** from, const i
       }
       continue;
     }
-    UNROLL for (int j = 0; j < CHUNK_WIDTH(side.layout, side.extent); ++j) {
+    local sum_t* to = tile + chunk.to - dealt_back(side);
+    UNROLL for (int element = 0; element < CHUNK_WIDTH(side.layout, side.extent); ++element) {
+      const int j = element * (DEALS(side) ? LANES(side.layout, side.extent) : 1);
       if (partial || side.layout == ALONG_X) {
-        COPY_ASYNC_OR_ZERO("ca", "4", tile + chunk.to + j, from[i] + j, count > j);
+        COPY_ASYNC_OR_ZERO("ca", "4", to + j, from[i] + j, count > j);
       } else {
-        COPY_ASYNC("ca", "4", tile + chunk.to + j, from[i] + j);
+        COPY_ASYNC("ca", "4", to + j, from[i] + j);
       }
     }
 #endif

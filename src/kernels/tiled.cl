@@ -132,7 +132,8 @@ INLINE void write_from_registers(const sum_t* sums, const Place place, const Cor
   global output_t* c = sink.c + c_offset(args.c, corner.batch, row, column);
   UNROLL for (uint j = 0; j < N0; j += 4) {
     if (column + column_in_tile(0, j) >= args.n) continue;
-    const ColumnQuad column_quad = read_column_quad(sink, args.c, column + column_in_tile(0, j));
+    const ColumnQuad column_quad =
+        read_column_quad(sink, args.c, column + column_in_tile(0, j), true);
     UNROLL for (uint i = 0; i < M0; ++i) {
       if (row + row_in_tile(0, i) >= args.m) continue;
       finish_quad(gather_quad(sums + i * N0 + j), column_quad,

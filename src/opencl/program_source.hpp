@@ -5,7 +5,7 @@
 
 namespace mlgo::opencl {
 
-/// All that decides what a build gives. A program holds one kernel.
+/// All that decides what a build gives, and which of its kernels is wanted.
 struct ProgramSource {
   std::string kernel;
   std::string_view text;  ///< Lives as long as the process, so its address can stand for it.

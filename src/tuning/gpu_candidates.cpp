@@ -87,21 +87,20 @@ constexpr Design kTensor[] = {
     {kRapid, Kernel::Mma, 2, 4, 0, {16, 8, 1}, 6, 3},      // 16x64
     {kRapid, Kernel::Mma, 2, 4, 0, {4, 32, 1}, 6, 3},      // 64x16
     {kRapid, Kernel::Mma, 4, 8, 0, {8, 16, 1}, 2, 4},      // 64x64
-    {kNormal, Kernel::Wgmma, 2, 48, 0, {4, 64, 1}, 5, 1},  // 128x192
+    {kNormal, Kernel::Wgmma, 2, 48, 0, {4, 64, 1}, 4, 1},  // 128x192
     {kNormal, Kernel::Wgmma, 2, 16, 0, {4, 64, 1}, 8, 1},  // 128x64
-    {kNormal, Kernel::Wgmma, 2, 64, 0, {4, 32, 1}, 5, 1},  // 64x256
+    {kNormal, Kernel::Wgmma, 2, 64, 0, {4, 32, 1}, 4, 1},  // 64x256
     {kNormal, Kernel::Wgmma, 2, 32, 0, {4, 32, 1}, 4, 2},  // 64x128
-    {kNormal, Kernel::Wgmma, 2, 32, 0, {4, 32, 1}, 3, 3},  // 64x128
     {kNormal, Kernel::Wgmma, 2, 16, 0, {8, 32, 1}, 8, 1},  // 64x128
     {kNormal, Kernel::Wgmma, 2, 16, 0, {4, 32, 1}, 4, 3},  // 64x64
     {kNormal, Kernel::Wgmma, 2, 16, 0, {4, 32, 1}, 3, 4},  // 64x64
     {kNormal, Kernel::Mma, 8, 8, 0, {16, 16, 1}, 3, 2},    // 128x128
     {kNormal, Kernel::Mma, 2, 4, 0, {16, 16, 1}, 6, 2},    // 32x64
     {kNormal, Kernel::Mma, 2, 4, 0, {8, 16, 1}, 8, 3},     // 32x32
-    {kNormal, Kernel::Mma, 2, 8, 0, {16, 8, 1}, 4, 3},     // 16x128
+    {kNormal, Kernel::Mma, 2, 8, 0, {16, 8, 1}, 3, 3},     // 16x128
     {kNormal, Kernel::Mma, 2, 4, 0, {16, 8, 1}, 4, 4},     // 16x64
-    {kNormal, Kernel::Mma, 2, 4, 0, {8, 8, 1}, 8, 4},      // 16x32
-    {kNormal, Kernel::Mma, 2, 4, 0, {4, 16, 1}, 8, 4},     // 32x16
+    {kNormal, Kernel::Mma, 2, 4, 0, {8, 8, 1}, 7, 4},      // 16x32
+    {kNormal, Kernel::Mma, 2, 4, 0, {4, 16, 1}, 7, 4},     // 32x16
 };
 
 // With both operands packed, the largest F32 products have the cheapest main loop.

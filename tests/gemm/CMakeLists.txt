@@ -8,7 +8,7 @@ set_property(TEST gemm PROPERTY ENVIRONMENT ${few_builds} POCL_MAX_WORK_GROUP_SI
 
 # `gemm_tests` alone runs every kernel in every family and data type. Here, the kernels meant for
 # GPUs meet each family and each type once, and Oclgrind runs the other pairs.
-set(kernels */block_* */cached_* *mma_*
+set(kernels */block_* */cached_* *mma_* Edges*
             */tiled_Native_F32 */tiled_Reshaped_Only_RHS_QASYMM8 */tiled_Reshaped_F16
             */gemv_Native_F16 */gemv_Reshaped_Only_RHS_F32 */gemv_Reshaped_QASYMM8)
 list(TRANSFORM kernels PREPEND Kernels/)

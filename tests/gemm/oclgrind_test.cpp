@@ -200,6 +200,31 @@ TEST_F(Oclgrind, SharesThatCrossTilesAreClean) {
   expect_clean({{shape.m, shape.n, shape.k}}, choice, false);
 }
 
+TEST_F(Oclgrind, ARimIsClean) {
+  pretend_to_be(CL_DEVICE_TYPE_GPU);
+  spy_.pretend(CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint{4});
+  const Choice choice{{kNative, 4, 4, 4}, {Kernel::Tiled, {1, 1, 1}, {}, 0, 0, 0, true}};
+  const Shape shape{8, 9, 300};
+  const gemm::Tiling tiling = gemm::tiling_of(choice, new_runtime().device());
+  ASSERT_EQ(gemm::schedule_of(choice, tiling, shape, DataType::F32, 4).rim_tiles, 2U);
+  expect_clean({{shape.m, shape.n, shape.k}}, choice, false);
+}
+
+// The two ways that `small_case` leaves out: ragged with the short epilogue, and quads with the
+// long.
+TEST_F(Oclgrind, TheOtherWaysToWriteATileAreClean) {
+  pretend_to_be(CL_DEVICE_TYPE_GPU);
+  const Choice choice{{kNative, 4, 4, 4}, {Kernel::Tiled, {2, 3, 2}}};
+  for (const DataType dtype : {DataType::F32, DataType::F16}) {
+    for (const bool is_ragged : {false, true}) {
+      Case tried = small_case(dtype, is_ragged);
+      tried.beta = is_ragged ? 0 : 0.5F;
+      tried.problem.activation = is_ragged ? Activation::Relu : Activation::Gelu;
+      expect_clean(tried, choice, false);
+    }
+  }
+}
+
 TEST_F(Oclgrind, ScalingAloneIsClean) {
   for (const DataType dtype : {DataType::F32, DataType::F16, DataType::QASYMM8}) {
     Case tried = small_case(dtype, true);

@@ -76,7 +76,8 @@ TEST(Schedule, CoversEveryStepOfEveryTileOnce) {
   int straddling = 0;
   int meeting = 0;
   int partly_split = 0;
-  for (int draw = 0; draw < 1000; ++draw) {
+  int rimmed = 0;
+  for (int draw = 0; draw < 3000; ++draw) {
     Choice choice{{GemmType::Native, among({4, 8}), among({4, 8, 16}), among({4, 16, 64})}, {}};
     Launch& launch = choice.launch;
     launch.kernel = static_cast<Kernel>(random() % 6);
@@ -87,9 +88,13 @@ TEST(Schedule, CoversEveryStepOfEveryTileOnce) {
       launch.resident = among({0, 1, 2, 4});
       launch.async = random() % 2 == 0;
     }
-    const Shape shape{up_to(among({16, 200, 1200})), up_to(among({100, 1500})),
-                      up_to(among({30, 1000, 20000})), among({1, 1, 1, 3})};
-    const std::uint32_t units = among({1, 2, 7, 20, 108, 132});
+    Shape shape{up_to(among({16, 200, 1200})), up_to(among({100, 1500})),
+                up_to(among({30, 1000, 20000})), among({1, 1, 1, 3})};
+    // Just above a whole number of tiles, as a rim needs.
+    for (std::uint32_t* size : {&shape.m, &shape.n}) {
+      if (random() % 3 == 0) *size = among({256, 512, 1024}) + up_to(4) - 1;
+    }
+    const std::uint32_t units = among({1, 2, 7, 16, 20, 64, 108, 132});
     SCOPED_TRACE(::testing::Message() << "draw " << draw);
 
     const Tiling tiling = tiling_of(choice, device, shape.m);
@@ -102,8 +107,9 @@ TEST(Schedule, CoversEveryStepOfEveryTileOnce) {
     straddling += schedule.straddles != 0;
     meeting += schedule.meets != 0;
     partly_split += schedule.whole_tiles != 0 && split_tiles(schedule) != 0;
+    rimmed += schedule.rim_tiles != 0;
   }
-  EXPECT_GT(std::min({straddling, meeting, partly_split}), 20);
+  EXPECT_GT(std::min({straddling, meeting, partly_split, rimmed}), 20);
 }
 
 }  // namespace

@@ -1,0 +1,98 @@
+// Sizes just above a whole number of tiles, and rows that start at any address: the kernels have
+// paths of their own for both, which drawn cases seldom reach with several full tiles.
+
+#include "gemm/choice_traits.hpp"
+#include "gemm/fixture.hpp"
+#include "gemm/format.hpp"
+#include "gemm/schedule.hpp"
+
+namespace mlgo::testing {
+namespace {
+
+struct Design {
+  const char* name;
+  DataType dtype;
+  std::uint32_t m0, n0, k0;
+  const char* launch;
+};
+
+constexpr DataType kF16 = DataType::F16;
+constexpr DataType kBytes = DataType::QASYMM8;
+constexpr Design kDesigns[] = {
+    {"tiled", DataType::F32, 4, 4, 4, "kernel=tiled, lws=4x4, balance=1"},
+    {"tiled_async", DataType::F32, 8, 8, 8, "kernel=tiled, lws=8x4, balance=1, async=1"},
+    {"mma_halves", kF16, 4, 16, 64, "kernel=mma, lws=4x16, stages=2, balance=1"},
+    {"mma_bytes", kBytes, 4, 16, 128, "kernel=mma, lws=4x16, stages=2, balance=1"},
+    {"wgmma_halves", kF16, 2, 48, 64, "kernel=wgmma, lws=4x64, stages=3, balance=1"},
+    {"wgmma_bytes", kBytes, 2, 32, 128, "kernel=wgmma, lws=4x32, stages=4, balance=1"},
+};
+
+class Edges : public Watched, public ::testing::WithParamInterface<Design> {};
+
+/// A number of compute units on which the schedule has a rim, or 0.
+cl_uint units_for_a_rim(const Choice& choice, const gemm::Tiling& tiling, const Shape& shape,
+                        DataType dtype) {
+  for (cl_uint units = 1; units <= 256; ++units) {
+    if (gemm::schedule_of(choice, tiling, shape, dtype, units).rim_tiles != 0) return units;
+  }
+  return 0;
+}
+
+TEST_P(Edges, ARimAtAnyAddressIsRight) {
+  const Design& design = GetParam();
+  const Choice choice{{GemmType::Native, design.m0, design.n0, design.k0},
+                      parse_launch(design.launch)};
+  if (const auto objection = gemm::objection_to(choice, design.dtype, shared_.device())) {
+    GTEST_SKIP() << *objection;
+  }
+  const gemm::Tiling tiling = gemm::tiling_of(choice, shared_.device());
+  // Only inline PTX has a different way for each direction of the operands, and builds are slow.
+  for (unsigned flags = 0; flags < (gemm::uses_ptx(choice.launch) ? 4 : 1); ++flags) {
+    for (const auto& [rows, columns] : {std::pair{0U, 1U}, {1U, 0U}, {0U, 6U}}) {
+      const Shape shape{3 * tiling.rows + rows, 2 * tiling.columns + columns, 1000 + rows + columns,
+                        2};
+      const cl_uint units = units_for_a_rim(choice, tiling, shape, design.dtype);
+      ASSERT_NE(units, 0U) << shape.m << "x" << shape.n;
+      spy_.pretend(CL_DEVICE_MAX_COMPUTE_UNITS, units);
+      Case tried{{shape.m, shape.n, shape.k, shape.b, design.dtype}};
+      tried.problem.a.transposed = (flags & 1) != 0;
+      tried.problem.b.transposed = (flags & 2) != 0;
+      tried.problem.activation = rows == 0 ? Activation::None : Activation::Relu;
+      tried.has_bias = columns != 0;
+      if (design.dtype == kBytes) tried.quantization = {3, 200};
+      std::fill(std::begin(tried.offsets), std::end(tried.offsets), 5 * rows);
+      Trial trial(new_runtime(), tried);
+      trial.run(choice);
+      ASSERT_TRUE(trial.is_right());
+    }
+  }
+}
+
+using Realigning = Watched;
+
+TEST_F(Realigning, ComesFirstWhereManyTilesReadOddLines) {
+  spy_.pretend(CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint{1});
+  for (const DataType dtype : {kF16, kBytes}) {
+    const Choice choice{{GemmType::Native, 2, 4, dtype == kF16 ? 64U : 128U},
+                        parse_launch("kernel=mma, lws=16x16, stages=2")};
+    if (const auto objection = gemm::objection_to(choice, dtype, shared_.device())) {
+      GTEST_SKIP() << *objection;
+    }
+    for (const bool transposed : {false, true}) {
+      Case tried{{513, 515, 517, 2, dtype}};
+      tried.problem.b.transposed = transposed;
+      tried.problem.a.batch_stride = transposed ? 0 : kDense;
+      std::fill(std::begin(tried.offsets), std::end(tried.offsets), 3);
+      Trial trial(new_runtime(), tried);
+      trial.run(choice);
+      EXPECT_THAT(launched_kernels(), Contains("realign"));
+      EXPECT_TRUE(trial.is_right());
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Kernels, Edges, ::testing::ValuesIn(kDesigns),
+                         [](const auto& test) { return test.param.name; });
+
+}  // namespace
+}  // namespace mlgo::testing
