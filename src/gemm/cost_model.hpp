@@ -21,7 +21,7 @@ class CostModel {
   bool should_meet(const abi::Schedule& schedule) const;
 
   /// Whether to copy an operand of `bytes` to aligned lines first. Its own are a multiple of only
-  /// `alignment` bytes apart, and each step reads `tile_lines` of them.
+  /// `alignment` bytes apart, and each step fills `tile_lines` lines of local memory from them.
   bool should_realign(const abi::Schedule& schedule, std::uint32_t tile_lines,
                       std::uint32_t alignment, std::uint64_t bytes) const;
 

@@ -31,12 +31,16 @@ std::optional<std::string> Probes::failure(const Choice& choice, const Job& job,
 
 std::optional<std::string> Probes::probe(const Choice& choice, const Problem& like) const {
   try {
-    const Stage stage(*engine_, like, staged_depth(choice, engine_->device));
-    detail::Executor executor(engine_, {product_of(stage.problem(), RhsUse::Changing)},
-                              always_splitting(choice), opencl::Wait::Yes);
-    stage.perform(executor);
-    if (stage.has_right_result()) return std::nullopt;
-    return "its probe gave a wrong result";
+    const std::uint32_t depth = staged_depth(choice, engine_->device);
+    // Odd rows are copied and written by other instructions than aligned ones.
+    for (const std::uint32_t less : {0U, 1U}) {
+      const Stage stage(*engine_, like, depth - less, Stage::kAlignedSide - less);
+      detail::Executor executor(engine_, {product_of(stage.problem(), RhsUse::Changing)},
+                                always_splitting(choice), opencl::Wait::Yes);
+      stage.perform(executor);
+      if (!stage.has_right_result()) return "its probe gave a wrong result";
+    }
+    return std::nullopt;
   } catch (const opencl::OutOfMemory&) {
     throw;
   } catch (const Error& error) {

@@ -9,7 +9,6 @@
 namespace mlgo::gemm {
 namespace {
 
-constexpr std::size_t kSide = 80;
 constexpr std::uint32_t kSeedOfA = 1;
 constexpr std::uint32_t kSeedOfB = 77777;
 
@@ -25,9 +24,9 @@ bool holds(const unsigned char* from, const Problem& problem, int sum) {
 
 }  // namespace
 
-Stage::Stage(const Engine& engine, const Problem& like, std::uint32_t k)
-    : problem_{kSide,
-               kSide,
+Stage::Stage(const Engine& engine, const Problem& like, std::uint32_t k, std::uint32_t side)
+    : problem_{side,
+               side,
                k,
                1,
                like.dtype,
@@ -38,9 +37,9 @@ Stage::Stage(const Engine& engine, const Problem& like, std::uint32_t k)
                Activation::None,
                like.requantize},
       queue_(engine.make_queue()),
-      a_(upload(engine, kSide * k, kSeedOfA)),
-      b_(upload(engine, kSide * k, kSeedOfB)),
-      c_(make_buffer(engine.context, kSide * kSide * kSumBytes)) {}
+      a_(upload(engine, std::size_t{side} * k, kSeedOfA)),
+      b_(upload(engine, std::size_t{side} * k, kSeedOfB)),
+      c_(make_buffer(engine.context, std::size_t{side} * side * kSumBytes)) {}
 
 cl::Buffer Stage::upload(const Engine& engine, std::size_t count, std::uint32_t seed) const {
   const std::size_t size = element_bytes(problem_.dtype);
@@ -64,16 +63,17 @@ void Stage::perform(detail::Executor& executor, const PackedRhs* weights) const 
 bool Stage::has_right_result() const {
   // As if B were constant, so that nothing is swapped.
   const Product product = product_of(problem_, RhsUse::Constant);
-  std::vector<unsigned char> c(kSide * kSide * product.c.element_bytes);
+  const std::size_t side = problem_.m;
+  std::vector<unsigned char> c(side * side * product.c.element_bytes);
   opencl::check(queue_.enqueueReadBuffer(c_, CL_TRUE, 0, c.size(), c.data()),
                 "clEnqueueReadBuffer");
   const auto place = [](const Matrix& matrix, std::size_t x, std::size_t k) {
     return x * matrix.x_stride() + k * matrix.k_stride();
   };
   // A stride that shares no factor with the side still meets every row and every column.
-  for (std::size_t at = 0; at < kSide * kSide; at += 27) {
-    const std::size_t row = at / kSide;
-    const std::size_t column = at % kSide;
+  for (std::size_t at = 0; at < side * side; at += 27) {
+    const std::size_t row = at / side;
+    const std::size_t column = at % side;
     int sum = 0;
     for (std::size_t k = 0; k < problem_.k; ++k) {
       sum += value_at(place(product.a, row, k), kSeedOfA) *

@@ -11,8 +11,11 @@ namespace mlgo::gemm {
 /// elements are −1, 0 and 1, so that every data type has the exact result.
 class Stage {
  public:
-  /// Takes the data type, order and transposes of `like`.
-  Stage(const Engine& engine, const Problem& like, std::uint32_t k);
+  static constexpr std::uint32_t kAlignedSide = 80;
+
+  /// Takes the data type, order and transposes of `like`. `side` is M and N, and no multiple of 3.
+  Stage(const Engine& engine, const Problem& like, std::uint32_t k,
+        std::uint32_t side = kAlignedSide);
 
   const Problem& problem() const { return problem_; }
   cl_command_queue queue() const { return queue_(); }

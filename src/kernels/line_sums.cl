@@ -2,8 +2,9 @@
 // Work-items add up the chunks of each tile while it is in local memory, one for each of their
 // turns.
 
-// What a segment has learnt of its rows of A and columns of B. The other data types learn nothing.
 #define OWN_COLUMNS CEIL_DIV(TILE_N, THREADS)
+
+// What a segment has learnt of its rows of A and columns of B. The other data types learn nothing.
 typedef struct {
   uint a[CEIL_DIV(TILE_M, LINES_AT_ONCE)];
   uint b[CEIL_DIV(TILE_N, LINES_AT_ONCE)];

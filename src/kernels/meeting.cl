@@ -7,7 +7,7 @@
 #define MEETING_LOADS 16
 #define MEETING_QUADS MIN(CEIL_DIV(TILE_QUADS, THREADS), 8)
 
-// `count` of the quad's columns exist.
+// C has `count` columns from the quad's first on.
 INLINE void finish_unaligned_quad(const sum4_t sum, const uint column, const uint count,
                                   global output_t* to, const Sink sink, const Output out) {
   sum_t sums[4];

@@ -1,5 +1,6 @@
-// Copies a matrix whose lines are skewed (see skewed_lines.cl) to lines that are not. Where many
-// tiles read each line, that costs less than straightening it in each. A work-item moves one chunk.
+// Copies a matrix to aligned lines, if its own are skewed (see skewed_lines.cl) or straddle 32-byte
+// sectors. Where many tiles read each line, that costs less than dealing with it in each. A
+// work-item moves one chunk.
 //
 // It is part of the tensor cores' programs, so that an odd size needs no build of its own.
 

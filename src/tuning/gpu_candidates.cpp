@@ -99,6 +99,7 @@ constexpr Design kTensor[] = {
     {kNormal, Kernel::Mma, 2, 4, 0, {8, 16, 1}, 8, 3},     // 32x32
     {kNormal, Kernel::Mma, 2, 8, 0, {16, 8, 1}, 3, 3},     // 16x128
     {kNormal, Kernel::Mma, 2, 4, 0, {16, 8, 1}, 4, 4},     // 16x64
+    {kNormal, Kernel::Mma, 2, 4, 0, {16, 8, 1}, 3, 4},     // 16x64, within 48 KB
     {kNormal, Kernel::Mma, 2, 4, 0, {8, 8, 1}, 7, 4},      // 16x32
     {kNormal, Kernel::Mma, 2, 4, 0, {4, 16, 1}, 7, 4},     // 32x16
 };

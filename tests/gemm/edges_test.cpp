@@ -17,14 +17,14 @@ struct Design {
 };
 
 constexpr DataType kF16 = DataType::F16;
-constexpr DataType kBytes = DataType::QASYMM8;
+constexpr DataType kQasymm8 = DataType::QASYMM8;
 constexpr Design kDesigns[] = {
     {"tiled", DataType::F32, 4, 4, 4, "kernel=tiled, lws=4x4, balance=1"},
     {"tiled_async", DataType::F32, 8, 8, 8, "kernel=tiled, lws=8x4, balance=1, async=1"},
     {"mma_halves", kF16, 4, 16, 64, "kernel=mma, lws=4x16, stages=2, balance=1"},
-    {"mma_bytes", kBytes, 4, 16, 128, "kernel=mma, lws=4x16, stages=2, balance=1"},
+    {"mma_bytes", kQasymm8, 4, 16, 128, "kernel=mma, lws=4x16, stages=2, balance=1"},
     {"wgmma_halves", kF16, 2, 48, 64, "kernel=wgmma, lws=4x64, stages=3, balance=1"},
-    {"wgmma_bytes", kBytes, 2, 32, 128, "kernel=wgmma, lws=4x32, stages=4, balance=1"},
+    {"wgmma_bytes", kQasymm8, 2, 32, 128, "kernel=wgmma, lws=4x32, stages=4, balance=1"},
 };
 
 class Edges : public Watched, public ::testing::WithParamInterface<Design> {};
@@ -59,7 +59,7 @@ TEST_P(Edges, ARimAtAnyAddressIsRight) {
       tried.problem.b.transposed = (flags & 2) != 0;
       tried.problem.activation = rows == 0 ? Activation::None : Activation::Relu;
       tried.has_bias = columns != 0;
-      if (design.dtype == kBytes) tried.quantization = {3, 200};
+      if (design.dtype == kQasymm8) tried.quantization = {3, 200};
       std::fill(std::begin(tried.offsets), std::end(tried.offsets), 5 * rows);
       Trial trial(new_runtime(), tried);
       trial.run(choice);
@@ -72,7 +72,7 @@ using Realigning = Watched;
 
 TEST_F(Realigning, ComesFirstWhereManyTilesReadOddLines) {
   spy_.pretend(CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint{1});
-  for (const DataType dtype : {kF16, kBytes}) {
+  for (const DataType dtype : {kF16, kQasymm8}) {
     const Choice choice{{GemmType::Native, 2, 4, dtype == kF16 ? 64U : 128U},
                         parse_launch("kernel=mma, lws=16x16, stages=2")};
     if (const auto objection = gemm::objection_to(choice, dtype, shared_.device())) {
