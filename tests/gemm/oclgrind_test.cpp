@@ -190,25 +190,24 @@ TEST_F(Oclgrind, EveryFamilyAndFlagKeepsInBoundsOnAwkwardSizes) {
   }
 }
 
-TEST_F(Oclgrind, SharesThatCrossTilesAreClean) {
-  pretend_to_be(CL_DEVICE_TYPE_GPU);
-  spy_.pretend(CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint{3});
-  const Choice choice{{kNative, 4, 4, 4}, {Kernel::Tiled, {1, 1, 1}, {}, 0, 0, 0, true}};
-  const Shape shape{3, 7, 400};
-  const gemm::Tiling tiling = gemm::tiling_of(choice, new_runtime().device());
-  ASSERT_EQ(gemm::schedule_of(choice, tiling, shape, DataType::F32, 3).straddles, 1U);
-  expect_clean({{shape.m, shape.n, shape.k}}, choice, false);
+class OclgrindBalance : public Oclgrind {
+ protected:
+  /// Runs a balanced product on a GPU of `units`, and returns the schedule that it had.
+  gemm::abi::Schedule run_clean(const Shape& shape, cl_uint units) {
+    pretend_to_be(CL_DEVICE_TYPE_GPU);
+    spy_.pretend(CL_DEVICE_MAX_COMPUTE_UNITS, units);
+    const Choice choice{{kNative, 4, 4, 4}, {Kernel::Tiled, {1, 1, 1}, {}, 0, 0, 0, true}};
+    expect_clean({{shape.m, shape.n, shape.k}}, choice, false);
+    const gemm::Tiling tiling = gemm::tiling_of(choice, new_runtime().device());
+    return gemm::schedule_of(choice, tiling, shape, DataType::F32, units);
+  }
+};
+
+TEST_F(OclgrindBalance, SharesThatCrossTilesAreClean) {
+  EXPECT_EQ(run_clean({3, 7, 400}, 3).straddles, 1U);
 }
 
-TEST_F(Oclgrind, ARimIsClean) {
-  pretend_to_be(CL_DEVICE_TYPE_GPU);
-  spy_.pretend(CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint{4});
-  const Choice choice{{kNative, 4, 4, 4}, {Kernel::Tiled, {1, 1, 1}, {}, 0, 0, 0, true}};
-  const Shape shape{8, 9, 300};
-  const gemm::Tiling tiling = gemm::tiling_of(choice, new_runtime().device());
-  ASSERT_EQ(gemm::schedule_of(choice, tiling, shape, DataType::F32, 4).rim_tiles, 2U);
-  expect_clean({{shape.m, shape.n, shape.k}}, choice, false);
-}
+TEST_F(OclgrindBalance, ARimIsClean) { EXPECT_EQ(run_clean({8, 9, 300}, 4).rim_tiles, 2U); }
 
 // The two ways that `small_case` leaves out: ragged with the short epilogue, and quads with the
 // long.
