@@ -16,7 +16,7 @@ endfunction()
 # One layer: a static library of the sources in the current folder. Tools and tests link layers
 # directly, so the installed libraries need to export only the public API.
 function(mlgo_layer name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(mlgo_${name}_layer STATIC ${sources})
   mlgo_configure(mlgo_${name}_layer)
   target_link_libraries(mlgo_${name}_layer PUBLIC ${ARGN})

@@ -1,4 +1,5 @@
 # Each layer links only those before it.
+add_subdirectory(base)
 add_subdirectory(heuristics)
 add_subdirectory(selection)
 add_subdirectory(shapes)

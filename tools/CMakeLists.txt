@@ -9,7 +9,7 @@ mlgo_configure(mlgo_peers)
 target_include_directories(mlgo_peers PUBLIC .)
 target_link_libraries(mlgo_peers PUBLIC mlgo_tuning_layer fmt::fmt-header-only ${CMAKE_DL_LIBS})
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp verbs/*.cpp)
 add_executable(mlgo_cli ${sources})
 mlgo_configure(mlgo_cli)
 set_target_properties(mlgo_cli PROPERTIES OUTPUT_NAME mlgo

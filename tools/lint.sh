@@ -35,7 +35,7 @@ tidy() {
 check '\.(c|h|cpp|hpp|cl)$' clang-format --dry-run --Werror
 check '\.pyi?$' ruff check --quiet
 check '\.pyi?$' ruff format --check --quiet
-check '^training/.*\.pyi?$' mypy --no-error-summary
+check '^python/.*\.pyi?$' mypy --no-error-summary
 check '\.sh$|^\.ci/run$' shellcheck --external-sources
 tidy || status=1
 exit "$status"

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "base/environment.hpp"
 #include "gemm/elements.hpp"
 #include "gemm/format.hpp"
 #include "gemm/sources.hpp"
 #include "gemm/tiling.hpp"
-#include "opencl/environment.hpp"
 
 namespace mlgo::gemm {
 namespace {
@@ -103,15 +103,15 @@ void check_sizes(Requirements& rules, const Choice& choice) {
 void check_formats(Requirements& rules, const Choice& choice, DataType dtype,
                    const Device& device) {
   const Config& config = choice.config;
-  const Format rhs = rhs_format(choice);
+  const PackFormat rhs = rhs_format(choice);
   if (uses_tensor_cores(choice.launch.kernel)) {
-    rules.need(rhs.kind == Format::Kind::Plain ||
+    rules.need(rhs.kind == PackFormat::Kind::Plain ||
                    (config.transpose_rhs && config.h0 == 1 && config.v0 == 1 &&
                     !config.interleave_lhs && !config.interleave_rhs && !config.export_cl_image),
                "transpose_rhs, with h0 and v0 of 1, no interleaving and no image");
   } else if (choice.launch.kernel != Kernel::Block) {
-    for (const Format& format : {lhs_format(choice), rhs}) {
-      rules.need(format.kind != Format::Kind::Blocks && format.width <= kWidestPanel,
+    for (const PackFormat& format : {lhs_format(choice), rhs}) {
+      rules.need(format.kind != PackFormat::Kind::Blocks && format.width <= kWidestPanel,
                  "panels: interleaved, not transposed, no image, and n0·h0 and m0·v0 from 1 to " +
                      std::to_string(kWidestPanel));
     }
@@ -192,15 +192,15 @@ ChoiceTraits traits_of(const Choice& choice, DataType dtype, const Device& devic
   Requirements rules(choice.launch.kernel);
   check_sizes(rules, choice);
   const Tiling tiling = rules.unmet() ? Tiling{} : tiling_of(choice, device);
-  const Format rhs = rhs_format(choice);
+  const PackFormat rhs = rhs_format(choice);
   return {to_string(rhs), !uses_ptx(choice.launch) && !rhs.image, tiling.local_bytes,
           tiling.work_items(), source_hash(choice.launch.kernel, dtype)};
 }
 
-bool ptx_is_allowed() { return opencl::environment("MLGO_INLINE_PTX") != "0"; }
+bool ptx_is_allowed() { return environment("MLGO_INLINE_PTX") != "0"; }
 
-std::optional<std::string> objection_to(const Choice& choice, DataType dtype,
-                                        const Device& device) {
+std::optional<std::string> why_unsupported(const Choice& choice, DataType dtype,
+                                           const Device& device) {
   Requirements rules(choice.launch.kernel);
   check_sizes(rules, choice);
   if (!rules.unmet()) check_formats(rules, choice, dtype, device);

@@ -25,6 +25,7 @@ ChoiceTraits traits_of(const Choice& choice, DataType dtype, const Device& devic
 bool ptx_is_allowed();
 
 /// Why the device cannot run this choice, as far as is known without building it.
-std::optional<std::string> objection_to(const Choice& choice, DataType dtype, const Device& device);
+std::optional<std::string> why_unsupported(const Choice& choice, DataType dtype,
+                                           const Device& device);
 
 }  // namespace mlgo::gemm

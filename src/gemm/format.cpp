@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "gemm/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 #include "gemm/elements.hpp"
 
 namespace mlgo::gemm {
@@ -14,65 +14,66 @@ constexpr std::uint32_t kPanelDepth = 16;
 // A wider row is cut down to the matrix. Up to here, the padding costs little.
 constexpr std::uint64_t kWidestUncutRow = 64;
 
-Format packed_format(const Choice& choice, std::uint32_t width, std::uint32_t group,
-                     bool interleaved, bool image) {
-  if (uses_tensor_cores(choice.launch.kernel)) return {Format::Kind::Lines, 1, 0, 1, true};
+PackFormat packed_format(const Choice& choice, std::uint32_t width, std::uint32_t group,
+                         bool interleaved, bool image) {
+  if (uses_tensor_cores(choice.launch.kernel)) return {PackFormat::Kind::Lines, 1, 0, 1, true};
   const Config& config = choice.config;
   interleaved = interleaved || group == 1;
   const std::uint64_t row = std::uint64_t{width} * group;
   const bool suits_block = config.k0 != 0 && kPanelDepth % config.k0 == 0 && row <= kWidestUncutRow;
   if (!config.transpose_rhs && interleaved && !image && row != 0 && row == std::uint32_t(row) &&
       (choice.launch.kernel != Kernel::Block || suits_block)) {
-    return {Format::Kind::Panels, width * group, 0, 0, false, true};
+    return {PackFormat::Kind::Panels, width * group, 0, 0, false, true};
   }
-  return {Format::Kind::Blocks, width, config.k0, group, config.transpose_rhs, interleaved, image};
+  return {PackFormat::Kind::Blocks, width,       config.k0, group,
+          config.transpose_rhs,     interleaved, image};
 }
 
 }  // namespace
 
-bool operator==(const Format& left, const Format& right) {
-  const auto fields = [](const Format& f) {
+bool operator==(const PackFormat& left, const PackFormat& right) {
+  const auto fields = [](const PackFormat& f) {
     return std::tie(f.kind, f.width, f.depth, f.group, f.runs_along_k, f.interleaved, f.image);
   };
   return fields(left) == fields(right);
 }
 
-std::string to_string(const Format& format) {
-  if (format.kind == Format::Kind::Plain) return "plain";
-  if (format.kind == Format::Kind::Lines) return "lines";
-  if (format.kind == Format::Kind::Panels) return "panels" + std::to_string(format.width);
+std::string to_string(const PackFormat& format) {
+  if (format.kind == PackFormat::Kind::Plain) return "plain";
+  if (format.kind == PackFormat::Kind::Lines) return "lines";
+  if (format.kind == PackFormat::Kind::Panels) return "panels" + std::to_string(format.width);
   return "blocks" + std::to_string(format.width) + "x" + std::to_string(format.depth) + "x" +
          std::to_string(format.group) + (format.runs_along_k ? "-transposed" : "") +
          (format.interleaved ? "-interleaved" : "") + (format.image ? "-image" : "");
 }
 
-Format lhs_format(const Choice& choice) {
+PackFormat lhs_format(const Choice& choice) {
   const Config& config = choice.config;
   if (config.family != GemmType::Reshaped) return {};
   return packed_format(choice, config.m0, std::max(config.v0, 1U), config.interleave_lhs, false);
 }
 
-Format rhs_format(const Choice& choice) {
+PackFormat rhs_format(const Choice& choice) {
   const Config& config = choice.config;
   if (config.family == GemmType::Native) return {};
   return packed_format(choice, config.n0, config.h0, config.interleave_rhs, config.export_cl_image);
 }
 
-std::uint64_t Arrangement::bytes() const {
+std::uint64_t PackedGeometry::bytes() const {
   return times(times(rows, row_elements), std::uint64_t{matrices} * element_bytes(dtype));
 }
 
-Arrangement arrange(const Format& format, DataType dtype, std::uint32_t extent, std::uint32_t k,
-                    std::uint32_t matrices) {
-  Arrangement result{format, dtype, 4, 4};
+PackedGeometry arrange(const PackFormat& format, DataType dtype, std::uint32_t extent,
+                       std::uint32_t k, std::uint32_t matrices) {
+  PackedGeometry result{format, dtype, 4, 4};
   std::uint64_t padded_k = k;
-  if (format.kind == Format::Kind::Plain) {
+  if (format.kind == PackFormat::Kind::Plain) {
     result.group = std::max<std::uint32_t>(ceil_div(extent, 4), 1);
-  } else if (format.kind == Format::Kind::Panels) {
+  } else if (format.kind == PackFormat::Kind::Panels) {
     if (format.width % 4 != 0) result.block_width = format.width;
     result.group = format.width / result.block_width;
     padded_k = round_up(k, kPanelDepth);
-  } else if (format.kind == Format::Kind::Lines) {
+  } else if (format.kind == PackFormat::Kind::Lines) {
     result.block_width = result.group = 1;
     result.block_depth = 16 / element_bytes(dtype);
     padded_k = round_up(k, kLineBytes / element_bytes(dtype));

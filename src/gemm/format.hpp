@@ -9,7 +9,7 @@
 namespace mlgo::gemm {
 
 /// How a choice wants an operand arranged. Equal formats can share one packed copy.
-struct Format {
+struct PackFormat {
   enum class Kind : std::uint8_t {
     Plain,   ///< Not packed. Kept weights are a row-major copy.
     Panels,  ///< Strips of `width` values of x, each stored as [k][width], whatever k0 is.
@@ -26,17 +26,18 @@ struct Format {
   bool image = false;
 };
 
-bool operator==(const Format& left, const Format& right);
-inline bool operator!=(const Format& left, const Format& right) { return !(left == right); }
+bool operator==(const PackFormat& left, const PackFormat& right);
+inline bool operator!=(const PackFormat& left, const PackFormat& right) { return !(left == right); }
 
 /// Whether a kernel that wants one format can use weights kept in another. Lines are a transposed
 /// matrix, which every kernel can read as it lies.
-inline bool can_read(const Format& wanted, const Format& kept) {
-  return wanted == kept || (wanted.kind == Format::Kind::Plain && kept.kind == Format::Kind::Lines);
+inline bool can_read(const PackFormat& wanted, const PackFormat& kept) {
+  return wanted == kept ||
+         (wanted.kind == PackFormat::Kind::Plain && kept.kind == PackFormat::Kind::Lines);
 }
 
 /// `plain`, `panels32`, `lines`, `blocks4x8x2-transposed-image`
-std::string to_string(const Format& format);
+std::string to_string(const PackFormat& format);
 
 /// Tensor-core kernels step through K by one line.
 inline constexpr std::uint32_t kLineBytes = 128;
@@ -48,12 +49,12 @@ inline bool uses_ptx(const Launch& launch) {
   return launch.async || uses_tensor_cores(launch.kernel);
 }
 
-Format lhs_format(const Choice& choice);
-Format rhs_format(const Choice& choice);
+PackFormat lhs_format(const Choice& choice);
+PackFormat rhs_format(const Choice& choice);
 
 /// A format at a given size, in the terms of blocks.cl.
-struct Arrangement {
-  Format format;
+struct PackedGeometry {
+  PackFormat format;
   DataType dtype = DataType::F32;
   std::uint32_t block_width = 0;
   std::uint32_t block_depth = 0;
@@ -67,7 +68,7 @@ struct Arrangement {
   std::uint64_t bytes() const;
 };
 
-Arrangement arrange(const Format& format, DataType dtype, std::uint32_t extent, std::uint32_t k,
-                    std::uint32_t matrices);
+PackedGeometry arrange(const PackFormat& format, DataType dtype, std::uint32_t extent,
+                       std::uint32_t k, std::uint32_t matrices);
 
 }  // namespace mlgo::gemm

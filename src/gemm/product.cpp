@@ -3,9 +3,9 @@
 #include <string>
 #include <utility>
 
-#include "gemm/arithmetic.hpp"
+#include "base/arithmetic.hpp"
+#include "base/refuse.hpp"
 #include "gemm/elements.hpp"
-#include "gemm/refuse.hpp"
 
 namespace mlgo::gemm {
 namespace {

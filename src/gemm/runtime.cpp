@@ -2,13 +2,13 @@
 
 #include <utility>
 
+#include "base/environment.hpp"
 #include "gemm/background.hpp"
-#include "gemm/plan_cache.hpp"
-#include "gemm/rehearsal.hpp"
+#include "gemm/plan/plan_cache.hpp"
+#include "gemm/plan/warm_up.hpp"
 #include "mlgo/error.hpp"
 #include "mlgo/heuristics.hpp"
 #include "opencl/devices.hpp"
-#include "opencl/environment.hpp"
 
 namespace mlgo {
 
@@ -22,13 +22,13 @@ struct Runtime::State {
         queue(engine->make_queue()),
         planner(engine) {
     const std::string file =
-        options.mlgo_file.empty() ? opencl::environment("MLGO_FILE") : options.mlgo_file;
+        options.mlgo_file.empty() ? environment("MLGO_FILE") : options.mlgo_file;
     if (!file.empty()) use(Heuristics::load(file), file);
     if (!options.wait_for_builds) {
       for (const DataType dtype : {DataType::F32, DataType::F16, DataType::QASYMM8}) {
-        gemm::rehearse_standby(engine, dtype, false);
+        gemm::warm_up_standby(engine, dtype, false);
       }
-      gemm::rehearse_standby(engine, DataType::QASYMM8, true);
+      gemm::warm_up_standby(engine, DataType::QASYMM8, true);
       builder.emplace();
     }
   }
@@ -72,7 +72,7 @@ struct Runtime::State {
       try {
         const ExecutorPointer chosen = planner.plan(job, Wait::Yes);
         const Explanation& explanation = chosen->explanation;
-        gemm::rehearse(*engine, planner, problem, explanation.choice, explanation.query.rhs);
+        gemm::warm_up(*engine, planner, problem, explanation.choice, explanation.query.rhs);
         plans.put(key, chosen);
       } catch (const std::exception& error) {
         engine->log.warn(std::string("the standby kernel stays in use, as ") + error.what());
@@ -153,7 +153,7 @@ std::size_t Runtime::precompile(const Problem& like) const {
   for (const RhsUse rhs : {RhsUse::Constant, RhsUse::Changing}) {
     for (const Choice& choice : state_->planner.choices(like.dtype, rhs)) {
       try {
-        gemm::rehearse(*state_->engine, state_->planner, like, choice, rhs);
+        gemm::warm_up(*state_->engine, state_->planner, like, choice, rhs);
         ++built;
       } catch (const opencl::OutOfMemory&) {
         throw;
@@ -162,7 +162,7 @@ std::size_t Runtime::precompile(const Problem& like) const {
       }
     }
   }
-  gemm::rehearse_standby(state_->engine, like.dtype, like.requantize);
+  gemm::warm_up_standby(state_->engine, like.dtype, like.requantize);
   return built;
 }
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <utility>
 
+#include "base/digest.hpp"
 #include "gemm/wgmma_text.hpp"
-#include "opencl/digest.hpp"
 
 namespace mlgo::gemm {
 namespace {
@@ -130,7 +130,7 @@ opencl::ProgramSource product_source(const Choice& choice, const Tiling& tiling,
   return source;
 }
 
-opencl::ProgramSource pack_source(const View& from, const Arrangement& to, Patch patch) {
+opencl::ProgramSource pack_source(const View& from, const PackedGeometry& to, Patch patch) {
   return Builder("pack", to.dtype)
       .define("WIDTH", to.block_width)
       .define("K0", to.block_depth)
@@ -138,7 +138,7 @@ opencl::ProgramSource pack_source(const View& from, const Arrangement& to, Patch
       .define("DESCENT", patch.descent)
       .define("FROM_LAYOUT", from.layout)
       .define("RUNS_ALONG_K", to.format.runs_along_k)
-      .define("INTERLEAVED", to.format.interleaved || to.format.kind == Format::Kind::Plain)
+      .define("INTERLEAVED", to.format.interleaved || to.format.kind == PackFormat::Kind::Plain)
       .define("TO_IMAGE", to.format.image)
       .source();
 }
@@ -152,8 +152,8 @@ opencl::ProgramSource column_sums_source() {
 }
 
 std::string source_hash(Kernel kernel, DataType dtype) {
-  return opencl::digest(text_of(to_string(kernel), dtype) + text_of("pack", dtype) +
-                        text_of("combine", dtype));
+  return digest(text_of(to_string(kernel), dtype) + text_of("pack", dtype) +
+                text_of("combine", dtype));
 }
 
 }  // namespace mlgo::gemm

@@ -20,7 +20,7 @@ struct Patch {
   std::uint32_t descent;  ///< Along K.
 };
 
-opencl::ProgramSource pack_source(const View& from, const Arrangement& to, Patch patch);
+opencl::ProgramSource pack_source(const View& from, const PackedGeometry& to, Patch patch);
 opencl::ProgramSource combine_source(const Product& product);
 opencl::ProgramSource column_sums_source();
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gemm/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 #include "gemm/elements.hpp"
 #include "gemm/format.hpp"
 

@@ -24,7 +24,7 @@ struct Tiling {
   std::uint32_t work_items() const { return lws[0] * lws[1] * lws[2]; }
 };
 
-/// The choice's sizes must be within the ranges that `objection_to` checks first.
+/// The choice's sizes must be within the ranges that `why_unsupported` checks first.
 /// `m` only guides a work-group size that the leaf leaves open.
 Tiling tiling_of(const Choice& choice, const Device& device, std::uint32_t m = UINT32_MAX);
 

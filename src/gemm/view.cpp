@@ -9,22 +9,22 @@ View view_of(const Matrix& matrix) {
       {0, matrix.batch_stride, matrix.x_stride(), matrix.k_stride(), 0, matrix.has_whole_quads}};
 }
 
-View view_of(const Arrangement& packed, Kernel kernel, std::uint32_t block_width) {
-  const Format& format = packed.format;
+View view_of(const PackedGeometry& packed, Kernel kernel, std::uint32_t block_width) {
+  const PackFormat& format = packed.format;
   const std::uint64_t matrix = format.image ? packed.rows : packed.rows * packed.row_elements;
   const std::uint64_t row_width = std::uint64_t{packed.block_width} * packed.group;
   View view{View::Layout::Blocks,
             format,
             {0, packed.matrices > 1 ? matrix : 0, packed.row_elements, row_width, packed.group, 1}};
-  if (format.kind == Format::Kind::Plain) {
+  if (format.kind == PackFormat::Kind::Plain) {
     view.layout = View::Layout::AlongX;
     view.operand.stride = 1;
-  } else if (format.kind == Format::Kind::Lines) {
+  } else if (format.kind == PackFormat::Kind::Lines) {
     // To a kernel, this is a transposed matrix like any other.
     view.layout = View::Layout::AlongK;
     view.format = {};
     view.operand.aligned = packed.has_whole_quads;
-  } else if (format.kind == Format::Kind::Panels) {
+  } else if (format.kind == PackFormat::Kind::Panels) {
     view.operand.group = format.width / block_width;
     if (kernel != Kernel::Block) view.layout = View::Layout::Panels;
   }
@@ -34,9 +34,10 @@ View view_of(const Arrangement& packed, Kernel kernel, std::uint32_t block_width
 std::optional<View> strided(const View& view) {
   View result{View::Layout::Strided, {}, view.operand};
   result.operand.group = 0;
-  if (view.format.kind == Format::Kind::Plain) return result;
+  if (view.format.kind == PackFormat::Kind::Plain) return result;
   const std::uint32_t width = view.format.width;
-  if (view.format.kind != Format::Kind::Panels || (width & (width - 1)) != 0) return std::nullopt;
+  if (view.format.kind != PackFormat::Kind::Panels || (width & (width - 1)) != 0)
+    return std::nullopt;
   result.operand.group = __builtin_ctz(width);
   return result;
 }

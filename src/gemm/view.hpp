@@ -16,7 +16,7 @@ struct View {
 
   // These are built into the kernel.
   Layout layout = Layout::AlongK;
-  Format format;
+  PackFormat format;
 
   /// Given at launch. Its offset is still to be added, and may take away its alignment.
   abi::Operand operand{};
@@ -25,7 +25,7 @@ struct View {
 View view_of(const Matrix& matrix);
 
 /// A packed operand, for a kernel whose work-items take `block_width` values of x.
-View view_of(const Arrangement& packed, Kernel kernel, std::uint32_t block_width);
+View view_of(const PackedGeometry& packed, Kernel kernel, std::uint32_t block_width);
 
 /// The same memory for the one kernel that learns its layouts at launch, if it can read it.
 std::optional<View> strided(const View& view);

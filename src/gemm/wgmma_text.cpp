@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "heuristics/text.hpp"
+#include "base/text.hpp"
 #include "mlgo/error.hpp"
 
 namespace mlgo::gemm {
@@ -17,11 +17,10 @@ std::string wgmma_macros() {
       operands.push_back("kind((sums)[" + std::to_string(i) + "])");
       numbers.push_back("%" + std::to_string(i));
     }
-    text += "#define WGMMA_SUMS_" + std::to_string(n0) + "(kind, sums) " +
-            heuristics::join(operands) + "\n";
+    text += "#define WGMMA_SUMS_" + std::to_string(n0) + "(kind, sums) " + join(operands) + "\n";
     text += "#define WGMMA_TEXT_" + std::to_string(n0) +
             "(types, tail) \"wgmma.mma_async.sync.aligned.m64n" + std::to_string(4 * n0) +
-            "\" types \" {" + heuristics::join(numbers) + "}, %" + std::to_string(2 * n0) + ", %" +
+            "\" types \" {" + join(numbers) + "}, %" + std::to_string(2 * n0) + ", %" +
             std::to_string(2 * n0 + 1) + ", 1\" tail \";\"\n";
   }
   return text;

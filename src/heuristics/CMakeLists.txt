@@ -1,1 +1,1 @@
-mlgo_layer(heuristics)
+mlgo_layer(heuristics mlgo_base_layer)

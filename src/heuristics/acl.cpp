@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "heuristics/text.hpp"
+#include "base/text.hpp"
 
 namespace mlgo::heuristics {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "base/files.hpp"
 #include "heuristics/acl.hpp"
 #include "heuristics/document.hpp"
-#include "heuristics/files.hpp"
 #include "heuristics/names.hpp"
 #include "heuristics/parser.hpp"
 #include "heuristics/writer.hpp"
@@ -16,10 +16,10 @@ using heuristics::Tree;
 
 std::string to_string(const Branch& branch) {
   // The sign of a NaN differs between processors.
-  const std::string value = std::isnan(branch.value) ? "nan" : heuristics::decimal(branch.value);
+  const std::string value = std::isnan(branch.value) ? "nan" : decimal(branch.value);
   return "node " + std::to_string(branch.node) + ": " + std::string(branch.feature) + " = " +
-         value + " " + std::string(branch.comparison) + " " +
-         heuristics::decimal(branch.threshold) + (branch.holds ? " is true" : " is false");
+         value + " " + std::string(branch.comparison) + " " + decimal(branch.threshold) +
+         (branch.holds ? " is true" : " is false");
 }
 
 Heuristics::Heuristics() : Heuristics(std::make_shared<const Document>()) {}
@@ -27,7 +27,7 @@ Heuristics::Heuristics() : Heuristics(std::make_shared<const Document>()) {}
 Heuristics::Heuristics(std::shared_ptr<const Document> document) : document_(std::move(document)) {}
 
 Heuristics Heuristics::load(const std::string& path) {
-  return parse(heuristics::read_file(path, heuristics::kMaxFileBytes), path);
+  return parse(read_file(path, heuristics::kMaxFileBytes), path);
 }
 
 Heuristics Heuristics::parse(std::string_view text, const std::string& name) {
@@ -97,7 +97,7 @@ std::string Heuristics::text(Dialect dialect) const {
 }
 
 void Heuristics::save(const std::string& path, Dialect dialect) const {
-  heuristics::replace_file(path, text(dialect));
+  replace_file(path, text(dialect));
 }
 
 }  // namespace mlgo

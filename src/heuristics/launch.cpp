@@ -135,7 +135,7 @@ std::string to_string(const Launch& launch) {
         },
         field.member);
   }
-  return heuristics::join(pairs);
+  return join(pairs);
 }
 
 Launch parse_launch(std::string_view text) {

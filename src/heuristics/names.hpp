@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "heuristics/text.hpp"
+#include "base/text.hpp"
 #include "heuristics/tree.hpp"
 #include "mlgo/error.hpp"
 

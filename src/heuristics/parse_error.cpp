@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "heuristics/text.hpp"
+#include "base/text.hpp"
 
 namespace mlgo {
 namespace {
@@ -16,7 +16,7 @@ std::size_t count_characters(std::string_view text) {
 std::string shown_in_excerpt(std::string_view part) {
   std::string text(part);
   std::replace(text.begin(), text.end(), '\t', ' ');
-  return heuristics::printable(text);
+  return printable(text);
 }
 
 // A whole file may be one line.
@@ -36,15 +36,15 @@ struct heuristics::Fault {
       : file(std::move(file_name)), reason(std::move(cause)) {
     std::string_view before = text.substr(0, offset);
     const std::string_view after = text.substr(before.size());
-    line = heuristics::line_at(text, offset);
+    line = line_at(text, offset);
     before.remove_prefix(before.rfind('\n') + 1);
     column = count_characters(before) + 1;
     excerpt = excerpt_of(before, after.substr(0, after.find('\n')));
   }
 
   std::string message() const {
-    return heuristics::printable(file) + (file.empty() ? "" : " ") +
-           "(Ln: " + std::to_string(line) + ", Col: " + std::to_string(column) + "): " + reason;
+    return printable(file) + (file.empty() ? "" : " ") + "(Ln: " + std::to_string(line) +
+           ", Col: " + std::to_string(column) + "): " + reason;
   }
 
   ParseError to_error() const { return ParseError(std::make_shared<const Fault>(*this)); }

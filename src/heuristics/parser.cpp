@@ -4,9 +4,9 @@
 #include <tuple>
 #include <utility>
 
+#include "base/files.hpp"
 #include "heuristics/acl.hpp"
 #include "heuristics/fields.hpp"
-#include "heuristics/files.hpp"
 #include "heuristics/lexer.hpp"
 #include "heuristics/parse_error.hpp"
 

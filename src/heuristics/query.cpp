@@ -17,14 +17,14 @@ std::string to_string(HeuristicType type) { return std::string(kPrintedHeuristic
 
 // The second set is marked outside the brackets, so that what is inside stays ACL's.
 std::string to_string(const Index& index) {
-  return "Index(HeuristicType=" + to_string(index.type) + ",IP=" + heuristics::printable(index.ip) +
+  return "Index(HeuristicType=" + to_string(index.type) + ",IP=" + printable(index.ip) +
          ",DataType=" + to_string(index.dtype) +
          (index.rhs == RhsUse::Changing ? ") rhs=changing" : ")");
 }
 
 std::string to_string(const Query& query) {
   const Shape& shape = query.shape;
-  return "Query(IP=" + heuristics::printable(query.ip) + ",DataType=" + to_string(query.dtype) +
+  return "Query(IP=" + printable(query.ip) + ",DataType=" + to_string(query.dtype) +
          ",M=" + std::to_string(shape.m) + ",N=" + std::to_string(shape.n) +
          ",K=" + std::to_string(shape.k) + ",B=" + std::to_string(shape.b) + ")";
 }

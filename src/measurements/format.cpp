@@ -4,9 +4,9 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "heuristics/files.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "heuristics/parse_error.hpp"
-#include "heuristics/text.hpp"
 
 namespace mlgo::measurements {
 namespace {
@@ -46,7 +46,7 @@ class Record {
 
   std::uint32_t size(const char* key, std::optional<std::uint64_t> fallback = {}) const {
     const std::uint64_t value = whole(key, fallback);
-    if (value == 0 || value > heuristics::kMaxInteger) expected("a size from 1 to 2147483647", key);
+    if (value == 0 || value > kMaxInteger) expected("a size from 1 to 2147483647", key);
     return static_cast<std::uint32_t>(value);
   }
 
@@ -96,7 +96,7 @@ Row read_measurement(const Record& record) {
   row.work_group = record.whole("work_group", 1);
   row.source = record.text("source", "");
   const std::optional<Status> status = status_named(record.text("status"));
-  if (!status) reject("unknown status " + heuristics::quote(record.text("status")));
+  if (!status) reject("unknown status " + quote(record.text("status")));
   row.status = *status;
   if (row.status == Status::Ok) row.time_us = record.amount("time_us");
   row.rough = record.flag("rough", false);
@@ -136,11 +136,11 @@ double to_thousandths(double value) {
 }  // namespace
 
 File parse(std::string_view bytes, const std::string& name) {
-  const std::string text = heuristics::decode_text(bytes).text;
+  const std::string text = decode_text(bytes).text;
   File file;
   for (std::size_t at = 0, end = 0; at < text.size(); at = end + 1) {
     end = std::min(text.find('\n', at), text.size());
-    const std::string_view line = heuristics::trim(std::string_view(text).substr(at, end - at));
+    const std::string_view line = trim(std::string_view(text).substr(at, end - at));
     if (line.empty()) continue;
     if (line.size() > kMaxLineBytes)
       throw heuristics::error_at(name, text, at, "a line of over 64 KiB");
@@ -160,9 +160,7 @@ File parse(std::string_view bytes, const std::string& name) {
   return file;
 }
 
-std::string read_bytes(const std::string& path) {
-  return heuristics::read_file(path, kMaxMeasurementBytes);
-}
+std::string read_bytes(const std::string& path) { return read_file(path, kMaxMeasurementBytes); }
 
 std::string to_line(const Run& run) {
   Json object;
@@ -179,7 +177,7 @@ std::string to_line(const Run& run) {
 
 std::string to_line(const Row& row) {
   Json object;
-  object["dtype"] = heuristics::to_lower(to_string(row.dtype));
+  object["dtype"] = to_lower(to_string(row.dtype));
   object["m"] = row.shape.m;
   object["n"] = row.shape.n;
   object["k"] = row.shape.k;

@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "heuristics/files.hpp"
+#include "base/files.hpp"
 #include "measurements/format.hpp"
 #include "mlgo/error.hpp"
 
@@ -15,7 +15,7 @@ Journal::Journal(const std::string& path, const Run& run)
     : path_(path), file_(path, shapes::LockedFile::IfBusy::Throw), preamble_(to_line(run)) {
   const std::string bytes = read_bytes(path);
   earlier_ = parse(bytes, path);
-  if (heuristics::decode_text(bytes.substr(0, 4)).was_encoded && bytes[0] != '\xEF') {
+  if (decode_text(bytes.substr(0, 4)).was_encoded && bytes[0] != '\xEF') {
     throw Error(ErrorCode::Unsupported, "cannot append to " + path + ": save it as UTF-8 first");
   }
   size_ = earlier_.ends_in_half_a_line ? bytes.find_last_of("\r\n") + 1 : bytes.size();

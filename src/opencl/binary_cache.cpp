@@ -5,10 +5,10 @@
 #include <utility>
 #include <vector>
 
-#include "heuristics/files.hpp"
+#include "base/digest.hpp"
+#include "base/environment.hpp"
+#include "base/files.hpp"
 #include "mlgo/error.hpp"
-#include "opencl/digest.hpp"
-#include "opencl/environment.hpp"
 
 namespace mlgo::opencl {
 namespace {
@@ -43,7 +43,7 @@ std::optional<std::string> BinaryCache::find(std::string_view key) const {
   if (!is_on() || !fs::is_regular_file(path, ignored)) return std::nullopt;
   std::string content;
   try {
-    content = heuristics::read_file(path, limit_bytes_);
+    content = read_file(path, limit_bytes_);
   } catch (const Error&) {
     return std::nullopt;  // Another user's, or just dropped: a miss like any other.
   }
@@ -59,7 +59,7 @@ void BinaryCache::store(std::string_view key, std::string_view binary) const {
   if (!is_on()) return;
   std::error_code ignored;  // Writing then fails, and names the cause.
   fs::create_directories(folder_, ignored);
-  heuristics::replace_file(path_of(key), header_for(key, binary).append(binary));
+  replace_file(path_of(key), header_for(key, binary).append(binary));
   trim();
 }
 

@@ -6,9 +6,9 @@
 #include <filesystem>
 #include <mutex>
 
-#include "heuristics/text.hpp"
+#include "base/environment.hpp"
+#include "base/text.hpp"
 #include "mlgo/error.hpp"
-#include "opencl/environment.hpp"
 #include "opencl/status.hpp"
 #include "selection/identity.hpp"
 
@@ -30,7 +30,7 @@ std::string text_from(Ask ask, const char* call, Id id, cl_uint what) {
   check(ask(id, what, 0, nullptr, &size), call);
   std::string text(size + 1, '\0');
   check(ask(id, what, size, text.data(), nullptr), call);
-  return std::string(heuristics::trim(text.c_str()));
+  return std::string(trim(text.c_str()));
 }
 
 std::string text_of(cl_device_id id, cl_device_info what) {
@@ -69,8 +69,8 @@ std::string with_hint(const std::string& message) {
 bool matches(const Device& device, std::size_t index, const std::string& wanted) {
   if (wanted.empty()) return true;
   if (wanted == "gpu" || wanted == "cpu") return device.is_gpu == (wanted == "gpu");
-  if (wanted.size() <= 2 && heuristics::to_integer(wanted)) return wanted == std::to_string(index);
-  return heuristics::to_lower(device.name).find(wanted) != std::string::npos;
+  if (wanted.size() <= 2 && to_integer(wanted)) return wanted == std::to_string(index);
+  return to_lower(device.name).find(wanted) != std::string::npos;
 }
 
 }  // namespace
@@ -119,7 +119,7 @@ Device describe_device(cl_device_id id) {
 }
 
 Device pick_device(const std::vector<Device>& devices, std::string_view wanted) {
-  const std::string lower = heuristics::to_lower(heuristics::trim(wanted));
+  const std::string lower = to_lower(trim(wanted));
   const auto strength = [](const Device& device) {
     return std::pair(device.is_gpu, std::uint64_t{device.compute_units} * device.clock_mhz);
   };
@@ -165,8 +165,8 @@ std::vector<Device> list_devices() {
 }
 
 Device find_device(std::string_view wanted) {
-  return opencl::pick_device(
-      list_devices(), wanted.empty() ? opencl::environment("MLGO_DEVICE") : std::string(wanted));
+  return opencl::pick_device(list_devices(),
+                             wanted.empty() ? environment("MLGO_DEVICE") : std::string(wanted));
 }
 
 }  // namespace mlgo

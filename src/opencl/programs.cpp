@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "heuristics/text.hpp"
+#include "base/text.hpp"
 #include "mlgo/error.hpp"
 
 namespace mlgo::opencl {
@@ -85,7 +85,7 @@ cl::Program Programs::load_or_compile(const ProgramSource& source, std::string& 
     // Without the file's name, so that the warning is the same for every kernel.
     const std::string_view what = error.what();
     warning = "compiled kernels are not being kept (" +
-              std::string(heuristics::trim(what.substr(what.rfind(':') + 1))) +
+              std::string(trim(what.substr(what.rfind(':') + 1))) +
               "). Set MLGO_CACHE_DIR to a folder that can be written";
   }
   return compiled;

@@ -17,7 +17,7 @@ set(package "${PROJECT_BINARY_DIR}/python/mlgo")
 set_target_properties(mlgo_python PROPERTIES OUTPUT_NAME _core
                       LIBRARY_OUTPUT_DIRECTORY "${package}")
 file(MAKE_DIRECTORY "${package}")
-file(GLOB entries CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/training/mlgo/*")
+file(GLOB entries CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/python/mlgo/*")
 list(FILTER entries EXCLUDE REGEX "__pycache__$")
 foreach(entry IN LISTS entries)
   cmake_path(GET entry FILENAME name)

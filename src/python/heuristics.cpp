@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "heuristics/text.hpp"
+#include "base/text.hpp"
 #include "python/bindings.hpp"
 
 namespace mlgo::python {
@@ -12,7 +12,7 @@ namespace {
 using namespace py::literals;
 
 std::uint32_t checked_size(const char* name, std::int64_t size) {
-  if (size < 0 || size > heuristics::kMaxInteger) {
+  if (size < 0 || size > kMaxInteger) {
     throw Error(ErrorCode::InvalidArgument,
                 std::string(name) + " must be from 0 to 2147483647, not " + std::to_string(size));
   }
@@ -27,7 +27,7 @@ std::string choice_text(const Choice& choice) {
 
 std::vector<std::string> ips_of(const Heuristics& trees) {
   std::set<std::string> ips;
-  for (const Index& index : trees.indexes()) ips.insert(heuristics::printable(index.ip));
+  for (const Index& index : trees.indexes()) ips.insert(printable(index.ip));
   return {ips.begin(), ips.end()};
 }
 
@@ -36,7 +36,7 @@ Choice answer(const Heuristics& trees, const Query& query) {
   const std::vector<std::string> ips = ips_of(trees);
   throw Error(ErrorCode::Unsupported,
               "no tree answers " + to_string(query) + "; the file has " +
-                  (ips.empty() ? "no trees" : "trees for " + heuristics::join(ips, " and ")));
+                  (ips.empty() ? "no trees" : "trees for " + join(ips, " and ")));
 }
 
 Dialect dialect_of(bool acl) { return acl ? Dialect::Acl : Dialect::Canonical; }

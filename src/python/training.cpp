@@ -3,13 +3,13 @@
 #include <map>
 #include <tuple>
 
+#include "base/files.hpp"
 #include "heuristics/document.hpp"
 #include "heuristics/fields.hpp"
-#include "heuristics/files.hpp"
 #include "heuristics/names.hpp"
+#include "measurements/baseline_device.hpp"
 #include "measurements/combine.hpp"
 #include "measurements/format.hpp"
-#include "measurements/modest.hpp"
 #include "python/bindings.hpp"
 #include "selection/chain.hpp"
 
@@ -98,8 +98,7 @@ std::vector<TreeData> disassemble(const Heuristics& sealed) {
                            node.if_false);
       }
     }
-    trees.emplace_back(heuristics::kHeuristicTypes[tree.index.type],
-                       heuristics::printable(tree.index.ip),
+    trees.emplace_back(heuristics::kHeuristicTypes[tree.index.type], printable(tree.index.ip),
                        heuristics::kDataTypes[tree.index.dtype],
                        heuristics::kRhsUses[tree.index.rhs], std::move(nodes));
   }
@@ -144,10 +143,9 @@ py::dict device_results(const measurements::DeviceResults& results) {
                                    to_string(row.status), disqualifies(row.status), row.reason));
   }
   const measurements::Run& run = results.run;
-  return py::dict(
-      "device"_a = py::make_tuple(heuristics::to_lower(run.ip), run.device,
-                                  heuristics::to_lower(run.family), run.is_gpu, run.driver),
-      "candidates"_a = candidates, "rows"_a = rows, "failures"_a = failures);
+  return py::dict("device"_a = py::make_tuple(to_lower(run.ip), run.device, to_lower(run.family),
+                                              run.is_gpu, run.driver),
+                  "candidates"_a = candidates, "rows"_a = rows, "failures"_a = failures);
 }
 
 py::tuple read_measurements(const py::iterable& names_and_contents) {
@@ -168,14 +166,13 @@ void bind_files(py::module_& module) {
   module.def("read_bytes", [](const FilePath& path) {
     return py::bytes(measurements::read_bytes(path.string()));
   });
-  module.def("decode_text",
-             [](std::string_view bytes) { return to_str(heuristics::decode_text(bytes).text); });
+  module.def("decode_text", [](std::string_view bytes) { return to_str(decode_text(bytes).text); });
   module.def("replace_file", [](const FilePath& path, std::string_view content) {
-    heuristics::replace_file(path.string(), content);
+    replace_file(path.string(), content);
   });
   module.def("refuse_to_overwrite",
              [](const FilePath& output, const std::vector<FilePath>& inputs) {
-               heuristics::refuse_to_overwrite(output.string(), {inputs.begin(), inputs.end()});
+               refuse_to_overwrite(output.string(), {inputs.begin(), inputs.end()});
              });
 }
 
@@ -188,11 +185,11 @@ void bind_training(py::module_& module) {
   py::list families;
   for (const GemmType family : heuristics::kFamilies) families.append(to_string(family));
   module.attr("FAMILIES") = families;
-  module.attr("LARGEST_SIZE") = heuristics::kMaxInteger;
+  module.attr("LARGEST_SIZE") = kMaxInteger;
   module.attr("DEFAULT_IP") = selection::kDefaultIp;
   module.attr("MODEST_LOCAL_BYTES") = measurements::kModestLocalBytes;
   module.attr("MODEST_WORK_GROUP") = measurements::kModestWorkGroup;
-  module.def("is_modest", measurements::is_modest);
+  module.def("fits_baseline_device", measurements::fits_baseline_device);
   module.def("features", features);
   module.def("choose_all", choose_all);
   module.def("assemble", assemble);

@@ -12,10 +12,10 @@ namespace {
 std::vector<std::pair<std::string, std::string>> names_of(const Identity& identity) {
   std::vector<std::pair<std::string, std::string>> names;
   if (identity.ip != kDefaultIp) {
-    names.emplace_back(identity.ip, "the IP " + heuristics::printable(identity.ip));
+    names.emplace_back(identity.ip, "the IP " + printable(identity.ip));
   }
   if (identity.family != identity.ip && identity.family != kDefaultIp) {
-    names.emplace_back(identity.family, "the family " + heuristics::printable(identity.family));
+    names.emplace_back(identity.family, "the family " + printable(identity.family));
   }
   names.emplace_back(kDefaultIp, identity.is_gpu ? "any GPU" : "any CPU");
   return names;

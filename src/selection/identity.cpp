@@ -5,12 +5,11 @@
 #include <optional>
 #include <vector>
 
-#include "heuristics/text.hpp"
+#include "base/text.hpp"
 
 namespace mlgo::selection {
 namespace {
 
-using heuristics::is_digit;
 using Words = std::vector<std::string>;
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> known) {
@@ -28,8 +27,8 @@ Words words_of(const std::string& text) {
   Words words;
   std::string word;
   for (const char c : text + " ") {
-    if (heuristics::is_letter(c) || is_digit(c)) {
-      word += heuristics::to_lower(c);
+    if (is_letter(c) || is_digit(c)) {
+      word += to_lower(c);
       continue;
     }
     if (!is_one_of(word, {"", "r", "tm"})) words.push_back(word);
@@ -134,7 +133,7 @@ Identity identify(const DeviceFacts& facts) {
 }
 
 Identity identity_of(std::string_view ip) {
-  const std::string name = heuristics::to_lower(heuristics::trim(ip));
+  const std::string name = to_lower(trim(ip));
   const std::string family = family_in(name).value_or(name);
   return {name, family, family != "cpu"};
 }

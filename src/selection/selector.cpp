@@ -67,13 +67,12 @@ std::string no_trees_warning(const Identity& identity, const TreeFile& file) {
       break;
     }
     const char* kind = file.outline().is_for_gpu ? " (ip-type gpu)" : " (ip-type cpu)";
-    ips.push_back(heuristics::printable(ip) + (ip == kDefaultIp ? kind : ""));
+    ips.push_back(printable(ip) + (ip == kDefaultIp ? kind : ""));
   }
   const std::string family = identity.family == identity.ip ? "" : " or " + identity.family;
-  return file.name() + " has no trees for " + heuristics::printable(identity.ip + family) +
+  return file.name() + " has no trees for " + printable(identity.ip + family) +
          ", so the shipped ones are used; " +
-         (ips.empty() ? "its table is empty"
-                      : "it has trees for " + heuristics::join(ips, " and "));
+         (ips.empty() ? "its table is empty" : "it has trees for " + join(ips, " and "));
 }
 
 }  // namespace
@@ -83,7 +82,7 @@ Selector::Selector(Identity identity, const TreeFiles& shipped)
 
 std::vector<std::string> Selector::use(const Heuristics& heuristics, const std::string& name) {
   auto file = std::make_shared<const TreeFile>(
-      name.empty() ? "the given heuristics" : heuristics::printable(name), heuristics);
+      name.empty() ? "the given heuristics" : printable(name), heuristics);
   std::vector<std::string> warnings;
   for (const std::string& warning : heuristics.warnings()) {
     warnings.push_back(file->name() + ": " + warning);

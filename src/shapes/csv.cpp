@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "heuristics/text.hpp"
+#include "base/text.hpp"
 
 namespace mlgo::shapes {
 namespace {
@@ -33,7 +33,7 @@ CsvRow read_row(std::string_view text, std::size_t start, char separator) {
     for (; at < text.size() && text[at] != separator && text[at] != '\n'; ++at) {
       cell.text += text[at];
     }
-    cell.text = std::string(heuristics::trim(cell.text));
+    cell.text = std::string(trim(cell.text));
     if (cell.text.empty() && !row.open_quote) {
       ++blank_cells;
       continue;

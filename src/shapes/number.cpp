@@ -4,7 +4,7 @@
 #include <charconv>
 #include <string>
 
-#include "heuristics/text.hpp"
+#include "base/text.hpp"
 
 namespace mlgo::shapes {
 namespace {
@@ -16,12 +16,12 @@ std::optional<std::uint64_t> scientific_number(std::string_view text) {
   std::string digits(text.substr(0, e));
   if (e > 1 && digits[1] != '.' && digits[1] != ',') return std::nullopt;
   digits.erase(1, 1);
-  const std::optional<std::uint32_t> exponent = heuristics::to_integer(text.substr(e + 2));
+  const std::optional<std::uint32_t> exponent = to_integer(text.substr(e + 2));
   if (!exponent || *exponent >= digits.size() ||
       digits.find_first_not_of('0', *exponent + 1) != std::string::npos) {
     return std::nullopt;
   }
-  return heuristics::to_integer(digits.substr(0, *exponent + 1));
+  return to_integer(digits.substr(0, *exponent + 1));
 }
 
 }  // namespace
@@ -44,7 +44,7 @@ std::optional<std::uint64_t> whole_number(std::string_view text) {
     if (is_last) break;
     text.remove_prefix(length);
     const bool has_mark = text.front() == ',' || text.front() == '.' || text.front() == '\'';
-    text = has_mark ? text.substr(1) : heuristics::trim_start(text);
+    text = has_mark ? text.substr(1) : trim_start(text);
     if (text.empty()) return std::nullopt;
   }
   std::uint64_t number = 0;

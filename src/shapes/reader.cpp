@@ -6,17 +6,14 @@
 #include <limits>
 #include <optional>
 
-#include "heuristics/files.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "heuristics/parse_error.hpp"
-#include "heuristics/text.hpp"
 #include "shapes/csv.hpp"
 #include "shapes/number.hpp"
 
 namespace mlgo::shapes {
 namespace {
-
-using heuristics::is_digit;
-using heuristics::quote;
 
 enum Field : std::size_t { kM, kN, kK, kB, kCount, kFieldCount };
 constexpr std::string_view kFieldNames[] = {"m", "n", "k", "b", "count"};
@@ -37,10 +34,10 @@ struct Columns {
 
 std::optional<Field> field_named(std::string_view name) {
   // NumPy writes its header as a comment.
-  if (name.rfind('#', 0) == 0) name = heuristics::trim_start(name.substr(1));
-  if (heuristics::equal_ignoring_case(name, "batch")) return kB;
+  if (name.rfind('#', 0) == 0) name = trim_start(name.substr(1));
+  if (equal_ignoring_case(name, "batch")) return kB;
   for (std::size_t field = 0; field < kFieldCount; ++field) {
-    if (heuristics::equal_ignoring_case(name, kFieldNames[field])) return static_cast<Field>(field);
+    if (equal_ignoring_case(name, kFieldNames[field])) return static_cast<Field>(field);
   }
   return std::nullopt;
 }
@@ -57,8 +54,7 @@ bool is_header(const CsvRow& row) {
 
 bool is_numbers(const CsvRow& row) {
   return count_cells(row, [](const auto& text) { return is_digit(text.back()); }) >= 3 ||
-         (row.cells.size() >= 2 && heuristics::to_integer(row.cells[0].text) &&
-          heuristics::to_integer(row.cells[1].text));
+         (row.cells.size() >= 2 && to_integer(row.cells[0].text) && to_integer(row.cells[1].text));
 }
 
 /// `#N/A`, `#DIV/0!`, `#NAME?`, or the `####` of a column that is too narrow.
@@ -76,7 +72,7 @@ bool is_blank_or_comment(const CsvRow& row) {
 }
 
 bool is_total(std::string_view label) {
-  const std::string name = heuristics::to_lower(label);
+  const std::string name = to_lower(label);
   return name == "total" || name == "totals" || name == "grand total";
 }
 
@@ -223,7 +219,7 @@ class Reader {
       fail(cell.offset,
            "expected a whole number in plain digits for " + name + ", saw " + quote(cell.text));
     }
-    if (field != kCount && (*number == 0 || *number > heuristics::kMaxInteger)) {
+    if (field != kCount && (*number == 0 || *number > kMaxInteger)) {
       fail(cell.offset, name + " must be from 1 to 2147483647, not " + cell.text);
     }
     return *number;
@@ -246,14 +242,14 @@ class Reader {
 }  // namespace
 
 Table parse(std::string_view bytes, const std::string& name) {
-  const std::string text = heuristics::decode_text(bytes).text;
+  const std::string text = decode_text(bytes).text;
   return Reader(text, name).read();
 }
 
 Table load(const std::vector<std::string>& paths) {
   Table all;
   for (const std::string& path : paths) {
-    const Table table = parse(heuristics::read_file(path, kMaxFileBytes), path);
+    const Table table = parse(read_file(path, kMaxFileBytes), path);
     if (table.entries().empty()) throw Error(ErrorCode::InvalidArgument, path + " has no shapes");
     for (const Counted& entry : table.entries()) all.add(entry);
   }

@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "heuristics/files.hpp"
-#include "heuristics/text.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "shapes/locked_file.hpp"
 #include "shapes/reader.hpp"
 
@@ -35,9 +35,9 @@ void flush_at_exit() {
 
 void add_to_file(const std::string& path, const Table& counts) {
   const LockedFile lock(path, LockedFile::IfBusy::Wait);
-  Table table = parse(heuristics::read_file(path, kMaxFileBytes), path);
+  Table table = parse(read_file(path, kMaxFileBytes), path);
   for (const Counted& entry : counts.entries()) table.add(entry);
-  heuristics::replace_file(path, table.to_csv());
+  replace_file(path, table.to_csv());
 }
 
 }  // namespace
@@ -67,7 +67,7 @@ std::shared_ptr<std::atomic<std::uint64_t>> Recorder::counter(const Shape& shape
 }
 
 Table Recorder::take_counts() {
-  const auto fits = [](std::uint32_t size) { return size > 0 && size <= heuristics::kMaxInteger; };
+  const auto fits = [](std::uint32_t size) { return size > 0 && size <= kMaxInteger; };
   const std::lock_guard lock(mutex_);
   Table table;
   for (auto& [key, counter] : counts_) {

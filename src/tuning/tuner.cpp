@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "tuning/drift.hpp"
+#include "tuning/measure/drift.hpp"
 
 namespace mlgo::tuning {
 namespace {
@@ -36,16 +36,17 @@ bool is_safer(const Prospect& left, const Prospect& right) {
 
 class Tuner {
  public:
-  Tuner(Ledger& ledger, Crew& crew, measurements::Journal& journal, const TunerSettings& settings)
-      : ledger_(ledger),
-        crew_(crew),
+  Tuner(ResultTable& results, WorkerPool& pool, measurements::Journal& journal,
+        const TunerSettings& settings)
+      : results_(results),
+        pool_(pool),
         journal_(journal),
         settings_(settings),
-        guide_(ledger, settings.mode, settings.suits) {}
+        policy_(results, settings.mode, settings.suits) {}
 
   TunerResult run() {
-    guide_.choose_leading_layouts();
-    while (has_work() && !crew_.must_stop() && build_wave()) {
+    policy_.choose_leading_layouts();
+    while (has_work() && !pool_.must_stop() && build_wave()) {
       cover();
       scout();
       while (sweep()) continue;
@@ -57,10 +58,10 @@ class Tuner {
   }
 
  private:
-  const std::vector<Case>& cases() const { return ledger_.cases(); }
+  const std::vector<Case>& cases() const { return results_.cases(); }
 
   bool is_ready(std::size_t candidate) const {
-    return ledger_.candidates()[candidate].state == Candidate::State::Ready;
+    return results_.candidates()[candidate].state == Candidate::State::Ready;
   }
 
   bool has_any_time() const {
@@ -70,7 +71,7 @@ class Tuner {
 
   bool has_work() const {
     for (std::size_t i = 0; i < cases().size(); ++i) {
-      if (!guide_.unconfirmed(i).empty() || !guide_.prospects(i).empty()) return true;
+      if (!policy_.unconfirmed(i).empty() || !policy_.prospects(i).empty()) return true;
     }
     return false;
   }
@@ -78,49 +79,49 @@ class Tuner {
   void report(std::string_view stage, std::size_t done, std::size_t total,
               double seconds_left) const {
     settings_.progress(
-        {stage, done, total, std::min(seconds_left, settings_.deadline - crew_.now())});
+        {stage, done, total, std::min(seconds_left, settings_.deadline - pool_.now())});
   }
 
   /// Returns whether any candidate was dealt with.
   bool build_wave() {
     std::vector<std::size_t> numbers;
     std::vector<Trial> trials;
-    for (std::size_t i = 0; i < ledger_.candidates().size() && trials.size() < kBuildsInAWave;
+    for (std::size_t i = 0; i < results_.candidates().size() && trials.size() < kBuildsInAWave;
          ++i) {
-      const Candidate& candidate = ledger_.candidates()[i];
+      const Candidate& candidate = results_.candidates()[i];
       if (candidate.state != Candidate::State::Unbuilt) continue;
       numbers.push_back(i);
       trials.push_back({candidate.choice, candidate.rhs, cases().front().workload});
     }
-    const double start = crew_.now();
+    const double start = pool_.now();
     const double until = start + kBuildShare * (settings_.deadline - start);
     std::size_t done = 0;
     bool any_works = false;
     const auto note = [&](std::size_t position, const Outcome& outcome) {
       if (outcome.status == Status::Ok) {
-        ledger_.set_ready(numbers[position]);
+        results_.set_ready(numbers[position]);
         any_works = true;
       } else {
         record(0, numbers[position], outcome);
       }
       const double left = static_cast<double>(trials.size()) / static_cast<double>(++done) - 1;
       report("Building", done, trials.size(),
-             std::min((crew_.now() - start) * left, std::max(0.0, until - crew_.now())));
+             std::min((pool_.now() - start) * left, std::max(0.0, until - pool_.now())));
     };
-    crew_.verify(trials, note, [&] { return any_works && crew_.now() >= until; });
+    pool_.verify(trials, note, [&] { return any_works && pool_.now() >= until; });
     return done > 0;
   }
 
   void cover() {
-    const double start = crew_.now();
+    const double start = pool_.now();
     const double until = start + kCoverShare * (settings_.deadline - start);
-    for (std::size_t i = 0; i < cases().size() && crew_.now() < until && !crew_.must_stop(); ++i) {
+    for (std::size_t i = 0; i < cases().size() && pool_.now() < until && !pool_.must_stop(); ++i) {
       if (cases()[i].winner) continue;
       follow_drift();
       take_first_time(i, until);
       const double left = static_cast<double>(cases().size()) / static_cast<double>(i + 1) - 1;
       report("Covering", i + 1, cases().size(),
-             std::min((crew_.now() - start) * left, until - crew_.now()));
+             std::min((pool_.now() - start) * left, until - pool_.now()));
     }
   }
 
@@ -130,19 +131,19 @@ class Tuner {
     const auto has_time = [](const Case& each) { return each.winner; };
     if (settings_.deadline == kNever || std::all_of(cases().begin(), cases().end(), has_time))
       return;
-    const double seconds = kScoutShare * (settings_.deadline - crew_.now());
-    const double until = crew_.now() + seconds;
-    for (std::size_t i = cases().size(); i-- > 0 && crew_.now() < until && !crew_.must_stop();) {
-      if (cost_of(cases()[i].best_us) < seconds / kScoutTrials) visit(i, until - crew_.now());
+    const double seconds = kScoutShare * (settings_.deadline - pool_.now());
+    const double until = pool_.now() + seconds;
+    for (std::size_t i = cases().size(); i-- > 0 && pool_.now() < until && !pool_.must_stop();) {
+      if (cost_of(cases()[i].best_us) < seconds / kScoutTrials) visit(i, until - pool_.now());
     }
   }
 
   void take_first_time(std::size_t case_number, double until) {
-    std::vector<Prospect> prospects = guide_.prospects(case_number);
+    std::vector<Prospect> prospects = policy_.prospects(case_number);
     // This result may stay the only one, so it is no time to gamble.
     std::stable_partition(prospects.begin(), prospects.end(),
                           [](const Prospect& prospect) { return prospect.is_proven; });
-    const double likely_best_us = guide_.likely_best_us(case_number);
+    const double likely_best_us = policy_.likely_best_us(case_number);
     for (const Prospect& prospect : prospects) {
       if (cases()[case_number].winner) return;
       measure(case_number, prospect, likely_best_us, until);
@@ -157,17 +158,17 @@ class Tuner {
       return std::any_of(prospects.begin(), prospects.end(),
                          [&](const Prospect& prospect) { return is_ready(prospect.candidate); });
     };
-    return any_ready(guide_.unconfirmed(case_number)) || any_ready(guide_.prospects(case_number));
+    return any_ready(policy_.unconfirmed(case_number)) || any_ready(policy_.prospects(case_number));
   }
 
   /// Returns whether anything was measured.
   bool sweep() {
-    guide_.choose_leading_layouts();
+    policy_.choose_leading_layouts();
     std::vector<std::pair<std::size_t, Demand>> stops;
     Demand left;
-    for (std::size_t i = 0; i < cases().size() && !crew_.must_stop(); ++i) {
+    for (std::size_t i = 0; i < cases().size() && !pool_.must_stop(); ++i) {
       if (!is_worth_a_visit(i)) continue;
-      const double cost = cost_of(guide_.likely_best_us(i));
+      const double cost = cost_of(policy_.likely_best_us(i));
       const Demand demand{cost, std::sqrt(cases()[i].weight() * cost),
                           cases()[i].winner ? 0 : cost};
       stops.emplace_back(i, demand);
@@ -175,20 +176,20 @@ class Tuner {
     }
 
     const std::size_t before = trials_;
-    const double start = crew_.now();
+    const double start = pool_.now();
     const std::size_t review_every = std::max<std::size_t>(8, stops.size() / 64);
     double cost_done = 0;
-    for (std::size_t i = 0; i < stops.size() && !crew_.must_stop(); ++i) {
+    for (std::size_t i = 0; i < stops.size() && !pool_.must_stop(); ++i) {
       const auto& [case_number, demand] = stops[i];
       // What is set aside is only an estimate, and must not starve the cases that could refine it.
-      const double seconds_left = settings_.deadline - crew_.now();
+      const double seconds_left = settings_.deadline - pool_.now();
       const double spare = std::max(seconds_left - 2 * left.first_trial, seconds_left / 8);
       visit(case_number, spare * demand.share / std::max(left.share, demand.share));
-      if ((i + 1) % review_every == 0) guide_.choose_leading_layouts();
+      if ((i + 1) % review_every == 0) policy_.choose_leading_layouts();
       left.add(demand, -1);
       cost_done += demand.cost;
       report(has_swept_ ? "Refining" : "Measuring", i + 1, stops.size(),
-             (crew_.now() - start) * std::max(left.cost, 0.0) / cost_done);
+             (pool_.now() - start) * std::max(left.cost, 0.0) / cost_done);
     }
     has_swept_ = true;
     return trials_ > before;
@@ -206,8 +207,8 @@ class Tuner {
       return weight(left) > weight(right);
     });
     for (const std::size_t i : order) {
-      if (crew_.must_stop()) return;
-      if (is_worth_a_visit(i)) visit(i, settings_.deadline - crew_.now());
+      if (pool_.must_stop()) return;
+      if (is_worth_a_visit(i)) visit(i, settings_.deadline - pool_.now());
     }
   }
 
@@ -215,9 +216,9 @@ class Tuner {
     follow_drift();
     const Case& visited = cases()[case_number];
     if (!visited.winner) take_first_time(case_number, settings_.deadline);
-    const double start = crew_.now();
-    const double likely_best_us = guide_.likely_best_us(case_number);
-    std::vector<Prospect> prospects = guide_.prospects(case_number);
+    const double start = pool_.now();
+    const double likely_best_us = policy_.likely_best_us(case_number);
+    std::vector<Prospect> prospects = policy_.prospects(case_number);
     // The safest bet goes early, in case there is time for little else.
     const auto safest = std::min_element(prospects.begin(), prospects.end(), is_safer);
     if (safest != prospects.end()) std::rotate(prospects.begin(), safest, safest + 1);
@@ -228,7 +229,7 @@ class Tuner {
     // Rivals take turns, so that a disturbance does not fall on one of them alone.
     for (std::size_t before = 0; before != trials_;) {
       before = trials_;
-      for (const Prospect& prospect : guide_.unconfirmed(case_number)) {
+      for (const Prospect& prospect : policy_.unconfirmed(case_number)) {
         measure(case_number, prospect, visited.best_us, start + seconds);
       }
     }
@@ -237,15 +238,15 @@ class Tuner {
   /// Does nothing if the trial would not end in time.
   void measure(std::size_t case_number, const Prospect& prospect, double best_us, double until) {
     const Case& measured = cases()[case_number];
-    const Candidate& candidate = ledger_.candidates()[prospect.candidate];
+    const Candidate& candidate = results_.candidates()[prospect.candidate];
     const double expected_us = prospect.slowdown * best_us;
-    if (!is_ready(prospect.candidate) || crew_.now() + cost_of(expected_us) >= until) return;
+    if (!is_ready(prospect.candidate) || pool_.now() + cost_of(expected_us) >= until) return;
 
-    const double to_beat_us = guide_.time_to_beat(measured, prospect.candidate);
+    const double to_beat_us = policy_.time_to_beat(measured, prospect.candidate);
     const bool needs_care = to_beat_us == kNever || measured.cells.count(prospect.candidate) != 0;
     const double drift = drift_.slowdown();
     std::optional<Outcome> outcome =
-        crew_.measure({candidate.choice, candidate.rhs, measured.workload,
+        pool_.measure({candidate.choice, candidate.rhs, measured.workload,
                        needs_care ? 0 : to_beat_us * drift, expected_us * drift});
     if (!outcome) return;
     ++trials_;
@@ -256,8 +257,8 @@ class Tuner {
 
   void record(std::size_t case_number, std::size_t candidate, const Outcome& outcome,
               double drift = 1) {
-    ledger_.record(case_number, candidate, outcome);
-    pending_.push_back(ledger_.row_for(case_number, candidate, outcome));
+    results_.record(case_number, candidate, outcome);
+    pending_.push_back(results_.row_for(case_number, candidate, outcome));
     pending_.back().drift = drift;
     if (result_.rows_written > 0) write_pending();
   }
@@ -269,15 +270,15 @@ class Tuner {
   }
 
   void follow_drift() {
-    if (crew_.now() < next_drift_check_) return;
+    if (pool_.now() < next_drift_check_) return;
     if (!reference_ || !is_ready(*reference_)) choose_reference();
     if (!reference_) return;
-    const Candidate& candidate = ledger_.candidates()[*reference_];
+    const Candidate& candidate = results_.candidates()[*reference_];
     const Workload workload{settings_.reference_shape, cases().front().workload.dtype};
-    const double start = crew_.now();
+    const double start = pool_.now();
     do {
       const std::optional<Outcome> outcome =
-          crew_.measure({candidate.choice, candidate.rhs, workload});
+          pool_.measure({candidate.choice, candidate.rhs, workload});
       if (!outcome) return;
       if (outcome->status != Status::Ok) {
         if (measurements::disqualifies(outcome->status)) record(0, *reference_, *outcome);
@@ -286,25 +287,25 @@ class Tuner {
       drift_.add(outcome->time_us);
     } while (!drift_.has_baseline());
     result_.greatest_drift = std::max(result_.greatest_drift, drift_.slowdown());
-    next_drift_check_ = crew_.now() + std::clamp(20 * (crew_.now() - start), kDriftSeconds, 5.0);
+    next_drift_check_ = pool_.now() + std::clamp(20 * (pool_.now() - start), kDriftSeconds, 5.0);
   }
 
   void choose_reference() {
     reference_.reset();
     drift_ = {};
-    for (std::size_t i = 0; i < ledger_.candidates().size() && !reference_; ++i) {
+    for (std::size_t i = 0; i < results_.candidates().size() && !reference_; ++i) {
       if (is_ready(i) &&
-          settings_.suits(ledger_.candidates()[i].choice, settings_.reference_shape)) {
+          settings_.suits(results_.candidates()[i].choice, settings_.reference_shape)) {
         reference_ = i;
       }
     }
   }
 
-  Ledger& ledger_;
-  Crew& crew_;
+  ResultTable& results_;
+  WorkerPool& pool_;
   measurements::Journal& journal_;
   const TunerSettings& settings_;
-  Guide guide_;
+  SearchPolicy policy_;
 
   TunerResult result_;
   std::vector<measurements::Row> pending_;
@@ -318,9 +319,9 @@ class Tuner {
 
 }  // namespace
 
-TunerResult tune(Ledger& ledger, Crew& crew, measurements::Journal& journal,
+TunerResult tune(ResultTable& results, WorkerPool& pool, measurements::Journal& journal,
                  const TunerSettings& settings) {
-  return Tuner(ledger, crew, journal, settings).run();
+  return Tuner(results, pool, journal, settings).run();
 }
 
 }  // namespace mlgo::tuning

@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "measurements/journal.hpp"
-#include "tuning/crew.hpp"
-#include "tuning/guide.hpp"
+#include "tuning/search/search_policy.hpp"
+#include "tuning/workers/worker_pool.hpp"
 
 namespace mlgo::tuning {
 
@@ -20,7 +20,7 @@ struct Progress {
 struct TunerSettings {
   Mode mode = Mode::Normal;
   Suits suits;
-  double deadline = kNever;  ///< On the crew's clock.
+  double deadline = kNever;  ///< On the pool's clock.
   double batch_us = 0;       ///< The workers' own.
   Shape reference_shape;     ///< Timed at intervals, to follow the device's speed.
   std::function<void(const Progress&)> progress = [](const Progress&) {};
@@ -32,16 +32,16 @@ struct TunerResult {
   double greatest_drift = 1;
 };
 
-/// Measures the ledger's candidates on its cases, and appends each result to the journal.
+/// Measures the table's candidates on its cases, and appends each result to the journal.
 ///
-///  1. Builds and verifies candidates, in the ledger's order.
+///  1. Builds and verifies candidates, in the table's order.
 ///  2. Times one candidate on each case, as far as a tenth of the budget goes.
 ///  3. Visits each case in turn, the smallest first, so that cheap shapes tell which candidates to
 ///     skip on costly ones. Time is set aside to give every case one result, and a case's
 ///     share of the rest grows with its count and its cost.
 ///
 /// Failures are held back until some candidate works: if none does, the fault is not theirs.
-TunerResult tune(Ledger& ledger, Crew& crew, measurements::Journal& journal,
+TunerResult tune(ResultTable& results, WorkerPool& pool, measurements::Journal& journal,
                  const TunerSettings& settings);
 
 }  // namespace mlgo::tuning

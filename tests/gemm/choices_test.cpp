@@ -2,7 +2,7 @@
 #include <locale>
 
 #include "gemm/fixture.hpp"
-#include "gemm/planner.hpp"
+#include "gemm/plan/planner.hpp"
 #include "scratch_folder.hpp"
 
 namespace mlgo::testing {

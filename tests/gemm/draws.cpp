@@ -78,8 +78,8 @@ std::optional<Choice> Draws::choice(Kernel kernel, GemmType family, DataType dty
   for (int attempt = 0; attempt < 1000; ++attempt) {
     const Choice drawn = any_choice(kernel, family, dtype);
     // NVIDIA's built kernels allow no more than this, whatever the device says.
-    const bool is_modest = gemm::traits_of(drawn, dtype, device).work_group_size <= 256;
-    if (is_modest && !gemm::objection_to(drawn, dtype, device)) return drawn;
+    const bool fits_baseline_device = gemm::traits_of(drawn, dtype, device).work_group_size <= 256;
+    if (fits_baseline_device && !gemm::why_unsupported(drawn, dtype, device)) return drawn;
   }
   return std::nullopt;
 }

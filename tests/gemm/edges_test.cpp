@@ -4,7 +4,7 @@
 #include "gemm/choice_traits.hpp"
 #include "gemm/fixture.hpp"
 #include "gemm/format.hpp"
-#include "gemm/schedule.hpp"
+#include "gemm/run/schedule.hpp"
 
 namespace mlgo::testing {
 namespace {
@@ -42,7 +42,7 @@ TEST_P(Edges, ARimAtAnyAddressIsRight) {
   const Design& design = GetParam();
   const Choice choice{{GemmType::Native, design.m0, design.n0, design.k0},
                       parse_launch(design.launch)};
-  if (const auto objection = gemm::objection_to(choice, design.dtype, shared_.device())) {
+  if (const auto objection = gemm::why_unsupported(choice, design.dtype, shared_.device())) {
     GTEST_SKIP() << *objection;
   }
   const gemm::Tiling tiling = gemm::tiling_of(choice, shared_.device());
@@ -75,7 +75,7 @@ TEST_F(Realigning, ComesFirstWhereManyTilesReadOddLines) {
   for (const DataType dtype : {kF16, kQasymm8}) {
     const Choice choice{{GemmType::Native, 2, 4, dtype == kF16 ? 64U : 128U},
                         parse_launch("kernel=mma, lws=16x16, stages=2")};
-    if (const auto objection = gemm::objection_to(choice, dtype, shared_.device())) {
+    if (const auto objection = gemm::why_unsupported(choice, dtype, shared_.device())) {
       GTEST_SKIP() << *objection;
     }
     for (const bool transposed : {false, true}) {

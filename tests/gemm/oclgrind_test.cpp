@@ -6,10 +6,10 @@
 #include <iterator>
 #include <tuple>
 
-#include "gemm/schedule.hpp"
+#include "base/environment.hpp"
+#include "gemm/run/schedule.hpp"
 #include "gemm/spy.hpp"
 #include "gemm/trial.hpp"
-#include "opencl/environment.hpp"
 
 namespace mlgo::testing {
 namespace {
@@ -19,7 +19,7 @@ using ::testing::HasSubstr;
 class Oclgrind : public ::testing::Test {
  protected:
   void SetUp() override {
-    if (opencl::environment("OCLGRIND_LOG").empty()) GTEST_SKIP() << "run `ctest -R oclgrind`";
+    if (environment("OCLGRIND_LOG").empty()) GTEST_SKIP() << "run `ctest -R oclgrind`";
     track_uninitialised_values(true);
   }
 
@@ -44,7 +44,7 @@ class Oclgrind : public ::testing::Test {
   }
 
   static std::string findings() {
-    std::ifstream log(opencl::environment("OCLGRIND_LOG"));
+    std::ifstream log(environment("OCLGRIND_LOG"));
     if (!log) return "there is no log";
     return std::string(std::istreambuf_iterator<char>(log), {}).substr(0, 600);
   }

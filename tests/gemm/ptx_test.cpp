@@ -1,6 +1,6 @@
 #include "gemm/choice_traits.hpp"
 #include "gemm/fixture.hpp"
-#include "gemm/planner.hpp"
+#include "gemm/plan/planner.hpp"
 #include "gemm/wgmma_text.hpp"
 
 namespace mlgo::testing {
@@ -33,9 +33,9 @@ TEST_F(InlinePtx, EachStepDownCanRun) {
     choice.config.k0 = dtype == DataType::F16 ? 64 : 128;
     for (const Kernel kernel : {Kernel::Wgmma, Kernel::Mma, Kernel::Tiled}) {
       EXPECT_EQ(choice.launch.kernel, kernel);
-      EXPECT_EQ(gemm::objection_to(choice, dtype, hopper()), std::nullopt);
+      EXPECT_EQ(gemm::why_unsupported(choice, dtype, hopper()), std::nullopt);
       EXPECT_EQ(gemm::traits_of(choice, dtype, hopper()).portable, kernel == Kernel::Tiled);
-      choice = gemm::one_step_plainer(choice);
+      choice = gemm::fallback_of(choice);
     }
   }
 }

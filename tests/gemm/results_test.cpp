@@ -145,7 +145,7 @@ TEST(Results, SplitSumsRepeatBitForBit) {
     const Choice choice = choice_of(leaf);
     if (choice.launch.async &&
         (!gemm::ptx_is_allowed() ||
-         gemm::objection_to(choice, DataType::F32, shared_runtime().device()))) {
+         gemm::why_unsupported(choice, DataType::F32, shared_runtime().device()))) {
       continue;
     }
     const std::vector<double> first = checked_result(tried, leaf);

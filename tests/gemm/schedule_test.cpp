@@ -1,4 +1,4 @@
-#include "gemm/schedule.hpp"
+#include "gemm/run/schedule.hpp"
 
 #include <gtest/gtest.h>
 
@@ -9,7 +9,7 @@
 #include <tuple>
 #include <vector>
 
-#include "gemm/arithmetic.hpp"
+#include "base/arithmetic.hpp"
 
 // The kernels' own text, which is also C++.
 namespace mlgo::gemm::abi {

@@ -1,4 +1,4 @@
-#include "heuristics/files.hpp"
+#include "base/files.hpp"
 
 #include <csignal>
 #include <filesystem>
@@ -53,8 +53,8 @@ TEST(Files, AnOutputNeverOverwritesAnInputUnderAnotherName) {
   const ScratchFolder folder;
   const std::string input = folder.write("in", "");
   fs::create_hard_link(input, folder.path("same"));
-  EXPECT_THROW(heuristics::refuse_to_overwrite(folder.path("same"), {input}), Error);
-  EXPECT_NO_THROW(heuristics::refuse_to_overwrite(folder.write("other", ""), {input}));
+  EXPECT_THROW(refuse_to_overwrite(folder.path("same"), {input}), Error);
+  EXPECT_NO_THROW(refuse_to_overwrite(folder.write("other", ""), {input}));
 }
 
 }  // namespace

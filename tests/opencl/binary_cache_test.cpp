@@ -6,8 +6,8 @@
 #include <thread>
 #include <vector>
 
+#include "base/digest.hpp"
 #include "mlgo/error.hpp"
-#include "opencl/digest.hpp"
 #include "scratch_folder.hpp"
 
 namespace mlgo::opencl {

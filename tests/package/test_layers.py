@@ -58,7 +58,7 @@ def test_public_headers_include_only_each_other():
 
 
 def test_no_python_modules_import_each_other_in_a_circle():
-    package = ROOT / "training"
+    package = ROOT / "python"
     files = {
         ".".join(path.relative_to(package).with_suffix("").parts).removesuffix(".__init__"): path
         for path in package.glob("mlgo/**/*.py")

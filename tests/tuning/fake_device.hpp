@@ -7,8 +7,8 @@
 
 #include "mlgo/error.hpp"
 #include "opencl/status.hpp"
-#include "tuning/examiner.hpp"
-#include "tuning/host_testbed.hpp"
+#include "tuning/measure/host_testbed.hpp"
+#include "tuning/measure/trial_runner.hpp"
 
 namespace mlgo::tuning {
 

@@ -10,15 +10,15 @@ namespace mlgo::tuning {
 /// What the verb `tune` sets up, with a measurements file that lasts from one run to the next.
 struct Fixture {
   /// Starts afresh, as a new process would. The first choice is the incumbent.
-  TunerResult run(Crew& crew) {
-    ledger = {};
+  TunerResult run(WorkerPool& pool) {
+    table = {};
     for (const Choice& choice : choices) {
-      ledger.add(choice, rhs, {"n0=" + std::to_string(choice.config.n0), true, 0, 1, source});
+      table.add(choice, rhs, {"n0=" + std::to_string(choice.config.n0), true, 0, 1, source});
     }
-    for (const auto& [shape, count] : shapes) ledger.add({{shape}, rhs, count, 0});
+    for (const auto& [shape, count] : shapes) table.add({{shape}, rhs, count, 0});
     measurements::Journal journal(path(), device);
-    warnings = ledger.resume(journal.earlier(), device).warnings;
-    return tune(ledger, crew, journal, settings);
+    warnings = table.resume(journal.earlier(), device).warnings;
+    return tune(table, pool, journal, settings);
   }
 
   std::string path() const { return folder.path("r.jsonl"); }
@@ -36,7 +36,7 @@ struct Fixture {
   TunerSettings settings{
       Mode::Normal, [](const Choice&, const Shape&) { return true; }, kNever, 200, {8, 8, 8}};
 
-  Ledger ledger;
+  ResultTable table;
   std::vector<std::string> warnings;
   testing::ScratchFolder folder;
 };

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <set>
 
-#include "tuning/agenda.hpp"
 #include "tuning/fixture.hpp"
-#include "tuning/spread.hpp"
-#include "tuning/summary.hpp"
+#include "tuning/search/agenda.hpp"
+#include "tuning/search/spread.hpp"
+#include "tuning/search/summary.hpp"
 
 namespace mlgo::tuning {
 namespace {
@@ -22,7 +22,7 @@ double model_us(const Choice& choice, const Shape& shape) {
 }
 
 /// Answers from a model, by a clock that each trial moves on.
-struct SimulatedCrew : Crew {
+struct SimulatedWorkerPool : WorkerPool {
   double now() const override { return clock; }
   bool must_stop() const override { return clock >= deadline; }
 
@@ -66,7 +66,7 @@ class TunerTest : public ::testing::Test, public Fixture {
   /// The least share of a case's true best speed that its winner has.
   double worst_score() const {
     double score = 1;
-    for (const Case& each : ledger.cases()) {
+    for (const Case& each : table.cases()) {
       const double chosen_us = model_us(choices[each.winner.value()], each.workload.shape);
       for (const Choice& choice : choices) {
         score = std::min(score, model_us(choice, each.workload.shape) / chosen_us);
@@ -75,34 +75,34 @@ class TunerTest : public ::testing::Test, public Fixture {
     return score;
   }
 
-  SimulatedCrew crew;
+  SimulatedWorkerPool pool;
 };
 
 TEST_F(TunerTest, ExhaustiveMeasuresEveryCandidateOnEveryShapeHoweverOdd) {
   settings.mode = Mode::Exhaustive;
   shapes = {{{1, 1, 1}}, {{3, 5, 17, 7}}, {{127, 63, 65}}, {{197, 50'257, 147}}};
-  EXPECT_TRUE(run(crew).complete);
+  EXPECT_TRUE(run(pool).complete);
   EXPECT_EQ(results().timings.size(), shapes.size() * choices.size());
   EXPECT_EQ(worst_score(), 1);
 }
 
 TEST_F(TunerTest, NormalFindsTheWinnersAndSkipsTheHopeless) {
-  EXPECT_TRUE(run(crew).complete);
+  EXPECT_TRUE(run(pool).complete);
   EXPECT_GT(worst_score(), 0.95);
 
-  const double normal_seconds = crew.clock;
+  const double normal_seconds = pool.clock;
   std::filesystem::remove(path());
   settings.mode = Mode::Exhaustive;
-  crew = {};
-  run(crew);
-  EXPECT_LT(normal_seconds, crew.clock / 2);
+  pool = {};
+  run(pool);
+  EXPECT_LT(normal_seconds, pool.clock / 2);
 }
 
 TEST_F(TunerTest, ATightBudgetStillCoversEveryShape) {
-  crew.deadline = settings.deadline = 3;
-  crew.build_seconds = 0.2;
-  EXPECT_FALSE(run(crew).complete);
-  EXPECT_EQ(summarise(ledger, rhs).measured, shapes.size());
+  pool.deadline = settings.deadline = 3;
+  pool.build_seconds = 0.2;
+  EXPECT_FALSE(run(pool).complete);
+  EXPECT_EQ(summarise(results, rhs).measured, shapes.size());
 }
 
 TEST_F(TunerTest, AFewTrialsOnEachShapeStillReachTheEndOfTheList) {
@@ -111,90 +111,90 @@ TEST_F(TunerTest, AFewTrialsOnEachShapeStillReachTheEndOfTheList) {
     choices.push_back({{GemmType::Native, block}, {}});
   shapes.clear();
   for (std::uint32_t i = 0; i < 60; ++i) shapes.push_back({{100 + i, 100, 100}});
-  crew.model = [](const Choice& choice, const Shape&) {
+  pool.model = [](const Choice& choice, const Shape&) {
     return choice.config.m0 == 30 ? 100 : 200;
   };
-  crew.build_seconds = 0;
-  crew.deadline = settings.deadline = 0.5;
-  run(crew);
-  EXPECT_EQ(ledger.cases().back().best_us, 100);
+  pool.build_seconds = 0;
+  pool.deadline = settings.deadline = 0.5;
+  run(pool);
+  EXPECT_EQ(table.cases().back().best_us, 100);
 }
 
 TEST_F(TunerTest, TheBudgetGoesToTheShapesThatRunMost) {
   shapes = {{{1000, 1000, 1000}, 1}, {{1000, 1000, 1001}, 10'000}, {{1000, 1000, 1002}, 1}};
-  crew.build_seconds = 0;
-  crew.deadline = settings.deadline = 0.6;
-  run(crew);
-  EXPECT_GT(ledger.cases()[1].cells.size(), 2 * ledger.cases()[0].cells.size());
+  pool.build_seconds = 0;
+  pool.deadline = settings.deadline = 0.6;
+  run(pool);
+  EXPECT_GT(table.cases()[1].cells.size(), 2 * results.cases()[0].cells.size());
 }
 
 TEST_F(TunerTest, ResumesWhereItWasStoppedAndRepeatsNothing) {
-  crew.deadline = 3;
-  const TunerResult first = run(crew);
+  pool.deadline = 3;
+  const TunerResult first = run(pool);
   ASSERT_FALSE(first.complete);
   const std::string before = folder.read("r.jsonl");
   std::ofstream(path(), std::ios::app) << R"({"dtype":"f32","m":12)";
 
-  crew = {};
-  EXPECT_TRUE(run(crew).complete);
+  pool = {};
+  EXPECT_TRUE(run(pool).complete);
   EXPECT_THAT(warnings, Contains(HasSubstr("cut short")));
   EXPECT_THAT(folder.read("r.jsonl"), ::testing::StartsWith(before));
-  for (const Case& each : ledger.cases()) {
+  for (const Case& each : table.cases()) {
     for (const auto& entry : each.cells) EXPECT_LE(entry.second.careful_us.size(), 3U);
   }
 
-  crew = {};
-  EXPECT_EQ(run(crew).rows_written, 0U);
-  EXPECT_EQ(crew.clock, 0);
+  pool = {};
+  EXPECT_EQ(run(pool).rows_written, 0U);
+  EXPECT_EQ(pool.clock, 0);
 }
 
 TEST_F(TunerTest, LeavesNoFileWhenNoCandidateWorks) {
-  crew.built = {Status::Unbuildable, "no compiler"};
-  EXPECT_EQ(run(crew).rows_written, 0U);
+  pool.built = {Status::Unbuildable, "no compiler"};
+  EXPECT_EQ(run(pool).rows_written, 0U);
   EXPECT_FALSE(std::filesystem::exists(path()));
-  EXPECT_EQ(ledger.candidates().back().failure, "unbuildable: no compiler");
+  EXPECT_EQ(table.candidates().back().failure, "unbuildable: no compiler");
 }
 
 TEST_F(TunerTest, DividesOutADeviceThatSlowsAsItWarms) {
   settings.mode = Mode::Exhaustive;
-  crew.model = [&](const Choice& choice, const Shape& shape) {
-    return model_us(choice, shape) * (crew.clock < 1 ? 1 : 1.5);
+  pool.model = [&](const Choice& choice, const Shape& shape) {
+    return model_us(choice, shape) * (pool.clock < 1 ? 1 : 1.5);
   };
-  EXPECT_NEAR(run(crew).greatest_drift, 1.5, 1e-6);
-  const Case& last = ledger.cases().back();
+  EXPECT_NEAR(run(pool).greatest_drift, 1.5, 1e-6);
+  const Case& last = table.cases().back();
   EXPECT_NEAR(last.best_us / model_us(choices[*last.winner], last.workload.shape), 1, 1e-6);
 }
 
 TEST_F(TunerTest, ALuckyTimeDoesNotMakeAWinner) {
   shapes = {{{128, 1000, 1000}}};
   std::set<std::uint32_t> has_run;
-  crew.model = [&](const Choice& choice, const Shape& shape) {
+  pool.model = [&](const Choice& choice, const Shape& shape) {
     const bool is_lucky = choice == choices[3] && has_run.insert(shape.m).second;
     return is_lucky ? 1 : model_us(choice, shape);
   };
-  run(crew);
+  run(pool);
   EXPECT_EQ(worst_score(), 1);
 }
 
 TEST_F(TunerTest, SaysWhetherTheTreesInUseWereBeaten) {
   shapes = {{{128, 1000, 1000}}};
-  run(crew);
-  EXPECT_TRUE(summarise(ledger, rhs).is_better());
-  EXPECT_NEAR(summarise(ledger, rhs).geomean_gain, (50 + 128 * 25) / (50 + 128 * 1.1875), 1e-6);
+  run(pool);
+  EXPECT_TRUE(summarise(results, rhs).is_better());
+  EXPECT_NEAR(summarise(results, rhs).geomean_gain, (50 + 128 * 25) / (50 + 128 * 1.1875), 1e-6);
 
   std::swap(choices[0], choices[7]);
-  run(crew);
-  EXPECT_FALSE(summarise(ledger, rhs).is_better());
+  run(pool);
+  EXPECT_FALSE(summarise(results, rhs).is_better());
 }
 
 TEST_F(TunerTest, NeverResumesFromAnotherDriverOrKernelVersion) {
   shapes.resize(2);
-  const std::size_t rows = run(crew).rows_written;
+  const std::size_t rows = run(pool).rows_written;
   source = "b2";
-  EXPECT_EQ(run(crew).rows_written, rows);
+  EXPECT_EQ(run(pool).rows_written, rows);
   EXPECT_THAT(warnings, Contains(HasSubstr("another version of the kernels")));
   device.driver = "2.0";
-  EXPECT_EQ(run(crew).rows_written, rows);
+  EXPECT_EQ(run(pool).rows_written, rows);
   EXPECT_THAT(warnings, Contains(HasSubstr("with driver 1.0; they are kept apart")));
 }
 
@@ -206,14 +206,14 @@ TEST_F(TunerTest, MeasuresTheSharedLayoutEvenWhereItLoses) {
     for (const std::uint32_t block : {1, 2})
       choices.push_back({{GemmType::Native, block, layout}, {}});
   }
-  crew.model = [](const Choice& choice, const Shape& shape) {
+  pool.model = [](const Choice& choice, const Shape& shape) {
     const double layout =
         choice.config.n0 == 1 ? (is_decode(shape) ? 0.3 : 3) : choice.config.n0 / 2.0;
     return 1000 * layout / choice.config.m0;
   };
-  run(crew);
-  EXPECT_EQ(summarise(ledger, rhs).layout, "n0=2");
-  for (const Case& each : ledger.cases()) EXPECT_EQ(each.time_of(3), 500);
+  run(pool);
+  EXPECT_EQ(summarise(results, rhs).layout, "n0=2");
+  for (const Case& each : table.cases()) EXPECT_EQ(each.time_of(3), 500);
 }
 
 TEST(Spread, IsDistinctAndALongerOneStartsWithTheShorter) {

@@ -6,11 +6,11 @@
 #include <cstdlib>
 #include <new>
 
-#include "gemm/executor.hpp"
+#include "gemm/run/executor.hpp"
 #include "heuristics/document.hpp"
 #include "measurements/combine.hpp"
 #include "selection/tree_file.hpp"
-#include "tuning/opencl_testbed.hpp"
+#include "tuning/measure/opencl_testbed.hpp"
 
 namespace {
 thread_local std::size_t allocations = 0;

@@ -9,13 +9,13 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "gemm/scratch.hpp"
-#include "heuristics/text.hpp"
+#include "base/text.hpp"
+#include "gemm/run/scratch.hpp"
 #include "measurements/combine.hpp"
 #include "mlgo/error.hpp"
 #include "peers/clblast.hpp"
 #include "shapes/shape.hpp"
-#include "tuning/opencl_testbed.hpp"
+#include "tuning/measure/opencl_testbed.hpp"
 
 namespace mlgo {
 namespace {
@@ -145,7 +145,7 @@ int main(int argc, char** argv) try {
   const std::string word = argc > 1 ? argv[1] : "3";
   if (word == "mlgo" || word == "clblast") {
     fmt::print("{}\n", mlgo::seconds_to_first_result(word));
-  } else if (const std::uint32_t runs = mlgo::heuristics::to_integer(word).value_or(0); runs > 0) {
+  } else if (const std::uint32_t runs = mlgo::to_integer(word).value_or(0); runs > 0) {
     mlgo::compare(runs);
   } else {
     fmt::print(stderr, "Usage: first_result [RUNS]\n");

@@ -1,6 +1,6 @@
 #include "peers/clblast.hpp"
 
-#include "gemm/scratch.hpp"
+#include "gemm/run/scratch.hpp"
 #include "mlgo/error.hpp"
 #include "peers/peer.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "peers/library.hpp"
-#include "tuning/testbed.hpp"
+#include "tuning/measure/testbed.hpp"
 
 namespace mlgo::peers {
 

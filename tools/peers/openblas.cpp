@@ -6,7 +6,7 @@
 
 #include "peers/library.hpp"
 #include "peers/peer.hpp"
-#include "tuning/host_testbed.hpp"
+#include "tuning/measure/host_testbed.hpp"
 
 namespace mlgo::peers {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "mlgo/error.hpp"
-#include "tuning/opencl_testbed.hpp"
+#include "tuning/measure/opencl_testbed.hpp"
 
 namespace mlgo::peers {
 

@@ -1,13 +1,13 @@
 #include "tuning/fake_device.hpp"
-#include "tuning/worker.hpp"
+#include "tuning/workers/worker.hpp"
 
 /// With any argument, it fails to start.
 int main(int argc, char** /*argv*/) {
   using namespace mlgo::tuning;
   FakeDevice device;
-  Examiner examiner(device, device, 200);
-  serve([&]() -> Examiner& {
+  TrialRunner runner(device, device, 200);
+  serve([&]() -> TrialRunner& {
     if (argc > 1) throw std::runtime_error("no such device");
-    return examiner;
+    return runner;
   });
 }

@@ -1,0 +1,173 @@
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from typing import TypeAlias, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mlgo._errors import Error as Error
+
+_Path: TypeAlias = str | PathLike[str]
+
+__version__: str
+
+class Choice:
+    def __init__(self, config: str, launch: str = "") -> None: ...
+    @property
+    def family(self) -> str: ...
+    @property
+    def config(self) -> str: ...
+    @property
+    def launch(self) -> str: ...
+
+class Heuristics:
+    @staticmethod
+    def load(path: _Path) -> Heuristics: ...
+    @staticmethod
+    def parse(text: str | bytes, name: str = "") -> Heuristics: ...
+    def query(
+        self,
+        *,
+        ip: str,
+        dtype: str = "f32",
+        m: int,
+        n: int,
+        k: int,
+        b: int = 1,
+        rhs: str = "constant",
+    ) -> Choice: ...
+    def text(self, *, acl: bool = False) -> str: ...
+    def save(self, path: _Path, *, acl: bool = False) -> None: ...
+    @property
+    def ips(self) -> list[str]: ...
+    @property
+    def is_for_gpu(self) -> bool: ...
+    @property
+    def warnings(self) -> list[str]: ...
+    @property
+    def metadata(self) -> list[tuple[str, str]]: ...
+
+# What training borrows.
+
+# A leaf, or a branch: feature, comparison, threshold, and the places of its two children.
+NodeData: TypeAlias = Choice | tuple[str, str, float, int, int]
+# Heuristic type, IP, data type, RHS use, nodes.
+TreeData: TypeAlias = tuple[str, str, str, str, list[NodeData]]
+
+class DeviceResults(TypedDict):
+    # IP, name, family, whether it is a GPU, driver.
+    device: tuple[str, str, str, bool, str]
+    # Data type, RHS use, choice, layout, portable, local bytes, work-group size, source hash.
+    candidates: list[tuple[str, str, Choice, str, bool, int, int, str]]
+    # Columns: m, n, k, b, count, the candidate's place above, microseconds.
+    rows: NDArray[np.float64]
+    # Data type, choice, status, whether that rules the choice out, reason.
+    failures: list[tuple[str, Choice, str, bool, str]]
+
+FEATURES: list[str]
+GEMM_TYPES: list[str]
+DATA_TYPES: list[str]
+# As a Choice names them, in the order of GEMM_TYPES.
+FAMILIES: list[str]
+LARGEST_SIZE: int
+DEFAULT_IP: str
+MODEST_LOCAL_BYTES: int
+MODEST_WORK_GROUP: int
+
+def fits_baseline_device(portable: bool, local_bytes: int, work_group: int, /) -> bool: ...
+def features(shapes: ArrayLike, /) -> NDArray[np.float32]: ...
+def choose_all(
+    trees: Heuristics, ip: str, dtype: str, rhs: str, shapes: ArrayLike, /
+) -> list[Choice | None]: ...
+def assemble(
+    trees: Sequence[TreeData], is_for_gpu: bool, metadata: Sequence[tuple[str, str]], /
+) -> Heuristics: ...
+def disassemble(trees: Heuristics, /) -> list[TreeData]: ...
+def config_fields(gemm_type: str, /) -> list[str]: ...
+def acl_warnings(trees: Heuristics, /) -> list[str]: ...
+def read_measurements(
+    files: Iterable[tuple[_Path, bytes]], /
+) -> tuple[list[DeviceResults], list[str]]: ...
+def read_bytes(path: _Path, /) -> bytes: ...
+def decode_text(data: bytes, /) -> str: ...
+def replace_file(path: _Path, content: str, /) -> None: ...
+def refuse_to_overwrite(output: _Path, inputs: Sequence[_Path], /) -> None: ...
+
+# What `mlgo.Runtime` stands on.
+
+# Memory, offset, transposed, leading dimension, batch stride.
+Matrix: TypeAlias = tuple[Memory, int, bool, int, int]
+# m, n, k, batch.
+_Sizes: TypeAlias = tuple[int, int, int, int]
+
+class Device:
+    @property
+    def name(self) -> str: ...
+    @property
+    def vendor(self) -> str: ...
+    @property
+    def platform(self) -> str: ...
+    @property
+    def driver(self) -> str: ...
+    @property
+    def is_gpu(self) -> bool: ...
+    @property
+    def ip(self) -> str: ...
+    @property
+    def family(self) -> str: ...
+
+def devices() -> list[Device]: ...
+
+class Explanation:
+    @property
+    def choice(self) -> Choice: ...
+    @property
+    def origin(self) -> str: ...
+    @property
+    def passed_over(self) -> list[str]: ...
+
+class Memory:
+    def __init__(self, handle: int, /) -> None: ...
+    @property
+    def handle(self) -> int: ...
+
+class Weights:
+    @property
+    def nbytes(self) -> int: ...
+
+class Stream:
+    def __init__(
+        self,
+        device: str,
+        mlgo_file: bytes,
+        queue: int,
+        cache_dir: bytes | None,
+        wait_for_builds: bool,
+    ) -> None: ...
+    @property
+    def device(self) -> Device: ...
+    def allocate(self, size: int, /) -> Memory: ...
+    def upload(self, flat: NDArray[np.generic], /) -> Memory: ...
+    def read(self, source: Memory, offset: int, flat: NDArray[np.generic], /) -> None: ...
+    def copy(self, source: Memory, offset: int, size: int, /) -> Memory: ...
+    def finish(self) -> None: ...
+    def gemm(
+        self,
+        sizes: _Sizes,
+        dtype: str,
+        a: Matrix,
+        b: Matrix | Weights,
+        c: Matrix,
+        # Any of "bias", "multiplier" and "shift".
+        columns: dict[str, Matrix],
+        # Alpha, beta, the activation, and a clamp's bounds.
+        epilogue: tuple[float, float, int, tuple[float, float]],
+        # The zero points of A and B; to requantise, that of C, the multiplier and the shift.
+        integers: tuple[int, int, tuple[int, int, int] | None],
+        /,
+    ) -> None: ...
+    def pack(self, sizes: _Sizes, dtype: str, b: Matrix, /) -> Weights: ...
+    def load_file(self, path: bytes, /) -> None: ...
+    def load_trees(self, trees: Heuristics, name: str, /) -> None: ...
+    def explain(self, sizes: _Sizes, dtype: str, rhs: str, /) -> Explanation: ...
+    def precompile(self, dtype: str, requantize: bool, /) -> int: ...

@@ -1,0 +1,1 @@
+mlgo_layer(base)

@@ -1,0 +1,110 @@
+#include "base/text.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+namespace mlgo {
+namespace {
+
+/// The bytes in the UTF-8 sequence that starts `text`, or 0 if it is malformed.
+std::size_t sequence_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return 1;
+  const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
+  std::uint32_t code = lead & (0x7Fu >> length);
+  for (std::size_t i = 1; i < length; ++i) {
+    if ((text[i] & 0xC0) != 0x80) return 0;
+    code = code << 6 | (text[i] & 0x3Fu);
+  }
+  const std::uint32_t least = length == 4 ? 0x10000 : length == 3 ? 0x800 : 0x80;
+  const bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
+  return code < least || code > 0x10FFFF || is_surrogate ? 0 : length;
+}
+
+}  // namespace
+
+std::string to_lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = to_lower(c);
+  return lower;
+}
+
+int compare_ignoring_case(std::string_view left, std::string_view right) noexcept {
+  for (std::size_t i = 0; i < std::min(left.size(), right.size()); ++i) {
+    if (const int difference = to_lower(left[i]) - to_lower(right[i])) return difference;
+  }
+  return (left.size() > right.size()) - (left.size() < right.size());
+}
+
+std::string_view trim_start(std::string_view text) {
+  while (true) {
+    if (!text.empty() && is_space(text.front())) {
+      text.remove_prefix(1);
+    } else if (text.substr(0, 2) == kNonBreakingSpace) {
+      text.remove_prefix(2);
+    } else {
+      return text;
+    }
+  }
+}
+
+std::string_view trim(std::string_view text) {
+  text = trim_start(text);
+  while (true) {
+    if (!text.empty() && is_space(text.back())) {
+      text.remove_suffix(1);
+    } else if (text.size() >= 2 && text.substr(text.size() - 2) == kNonBreakingSpace) {
+      text.remove_suffix(2);
+    } else {
+      return text;
+    }
+  }
+}
+
+std::size_t line_at(std::string_view text, std::size_t offset) {
+  text = text.substr(0, offset);
+  return static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n')) + 1;
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view last) {
+  std::string text;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (i > 0) text += i + 1 == parts.size() ? last : ", ";
+    text += parts[i];
+  }
+  return text;
+}
+
+std::string printable(std::string_view text) {
+  constexpr std::string_view kHex = "0123456789abcdef";
+  std::string shown;
+  while (!text.empty()) {
+    const auto byte = static_cast<unsigned char>(text[0]);
+    const std::size_t length = byte < 0x20 || byte == 0x7F ? 0 : sequence_length(text);
+    if (length == 0) shown += {'\\', 'x', kHex[byte >> 4], kHex[byte & 15]};
+    shown += text.substr(0, length);
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return shown;
+}
+
+std::string quote(std::string_view text) {
+  constexpr std::size_t kLongest = 60;
+  return "'" + printable(text.substr(0, kLongest)) + (text.size() > kLongest ? "...'" : "'");
+}
+
+std::optional<std::uint32_t> to_integer(std::string_view text) {
+  std::uint32_t value = 0;
+  const char* const last = text.data() + text.size();
+  const auto [end, error] = std::from_chars(text.data(), last, value);
+  if (error != std::errc{} || end != last || value > kMaxInteger) return std::nullopt;
+  return value;
+}
+
+std::string decimal(float value) {
+  char digits[64];  // The longest is the least denormal: a sign, "0." and 45 places.
+  return {digits, std::to_chars(digits, std::end(digits), value, std::chars_format::fixed).ptr};
+}
+
+}  // namespace mlgo

@@ -1,0 +1,235 @@
+#include "gemm/plan/planner.hpp"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "base/refuse.hpp"
+#include "gemm/choice_traits.hpp"
+
+namespace mlgo::gemm {
+namespace {
+
+using detail::Executor;
+using opencl::Wait;
+
+/// Runs on any device, for when no tree has a leaf that does.
+constexpr Choice kSafeChoice{{GemmType::Native, 4, 4, 4}, {}};
+
+/// From decode to prefill: what one packed weight is expected to meet.
+constexpr std::uint32_t kRowCounts[] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048};
+
+RhsUse use_of(const Job& job) { return job.weights ? RhsUse::Constant : RhsUse::Changing; }
+
+constexpr const char* kPtxIsOff = "inline PTX is turned off";
+
+std::string describe(const Choice& choice) {
+  return to_string(choice.config) + " with " + to_string(choice.launch);
+}
+
+}  // namespace
+
+Job job_of(const Problem& problem, const WeightsLayout* weights) {
+  if (weights == nullptr) return {product_of(problem, RhsUse::Changing)};
+  if (problem.dtype != weights->dtype) {
+    refuse("the problem is " + to_string(problem.dtype) + ", but the packed weights are " +
+           to_string(weights->dtype));
+  }
+  if (problem.k != weights->k || problem.n != weights->n ||
+      (weights->matrices != 1 && problem.batch != weights->matrices)) {
+    const auto sizes = [](std::size_t k, std::size_t n, std::size_t batch) {
+      return "K=" + std::to_string(k) + ", N=" + std::to_string(n) + " and a batch of " +
+             std::to_string(batch);
+    };
+    refuse("the problem has " + sizes(problem.k, problem.n, problem.batch) +
+           ", but the packed weights have " + sizes(weights->k, weights->n, weights->matrices));
+  }
+  Problem packed = problem;
+  packed.b = {false, kDense, weights->matrices == 1 ? 0 : kDense};
+  return {product_of(packed, RhsUse::Constant), *weights};
+}
+
+Planner::Planner(std::shared_ptr<Engine> engine)
+    : engine_(std::move(engine)),
+      selector_({engine_->device.ip, engine_->device.family, engine_->device.is_gpu}),
+      probes_(engine_),
+      recorder_(shapes::Recorder::from_environment()) {}
+
+void Planner::require_runnable(const Choice& choice, DataType dtype) const {
+  if (const auto objection = why_unsupported(choice, dtype, engine_->device)) {
+    throw Error(ErrorCode::Unsupported, *objection);
+  }
+}
+
+Choice Planner::trusted(Choice leaf, DataType dtype, const Distrust& distrust,
+                        std::vector<std::string>& reasons) const {
+  for (; uses_ptx(leaf.launch); leaf = fallback_of(leaf)) {
+    std::optional<std::string> reason = kPtxIsOff;
+    if (engine_->allows_inline_ptx) {
+      require_runnable(leaf, dtype);
+      reason = distrust ? distrust(leaf) : std::nullopt;
+      if (!reason) break;
+      engine_->log.warn("falling back from " + describe(leaf) + ", as " + *reason);
+    }
+    reasons.push_back(describe(leaf) + ": " + *reason);
+  }
+  require_runnable(leaf, dtype);
+  return leaf;
+}
+
+selection::Selection Planner::select(const Shape& shape, DataType dtype, RhsUse rhs,
+                                     const Choice& last_resort, const Distrust& distrust,
+                                     const Attempt& attempt) const {
+  Choice taken;
+  std::vector<std::string> reasons;
+  const auto objection = [&](const Choice& leaf) -> std::optional<std::string> {
+    try {
+      attempt(taken = trusted(leaf, dtype, distrust, reasons));
+      return std::nullopt;
+    } catch (const opencl::OutOfMemory&) {
+      throw;
+    } catch (const Error& error) {
+      return error.what();
+    }
+  };
+
+  selection::Selection selection = selector_.select(shape, dtype, rhs, objection);
+  Explanation& explanation = selection.explanation;
+  if (!selection.answered) {
+    attempt(taken = last_resort);
+    explanation.origin = "a built-in choice, as no tree had a leaf that could run";
+    selection.fell_back = true;
+  }
+  explanation.passed_over.insert(explanation.passed_over.end(), reasons.begin(), reasons.end());
+  explanation.choice = taken;
+  return selection;
+}
+
+ExecutorPointer Planner::plan(const Job& job, Wait wait) const {
+  const Product& product = job.product;
+  if (product.is_empty() || product.shape.k == 0) {
+    return publish(
+        std::make_shared<Executor>(engine_, job, standby_choice(), wait,
+                                   Executor::Strides::AtLaunch),
+        without_trees(job, standby_choice(), "no tree, as there is nothing to multiply"));
+  }
+  ExecutorPointer executor;
+  selection::Selection selection = select(
+      product.shape, product.dtype, use_of(job), job.weights ? job.weights->reader : kSafeChoice,
+      [&](const Choice& choice) { return probes_.failure(choice, job, wait); },
+      [&](const Choice& choice) {
+        executor = std::make_shared<Executor>(engine_, job, choice, wait);
+      });
+  if (selection.fell_back) {
+    std::string message = "falling back to " + selection.explanation.origin;
+    for (const std::string& reason : selection.explanation.passed_over) message += "\n  " + reason;
+    engine_->log.warn(message);
+  }
+  if (job.weights && executor->packs_rhs()) {
+    engine_->log.warn("weights kept as " + to_string(job.weights->format) +
+                      " are being packed again on every call, as a leaf wants " +
+                      to_string(rhs_format(selection.explanation.choice)) +
+                      ". If the trees have changed, pack the weights anew");
+  }
+  return publish(std::move(executor), std::move(selection.explanation));
+}
+
+ExecutorPointer Planner::force(const Job& job, const Choice& choice) const {
+  try {
+    require_runnable(choice, job.product.dtype);
+    if (uses_ptx(choice.launch)) {
+      const auto failure =
+          engine_->allows_inline_ptx ? probes_.failure(choice, job, Wait::Yes) : kPtxIsOff;
+      if (failure) throw Error(ErrorCode::Unsupported, *failure);
+    }
+    if (job.product.shape.k == 0) return plan(job, Wait::Yes);
+    auto executor = std::make_shared<Executor>(engine_, job, choice, Wait::Yes);
+    executor->explanation = without_trees(job, choice, "forced by the caller");
+    engine_->log.trace(executor->explanation);
+    return executor;
+  } catch (const opencl::OutOfMemory&) {
+    throw;
+  } catch (const Error& error) {
+    throw Error(error.code(), "cannot run " + describe(choice) + ": " + error.what());
+  }
+}
+
+ExecutorPointer Planner::stand_in(const Job& job) const {
+  return publish(std::make_shared<Executor>(engine_, job, standby_choice(), Wait::Yes,
+                                            Executor::Strides::AtLaunch),
+                 without_trees(job, standby_choice(),
+                               "the standby kernel, while the trees' choice is being built"));
+}
+
+Explanation Planner::without_trees(const Job& job, const Choice& choice, const char* origin) const {
+  return {
+      {engine_->device.ip, job.product.dtype, job.product.shape, use_of(job)}, {}, choice, origin};
+}
+
+ExecutorPointer Planner::publish(ExecutorPointer executor, Explanation explanation) const {
+  if (recorder_) executor->run_count = recorder_->counter(explanation.query.shape);
+  engine_->log.trace(explanation);
+  executor->explanation = std::move(explanation);
+  return executor;
+}
+
+Explanation Planner::explain(const Shape& shape, DataType dtype, RhsUse rhs) const {
+  return select(shape, dtype, rhs, kSafeChoice, {}, [](const Choice&) {}).explanation;
+}
+
+WeightsLayout Planner::layout_for(const Problem& problem,
+                                  const std::optional<Choice>& forced) const {
+  const bool is_shared = rhs_of(problem).batch_stride == 0 && problem.batch != 0;
+  WeightsLayout layout{problem.dtype, static_cast<std::uint32_t>(problem.k),
+                       static_cast<std::uint32_t>(problem.n),
+                       is_shared ? 1 : static_cast<std::uint32_t>(problem.batch)};
+  const Attempt fits = [&](const Choice& choice) {
+    require_room_for(layout.arranged(rhs_format(choice)), engine_->device);
+  };
+
+  std::vector<Choice> wanted;
+  if (forced) {
+    require_runnable(*forced, problem.dtype);
+    wanted.push_back(*forced);
+  } else {
+    for (const std::uint32_t m : kRowCounts) {
+      wanted.push_back(select({m, layout.n, layout.k, layout.matrices}, problem.dtype,
+                              RhsUse::Constant, kSafeChoice, {}, fits)
+                           .explanation.choice);
+    }
+  }
+  const auto votes = [&](const Choice& choice) {
+    return std::count_if(wanted.begin(), wanted.end(), [&](const Choice& other) {
+      return can_read(rhs_format(other), rhs_format(choice));
+    });
+  };
+  const Choice& commonest = *std::max_element(
+      wanted.begin(), wanted.end(),
+      [&](const Choice& left, const Choice& right) { return votes(left) < votes(right); });
+  layout.reader = portable_fallback_of(commonest);
+  layout.format = rhs_format(commonest);
+  if (static_cast<std::size_t>(votes(commonest)) != wanted.size()) {
+    layout.has_plain_copy = layout.format.kind != PackFormat::Kind::Plain;
+    engine_->log.warn(
+        "the trees want one weight in several layouts. It is kept as " + to_string(layout.format) +
+        (layout.has_plain_copy ? " with a second, plain copy" : "") +
+        ", and leaves with another layout pack it on every call. Trees from `mlgo train` keep to "
+        "one layout");
+  }
+  return layout;
+}
+
+std::vector<Choice> Planner::choices(DataType dtype, RhsUse rhs) const {
+  std::vector<Choice> result;
+  for (Choice leaf : selector_.leaves(dtype, rhs)) {
+    if (!engine_->allows_inline_ptx) leaf = portable_fallback_of(leaf);
+    if (const auto objection = why_unsupported(leaf, dtype, engine_->device)) {
+      engine_->log.warn("cannot run " + describe(leaf) + ": " + *objection);
+    } else if (std::find(result.begin(), result.end(), leaf) == result.end()) {
+      result.push_back(leaf);
+    }
+  }
+  return result;
+}
+
+}  // namespace mlgo::gemm

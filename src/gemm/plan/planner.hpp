@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "gemm/plan/probes.hpp"
+#include "gemm/run/executor.hpp"
+#include "selection/selector.hpp"
+#include "shapes/recorder.hpp"
+
+namespace mlgo::gemm {
+
+using ExecutorPointer = std::shared_ptr<detail::Executor>;
+
+/// Throws if the problem cannot be right, or does not fit the weights.
+Job job_of(const Problem& problem, const WeightsLayout* weights);
+
+/// Asks the trees, and takes the first answer that can be built. Thread-safe.
+class Planner {
+ public:
+  explicit Planner(std::shared_ptr<Engine> engine);
+
+  selection::Selector& selector() { return selector_; }
+
+  ExecutorPointer plan(const Job& job, opencl::Wait wait) const;
+  /// Throws rather than falls back.
+  ExecutorPointer force(const Job& job, const Choice& choice) const;
+  /// With the standby kernel, for as long as `plan` would have to wait.
+  ExecutorPointer stand_in(const Job& job) const;
+
+  /// Builds nothing, so it cannot know of a leaf that fails to build.
+  Explanation explain(const Shape& shape, DataType dtype, RhsUse rhs) const;
+
+  /// The layout in which the trees would have the B of `problem`, whatever M turns out to be.
+  WeightsLayout layout_for(const Problem& problem, const std::optional<Choice>& forced) const;
+
+  /// The distinct choices that the trees in use can lead to and that the device may run.
+  std::vector<Choice> choices(DataType dtype, RhsUse rhs) const;
+
+ private:
+  using Attempt = std::function<void(const Choice&)>;
+
+  /// Why a choice's inline PTX must not be used, if it must not.
+  using Distrust = std::function<std::optional<std::string>(const Choice&)>;
+
+  /// `attempt` throws an Error to turn a choice down. `distrust` may be empty.
+  selection::Selection select(const Shape& shape, DataType dtype, RhsUse rhs,
+                              const Choice& last_resort, const Distrust& distrust,
+                              const Attempt& attempt) const;
+  Choice trusted(Choice leaf, DataType dtype, const Distrust& distrust,
+                 std::vector<std::string>& reasons) const;
+  void require_runnable(const Choice& choice, DataType dtype) const;
+  ExecutorPointer publish(ExecutorPointer executor, Explanation explanation) const;
+  Explanation without_trees(const Job& job, const Choice& choice, const char* origin) const;
+
+  const std::shared_ptr<Engine> engine_;
+  selection::Selector selector_;
+  mutable Probes probes_;
+  const std::shared_ptr<shapes::Recorder> recorder_;
+};
+
+}  // namespace mlgo::gemm

@@ -1,0 +1,99 @@
+#include "gemm/plan/probe_problem.hpp"
+
+#include <algorithm>
+
+#include "gemm/elements.hpp"
+#include "gemm/host_elements.hpp"
+#include "gemm/tiling.hpp"
+
+namespace mlgo::gemm {
+namespace {
+
+constexpr std::uint32_t kSeedOfA = 1;
+constexpr std::uint32_t kSeedOfB = 77777;
+
+int value_at(std::uint64_t index, std::uint32_t seed) {
+  const std::uint64_t mixed = (index + seed) * 0x9e3779b97f4a7c15;
+  return static_cast<int>(((mixed ^ mixed >> 29) * 0xbf58476d1ce4e5b9 >> 40) % 3) - 1;
+}
+
+bool holds(const unsigned char* from, const Problem& problem, int sum) {
+  if (problem.requantize) return *from == std::clamp(sum + kMiddleByte, 0, 255);
+  return read_sum(problem.dtype, from) == sum;
+}
+
+}  // namespace
+
+ProbeProblem::ProbeProblem(const Engine& engine, const Problem& like, std::uint32_t k,
+                           std::uint32_t side)
+    : problem_{side,
+               side,
+               k,
+               1,
+               like.dtype,
+               like.order,
+               {like.a.transposed},
+               {like.b.transposed},
+               {like.c.transposed},
+               Activation::None,
+               like.requantize},
+      queue_(engine.make_queue()),
+      a_(upload(engine, std::size_t{side} * k, kSeedOfA)),
+      b_(upload(engine, std::size_t{side} * k, kSeedOfB)),
+      c_(make_buffer(engine.context, std::size_t{side} * side * kSumBytes)) {}
+
+cl::Buffer ProbeProblem::upload(const Engine& engine, std::size_t count, std::uint32_t seed) const {
+  const std::size_t size = element_bytes(problem_.dtype);
+  std::vector<unsigned char> bytes(count * size);
+  for (std::size_t i = 0; i < count; ++i)
+    write_element(problem_.dtype, static_cast<float>(value_at(i, seed)), &bytes[i * size]);
+  cl::Buffer buffer = make_buffer(engine.context, bytes.size());
+  opencl::check(queue_.enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes.size(), bytes.data()),
+                "clEnqueueWriteBuffer");
+  return buffer;
+}
+
+void ProbeProblem::perform(detail::Executor& executor, const PackedRhs* weights) const {
+  Operands operands{a_(), b_(), c_()};
+  operands.packed_b = weights;
+  operands.quantization = {kMiddleByte, kMiddleByte, kMiddleByte};
+  executor.run(queue_(), operands, {});
+  opencl::check(queue_.finish(), "clFinish");
+}
+
+bool ProbeProblem::has_right_result() const {
+  // As if B were constant, so that nothing is swapped.
+  const Product product = product_of(problem_, RhsUse::Constant);
+  const std::size_t side = problem_.m;
+  std::vector<unsigned char> c(side * side * product.c.element_bytes);
+  opencl::check(queue_.enqueueReadBuffer(c_, CL_TRUE, 0, c.size(), c.data()),
+                "clEnqueueReadBuffer");
+  const auto place = [](const Matrix& matrix, std::size_t x, std::size_t k) {
+    return x * matrix.x_stride() + k * matrix.k_stride();
+  };
+  // A stride that shares no factor with the side still meets every row and every column.
+  for (std::size_t at = 0; at < side * side; at += 27) {
+    const std::size_t row = at / side;
+    const std::size_t column = at % side;
+    int sum = 0;
+    for (std::size_t k = 0; k < problem_.k; ++k) {
+      sum += value_at(place(product.a, row, k), kSeedOfA) *
+             value_at(place(product.b, column, k), kSeedOfB);
+    }
+    if (!holds(&c[place(product.c, row, column) * product.c.element_bytes], problem_, sum))
+      return false;
+  }
+  return true;
+}
+
+Choice always_splitting(Choice choice) {
+  if (choice.launch.balance) choice.launch.split_k = 2;
+  choice.launch.balance = false;
+  return choice;
+}
+
+std::uint32_t probe_depth(const Choice& choice, const Device& device) {
+  return 2 * tiling_of(choice, device).depth + 16;
+}
+
+}  // namespace mlgo::gemm

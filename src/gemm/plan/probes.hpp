@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "gemm/run/executor.hpp"
+
+namespace mlgo::gemm {
+
+/// Inline PTX is no documented part of NVIDIA's OpenCL. So each kernel that holds any must build,
+/// and give the exact result of a small product, before its first real use. Thread-safe.
+class Probes {
+ public:
+  explicit Probes(std::shared_ptr<Engine> engine) : engine_(std::move(engine)) {}
+
+  /// Why the kernel that `choice` would run for `job` cannot be trusted, if it cannot.
+  std::optional<std::string> failure(const Choice& choice, const Job& job, opencl::Wait wait);
+
+ private:
+  std::optional<std::string> probe(const Choice& choice, const Problem& like) const;
+
+  const std::shared_ptr<Engine> engine_;
+  std::mutex mutex_;
+  std::map<std::string, std::optional<std::string>> outcomes_;
+};
+
+/// The nearest choice that asks less of the driver: from `wgmma` to `mma`, and from there, or from
+/// `async=1`, to plain OpenCL C.
+Choice fallback_of(Choice choice);
+/// Where those steps end. A choice with no inline PTX stays as it is.
+Choice portable_fallback_of(Choice choice);
+
+}  // namespace mlgo::gemm

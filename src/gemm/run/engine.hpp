@@ -1,0 +1,26 @@
+#pragma once
+
+#include "gemm/run/log.hpp"
+#include "gemm/run/scratch.hpp"
+#include "mlgo/runtime.hpp"
+#include "opencl/programs.hpp"
+
+namespace mlgo::gemm {
+
+/// What all the plans of one runtime share. The last of them to go takes it along.
+class Engine {
+ public:
+  Engine(cl::Context its_context, Device its_device, const Options& options);
+
+  /// A new in-order queue.
+  cl::CommandQueue make_queue() const;
+
+  const cl::Context context;
+  const Device device;
+  const bool allows_inline_ptx;
+  Log log;
+  opencl::Programs programs;
+  ScratchPool scratch;
+};
+
+}  // namespace mlgo::gemm

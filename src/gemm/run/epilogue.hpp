@@ -1,0 +1,19 @@
+#pragma once
+
+#include "gemm/run/binding.hpp"
+#include "gemm/run/step.hpp"
+
+namespace mlgo::gemm {
+
+/// Where a run's sums go, and what is done to them on the way: the kernels' Sink and Output.
+struct Sink {
+  abi::Output output;
+  BufferList buffers;
+};
+
+/// Throws if the operands' epilogue cannot be right for this product.
+/// `column_sums` are those of packed weights, or null.
+Sink sink_of(const Product& product, const Operands& operands, cl_mem column_sums,
+             const Device& device);
+
+}  // namespace mlgo::gemm

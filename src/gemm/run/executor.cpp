@@ -1,0 +1,296 @@
+#include "gemm/run/executor.hpp"
+
+#include <string>
+#include <utility>
+
+#include "base/arithmetic.hpp"
+#include "base/refuse.hpp"
+#include "gemm/elements.hpp"
+#include "gemm/run/cost_model.hpp"
+#include "gemm/run/epilogue.hpp"
+#include "gemm/run/schedule.hpp"
+#include "gemm/sources.hpp"
+
+namespace mlgo {
+
+Choice gemm::standby_choice() { return {{GemmType::Native, 4, 4, 1}, {Kernel::Block, {0, 1, 1}}}; }
+
+namespace detail {
+
+using gemm::Binding;
+using gemm::PackFormat;
+using gemm::View;
+namespace abi = gemm::abi;
+
+namespace {
+
+constexpr std::uint64_t kWorkspaceAlignment = 256;
+
+std::string describe(const gemm::WeightsLayout& layout) {
+  return std::to_string(layout.matrices) + " of " + std::to_string(layout.k) + "x" +
+         std::to_string(layout.n) + " " + to_string(layout.dtype) + " as " +
+         to_string(layout.format);
+}
+
+/// Matrices with gaps may interleave, so only those that surely overlap are refused.
+bool overlap(const gemm::Matrix& one, const Buffer& at, const gemm::Matrix& other,
+             const Buffer& other_at) {
+  if (at.memory != other_at.memory || one.elements == 0) return false;
+  const std::uint64_t start = at.offset * one.element_bytes;
+  const std::uint64_t other_start = other_at.offset * other.element_bytes;
+  if (!one.is_dense || !other.is_dense) return start == other_start;
+  return start < other_start + other.elements * other.element_bytes &&
+         other_start < start + one.elements * one.element_bytes;
+}
+
+void refuse_overlaps(const gemm::Product& product, const Operands& operands) {
+  const Buffer b = operands.packed_b == nullptr ? operands.b : Buffer();
+  if (overlap(product.a, product.swapped ? b : operands.a, product.c, operands.c) ||
+      overlap(product.b, product.swapped ? operands.a : b, product.c, operands.c)) {
+    refuse("C overlaps an input");
+  }
+  if (operands.workspace == nullptr) return;
+  for (const Buffer& operand : {operands.a, b, operands.c, operands.bias}) {
+    if (operand.memory == operands.workspace) refuse("the workspace must be a buffer of its own");
+  }
+}
+
+View with_strides_at_launch(const View& view) {
+  if (const auto result = strided(view)) return *result;
+  throw Error(ErrorCode::Unsupported, "the standby kernel cannot read " + to_string(view.format));
+}
+
+}  // namespace
+
+Executor::Executor(std::shared_ptr<gemm::Engine> engine, const gemm::Job& job, const Choice& choice,
+                   opencl::Wait wait, Strides strides)
+    : engine_(std::move(engine)), job_(job) {
+  const gemm::Product& product = job.product;
+  const Shape& shape = product.shape;
+  const Device& device = engine_->device;
+  if (product.is_empty()) return;
+
+  View a = prepare(repack_a_, view_of(product.a), gemm::lhs_format(choice), choice, false, wait);
+  if (strides == Strides::AtLaunch) a = with_strides_at_launch(a);
+  const View b = strides == Strides::AtLaunch ? standby_rhs() : prepare_rhs(choice, wait);
+
+  const gemm::Tiling tiling =
+      gemm::tiling_of(choice, device, strides == Strides::AtLaunch ? 1 : shape.m);
+  abi::Schedule schedule = schedule_of(choice, tiling, shape, product.dtype, device.compute_units);
+  schedule.partials_offset =
+      reserve(gemm::partial_sums(schedule) * gemm::kSumBytes) / gemm::kSumBytes;
+  gemm::require_room_for("the workspace", workspace_bytes_, device);
+  arguments_ = {a.operand, b.operand, {}, schedule, shape.m, shape.n, shape.k, shape.b};
+
+  const gemm::Step::Range local = choice.launch.kernel == Kernel::Block
+                                      ? gemm::Step::Range{tiling.lws[0], tiling.lws[1]}
+                                      : gemm::Step::Range{tiling.work_items(), 1};
+  const opencl::ProgramSource program = product_source(choice, tiling, product, a, b, device);
+  multiply_.emplace(*engine_, program, wait, local, gemm::Step::Range{schedule.groups, 1});
+  if (gemm::uses_tensor_cores(choice.launch.kernel)) {
+    consider_realigning(choice, tiling, a, b, program, wait);
+  }
+  if (gemm::split_tiles(schedule) != 0) {
+    const std::size_t group = gemm::helper_group_size(device);
+    const std::size_t groups = ceil_div(tiling.rows * tiling.columns / 4, group);
+    combine_.emplace(*engine_, gemm::combine_source(product), wait, gemm::Step::Range{group, 1},
+                     gemm::Step::Range{groups, gemm::split_tiles(schedule)});
+  }
+}
+
+std::uint64_t Executor::reserve(std::uint64_t bytes) {
+  if (bytes == 0) return 0;
+  const std::uint64_t offset = round_up(workspace_bytes_, kWorkspaceAlignment);
+  workspace_bytes_ = plus(offset, bytes);
+  return offset;
+}
+
+View Executor::prepare(std::optional<Repack>& repack, const View& from, const PackFormat& format,
+                       const Choice& choice, bool is_rhs, opencl::Wait wait) {
+  if (format.kind == PackFormat::Kind::Plain) return from;
+  const Shape& shape = job_.product.shape;
+  const std::uint32_t extent = is_rhs ? shape.n : shape.m;
+  const gemm::PackedGeometry packed = arrange(format, job_.product.dtype, extent, shape.k,
+                                              from.operand.batch_stride == 0 ? 1 : shape.b);
+  repack.emplace(Repack{gemm::Packer(*engine_, from, packed, extent, shape.k, wait),
+                        format.image ? 0 : reserve(packed.bytes()) / job_.product.a.element_bytes});
+  return view_of(packed, choice.launch.kernel, is_rhs ? choice.config.n0 : choice.config.m0);
+}
+
+View Executor::prepare_rhs(const Choice& choice, opencl::Wait wait) {
+  const PackFormat format = gemm::rhs_format(choice);
+  const auto& weights = job_.weights;
+  if (!weights) return prepare(repack_b_, view_of(job_.product.b), format, choice, true, wait);
+  if (can_read(format, weights->format)) {
+    return view_of(weights->arranged(weights->format), choice.launch.kernel, choice.config.n0);
+  }
+  reads_plain_copy_ = weights->has_plain_copy;
+  if (!reads_plain_copy_ && weights->format.kind != PackFormat::Kind::Plain) {
+    throw Error(ErrorCode::Unsupported, "it reads the RHS as " + to_string(format) +
+                                            ", and these weights were packed as " +
+                                            to_string(weights->format));
+  }
+  const View plain = view_of(weights->arranged({}), Kernel::Block, 1);
+  return prepare(repack_b_, plain, format, choice, true, wait);
+}
+
+void Executor::consider_realigning(const Choice& choice, const gemm::Tiling& tiling, const View& a,
+                                   const View& b, const opencl::ProgramSource& program,
+                                   opencl::Wait wait) {
+  const gemm::Product& product = job_.product;
+  const Device& device = engine_->device;
+  const gemm::CostModel model(choice.launch, tiling, product.shape, product.dtype,
+                              device.compute_units);
+  const auto consider = [&](std::optional<Realignment>& realignment, abi::Operand& operand,
+                            const View& view, std::uint32_t extent, std::uint32_t tile_extent) {
+    const auto skewed = as_skewed(view, extent, tile_extent, product);
+    if (!skewed) return;
+    const std::uint64_t bytes = skewed->aligned_bytes();
+    if (!model.should_realign(arguments_.schedule, tile_extent, skewed->alignment(), bytes) ||
+        plus(workspace_bytes_ + kWorkspaceAlignment, bytes) > device.max_buffer_bytes) {
+      return;
+    }
+    realignment.emplace(Realignment{gemm::Realigner(*engine_, program, *skewed, wait),
+                                    reserve(bytes) / skewed->element_bytes});
+    operand = realignment->realigner.result();
+  };
+  consider(realign_a_, arguments_.a, a, product.shape.m, tiling.rows);
+  consider(realign_b_, arguments_.b, b, product.shape.n, tiling.columns);
+}
+
+View Executor::standby_rhs() {
+  const auto& weights = job_.weights;
+  if (!weights || job_.product.shape.k == 0) return with_strides_at_launch(view_of(job_.product.b));
+  reads_plain_copy_ = weights->has_plain_copy;
+  const PackFormat format = reads_plain_copy_ ? PackFormat{} : weights->format;
+  return with_strides_at_launch(view_of(weights->arranged(format), Kernel::Block, 1));
+}
+
+const PackedWeights* Executor::weights_in(const Operands& operands) const {
+  if ((operands.packed_b != nullptr) != job_.weights.has_value()) {
+    refuse(job_.weights ? "this plan is for packed weights, and packed_b is not set"
+                        : "packed_b is set, but this plan was made without weights");
+  }
+  if (!job_.weights) return nullptr;
+  const PackedWeights& weights = PackedWeights::of(*operands.packed_b);
+  const gemm::WeightsLayout& given = weights.layout;
+  const gemm::WeightsLayout& planned = *job_.weights;
+  if (given.k != planned.k || given.n != planned.n || given.matrices != planned.matrices ||
+      given.dtype != planned.dtype || given.format != planned.format ||
+      (reads_plain_copy_ && !given.has_plain_copy)) {
+    refuse("this plan is for weights of " + describe(planned) + ", not " + describe(given));
+  }
+  if (weights.context() != engine_->context()) refuse("the weights belong to another context");
+  return &weights;
+}
+
+// With alpha = 0, not even a NaN in A or B may reach C: that is the same product with K = 0.
+Executor& Executor::scaler() {
+  const std::lock_guard lock(mutex_);
+  if (!scaler_) {
+    gemm::Job job = job_;
+    job.product.shape.k = 0;
+    job.product.a.elements = job.product.b.elements = 0;
+    scaler_ = std::make_unique<Executor>(engine_, job, gemm::standby_choice(), opencl::Wait::Yes,
+                                         Strides::AtLaunch);
+  }
+  return *scaler_;
+}
+
+void Executor::run(cl_command_queue queue, const Operands& operands, const Events& events) {
+  const gemm::Product& product = job_.product;
+  const Device& device = engine_->device;
+  const PackedWeights* const weights = weights_in(operands);
+  if (product.is_empty()) return gemm::Chain(queue, events, nullptr, true).end();
+  if (operands.alpha == 0 && product.shape.k != 0) return scaler().run(queue, operands, events);
+
+  const gemm::Sink sink =
+      sink_of(product, operands, weights != nullptr ? weights->column_sums() : nullptr, device);
+  Binding a = bind(product.a, product.swapped ? operands.b : operands.a, device);
+  Binding b;
+  if (weights == nullptr) {
+    b = bind(product.b, product.swapped ? operands.a : operands.b, device);
+  } else if (product.shape.k != 0) {
+    b.memory = reads_plain_copy_ ? weights->plain_copy() : weights->packed();
+  }
+  refuse_overlaps(product, operands);
+  abi::Arguments arguments = arguments_;
+  arguments.c = sink.output;
+  arguments.a.zero = operands.quantization.a_zero;
+  arguments.b.zero = operands.quantization.b_zero;
+  if (product.swapped) std::swap(arguments.a.zero, arguments.b.zero);
+
+  const bool is_single = !repack_a_ && !repack_b_ && !realign_a_ && !realign_b_ && !combine_;
+  gemm::Chain chain(queue, events, weights != nullptr ? weights->pending() : nullptr, is_single);
+  gemm::ScratchPool::Loan loan;
+  cl_mem workspace = nullptr;
+  if (!is_single) loan = engine_->scratch.borrow(queue);
+  if (operands.workspace != nullptr) {
+    const Binding given =
+        gemm::bind("the workspace", operands.workspace, workspace_bytes_, 1, device);
+    if (given.alignment < 16) refuse("the workspace's host memory must be aligned to 16 bytes");
+    workspace = given.memory;
+  } else if (workspace_bytes_ != 0) {
+    loan.front().reserve(engine_->context, workspace_bytes());
+    workspace = loan.front().buffer();
+  }
+
+  arguments.schedule.meets &= arguments.c.direct;
+  const bool combines = combine_ && arguments.schedule.meets == 0;
+  cl_mem arrivals = nullptr;
+  if (arguments.schedule.meets != 0) {
+    loan.front().reserve_arrivals(engine_->context, gemm::kMostMeetings);
+    arrivals = loan.front().arrivals();
+  }
+
+  const auto pack = [&](Repack& repack, const Binding& from) {
+    Binding to{workspace, repack.offset};
+    if (const gemm::PackedGeometry& packed = repack.packer.arrangement(); packed.format.image) {
+      loan.front().reserve_image(engine_->context, product.dtype, image_width(packed),
+                                 image_height(packed));
+      to.memory = loan.front().image();
+    }
+    chain.add(repack.packer.bound(from, to));
+    return to;
+  };
+  const auto realign = [&](Realignment& realignment, const Binding& from) {
+    const Binding to{workspace, realignment.offset};
+    chain.add(realignment.realigner.bound(from, to));
+    return to;
+  };
+  {
+    const std::lock_guard lock(mutex_);
+    if (repack_a_) a = pack(*repack_a_, a);
+    if (repack_b_) b = pack(*repack_b_, b);
+    if (realign_a_) a = realign(*realign_a_, a);
+    if (realign_b_) b = realign(*realign_b_, b);
+    arguments.a = gemm::placed(arguments.a, a);
+    arguments.b = gemm::placed(arguments.b, b);
+    multiply_->bind({a.memory, b.memory, combine_ ? workspace : nullptr, arrivals}, arguments,
+                    sink.buffers);
+    if (combines) {
+      combine_->bind({workspace}, arguments, sink.buffers);
+      chain.add(*multiply_);
+    }
+    chain.end_with(combines ? *combine_ : *multiply_);
+  }
+  if (!is_single) {
+    loan.front().last_use = chain.latest();
+    engine_->scratch.give_back(std::move(loan));
+  }
+  if (run_count) run_count->fetch_add(1, std::memory_order_relaxed);
+}
+
+}  // namespace detail
+
+Plan::Plan(std::shared_ptr<detail::Executor> executor) : executor_(std::move(executor)) {}
+
+void Plan::run(cl_command_queue queue, const Operands& operands, const Events& events) const {
+  executor_->run(queue, operands, events);
+}
+
+const Explanation& Plan::explanation() const { return executor_->explanation; }
+
+std::size_t Plan::workspace_bytes() const { return executor_->workspace_bytes(); }
+
+}  // namespace mlgo

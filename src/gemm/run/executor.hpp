@@ -1,0 +1,102 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "gemm/product.hpp"
+#include "gemm/run/packer.hpp"
+#include "gemm/run/realigner.hpp"
+#include "gemm/run/weights.hpp"
+#include "gemm/tiling.hpp"
+#include "mlgo/explanation.hpp"
+#include "mlgo/plan.hpp"
+
+namespace mlgo::gemm {
+
+/// A product, and the weights that stand in for its B if that is constant.
+struct Job {
+  Product product;
+  std::optional<WeightsLayout> weights;
+};
+
+/// The choice of the one kernel that takes any strides at launch. It is slow, but one build serves
+/// every product: while others build, and for products that only scale C.
+Choice standby_choice();
+
+}  // namespace mlgo::gemm
+
+namespace mlgo::detail {
+
+/// The launches of one job under one choice: pack or realign A and B, multiply, combine.
+class Executor {
+ public:
+  enum class Strides : bool { BuiltIn, AtLaunch };
+
+  /// `choice` must have passed `why_unsupported`. Throws if it cannot be built, or not for this
+  /// job.
+  Executor(std::shared_ptr<gemm::Engine> engine, const gemm::Job& job, const Choice& choice,
+           opencl::Wait wait, Strides strides = Strides::BuiltIn);
+
+  static Executor& of(const Plan& plan) { return *plan.executor_; }
+
+  /// Thread-safe.
+  void run(cl_command_queue queue, const Operands& operands, const Events& events);
+
+  std::size_t workspace_bytes() const { return workspace_bytes_; }
+
+  bool packs_rhs() const { return repack_b_.has_value(); }
+
+  /// The multiplying launch, with the arguments of the last run. Empty products have none.
+  const gemm::Step& product_step() const { return multiply_.value(); }
+
+  // The planner sets these before anyone else sees the executor.
+  Explanation explanation;
+  std::shared_ptr<std::atomic<std::uint64_t>> run_count;  ///< For `MLGO_RECORD`.
+
+ private:
+  /// An operand that each run packs into its workspace, or into an image.
+  struct Repack {
+    gemm::Packer packer;
+    std::uint64_t offset;
+  };
+
+  /// An operand that each run copies to aligned lines in its workspace.
+  struct Realignment {
+    gemm::Realigner realigner;
+    std::uint64_t offset;
+  };
+
+  gemm::View prepare(std::optional<Repack>& repack, const gemm::View& from,
+                     const gemm::PackFormat& format, const Choice& choice, bool is_rhs,
+                     opencl::Wait wait);
+  gemm::View prepare_rhs(const Choice& choice, opencl::Wait wait);
+  gemm::View standby_rhs();
+  void consider_realigning(const Choice& choice, const gemm::Tiling& tiling, const gemm::View& a,
+                           const gemm::View& b, const opencl::ProgramSource& program,
+                           opencl::Wait wait);
+  /// Returns where they start in the workspace, in bytes.
+  std::uint64_t reserve(std::uint64_t bytes);
+
+  const PackedWeights* weights_in(const Operands& operands) const;
+  Executor& scaler();
+
+  const std::shared_ptr<gemm::Engine> engine_;
+  const gemm::Job job_;
+  bool reads_plain_copy_ = false;
+  std::uint64_t workspace_bytes_ = 0;
+  gemm::abi::Arguments arguments_{};
+
+  std::mutex mutex_;  ///< Held from setting a kernel's arguments until it is enqueued.
+  std::optional<Repack> repack_a_;
+  std::optional<Repack> repack_b_;
+  std::optional<Realignment> realign_a_;
+  std::optional<Realignment> realign_b_;
+  std::optional<gemm::Step> multiply_;
+  std::optional<gemm::Step> combine_;
+  std::unique_ptr<Executor> scaler_;
+};
+
+}  // namespace mlgo::detail

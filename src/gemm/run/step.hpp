@@ -1,0 +1,77 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <initializer_list>
+#include <vector>
+
+#include "gemm/run/engine.hpp"
+
+namespace mlgo::gemm {
+
+struct BufferList {
+  std::array<cl_mem, 5> buffers{};
+  std::size_t count = 0;
+};
+
+/// One kernel launch of a run. Not thread-safe, as `clSetKernelArg` is not.
+struct Step {
+  using Range = std::array<std::size_t, 2>;
+
+  /// Throws if the built kernel cannot have a work-group that large.
+  Step(Engine& engine, const opencl::ProgramSource& source, opencl::Wait wait, Range its_local,
+       Range groups);
+
+  /// Every kernel takes buffers, and then one struct. `more` is for those of a Sink.
+  template <typename Arguments>
+  void bind(std::initializer_list<cl_mem> buffers, const Arguments& arguments,
+            const BufferList& more = {}) {
+    cl_uint index = 0;
+    for (cl_mem buffer : buffers) set_buffer(index++, buffer);
+    for (std::size_t i = 0; i < more.count; ++i) set_buffer(index++, more.buffers[i]);
+    set_struct(index, &arguments, sizeof arguments);
+  }
+
+  cl::Kernel kernel;
+  Range local;
+  Range global;
+
+ private:
+  void set_buffer(cl_uint index, cl_mem buffer);
+  void set_struct(cl_uint index, const void* arguments, std::size_t bytes);
+
+  // Calls that would change nothing are skipped. A buffer is always set again, because a new one
+  // may have a freed one's address.
+  std::vector<char> bound_arguments_;
+  unsigned null_buffers_ = 0;
+};
+
+/// A work-group size for kernels that work with any.
+std::size_t helper_group_size(const Device& device);
+
+/// Enqueues steps that run one after another, on any kind of queue.
+class Chain {
+ public:
+  /// `also_after`, if set, joins the wait list. A chain of a single step that borrows no scratch
+  /// need not ask what kind of queue it has.
+  Chain(cl_command_queue queue, const Events& events, cl_event also_after, bool is_single);
+
+  void add(const Step& step) { enqueue(step, false); }
+  void end_with(const Step& step) { enqueue(step, true); }
+  /// Ends a chain that has nothing to do.
+  void end();
+
+  /// The latest step's event on a queue that runs out of order; else null.
+  const cl::Event& latest() const { return latest_; }
+
+ private:
+  void enqueue(const Step& step, bool is_last);
+
+  cl_command_queue queue_;
+  Events events_;
+  std::vector<cl_event> longer_wait_list_;
+  bool is_out_of_order_ = false;
+  cl::Event latest_;
+};
+
+}  // namespace mlgo::gemm

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "gemm/format.hpp"
+#include "gemm/run/engine.hpp"
+#include "mlgo/packed_rhs.hpp"
+
+namespace mlgo::gemm {
+
+/// What a plan depends on of packed weights.
+struct WeightsLayout {
+  DataType dtype = DataType::F32;
+  std::uint32_t k = 0;
+  std::uint32_t n = 0;
+  std::uint32_t matrices = 1;
+  PackFormat format;
+  bool has_plain_copy = false;  ///< Only for trees that mix formats.
+  Choice reader;                ///< A choice that reads `format`, for when the trees offer none.
+
+  PackedGeometry arranged(const PackFormat& wanted) const {
+    return arrange(wanted, dtype, n, k, matrices);
+  }
+
+  /// The tensor cores need them. The other kernels get by without.
+  std::uint64_t column_sums() const {
+    const bool keeps =
+        dtype == DataType::QASYMM8 && format.kind == PackFormat::Kind::Lines && k != 0;
+    return keeps ? std::uint64_t{n} * matrices : 0;
+  }
+};
+
+}  // namespace mlgo::gemm
+
+namespace mlgo::detail {
+
+/// What a PackedRhs holds.
+struct PackedWeights {
+  /// Enqueues the packing of `problem`'s B.
+  static PackedRhs pack(gemm::Engine& engine, const gemm::WeightsLayout& layout,
+                        cl_command_queue queue, const Problem& problem, const Buffer& b,
+                        const Events& events);
+
+  static const PackedWeights& of(const PackedRhs& weights) { return *weights.weights_; }
+
+  /// The packing's event while it may still be running; else null.
+  cl_event pending() const;
+
+  gemm::WeightsLayout layout;
+  cl::Context context;
+  cl::Memory packed;
+  cl::Memory plain_copy;
+  cl::Buffer column_sums;
+  cl::Event packing;
+  mutable std::atomic<bool> is_ready = false;
+};
+
+}  // namespace mlgo::detail

@@ -1,0 +1,84 @@
+#include "tuning/measure/reference.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "gemm/host_elements.hpp"
+#include "shapes/shape.hpp"
+
+namespace mlgo::tuning {
+namespace {
+
+Lattice spread_over(std::size_t elements, std::size_t width, std::size_t samples) {
+  std::size_t pitch = elements / samples;
+  if (pitch >= 2 * width) {
+    // A step of the golden section across the row spreads the samples over the columns too.
+    pitch -= pitch % width + width * 382 / 1000;
+  }
+  while (std::gcd(pitch, width) > 1) --pitch;
+  return {elements - 1 - (samples - 1) * pitch, pitch, samples};
+}
+
+}  // namespace
+
+Reference::Reference(const Workload& workload, std::size_t samples) : workload_(workload) {
+  const std::size_t elements = workload.elements(Operand::C);
+  lattice_ = elements <= samples ? Lattice{0, 1, elements + kGuardElements}
+                                 : spread_over(elements, workload.shape.n, samples);
+  for (std::size_t i = 0; i < std::min(elements, samples); ++i) {
+    expected_.push_back(expect(lattice_.index(i)));
+  }
+}
+
+Reference Reference::quick(const Workload& workload, std::size_t most) {
+  constexpr std::size_t kProducts = 2'000'000;
+  return {workload, std::clamp<std::size_t>(kProducts / workload.shape.k, 8, most)};
+}
+
+Reference::Expected Reference::expect(std::size_t index) const {
+  const auto [m, n, k, b] = workload_.shape;
+  const std::vector<float>& lhs = period_values(workload_.dtype, Operand::A);
+  const std::vector<float>& rhs = period_values(workload_.dtype, Operand::B);
+  const std::size_t column = index % n;
+  const std::size_t rhs_start =
+      index / n / m * k * n + (workload_.transpose_b ? column * k : column);
+  const std::size_t rhs_step = workload_.transpose_b ? 1 : n % kPeriod;
+
+  std::size_t lhs_at = index / n * k % kPeriod;
+  std::size_t rhs_at = rhs_start % kPeriod;
+  double sum = 0;
+  double sum_of_squares = 0;
+  double largest = 0;
+  for (std::size_t i = 0; i < k; ++i) {
+    const double product = static_cast<double>(lhs[lhs_at]) * rhs[rhs_at];
+    sum += product;
+    sum_of_squares += product * product;
+    largest = std::max(largest, std::abs(sum));
+    if (++lhs_at == kPeriod) lhs_at = 0;
+    if ((rhs_at += rhs_step) >= kPeriod) rhs_at -= kPeriod;
+  }
+  return {sum, tolerance(workload_.dtype, k, sum_of_squares, largest)};
+}
+
+std::optional<std::string> Reference::mismatch(const Bytes& elements) const {
+  const Shape& shape = workload_.shape;
+  const std::size_t size = element_bytes(workload_.dtype, Operand::C);
+  for (std::size_t i = 0; i < expected_.size(); ++i) {
+    const double actual = gemm::read_sum(workload_.dtype, &elements[i * size]);
+    if (std::abs(actual - expected_[i].value) <= expected_[i].tolerance) continue;
+    const std::size_t index = lattice_.index(i);
+    return fmt::format("on {}, C[{}][{}][{}] is {:.7g}, not {:.7g}", shapes::name_of(shape),
+                       index / shape.n / shape.m, index / shape.n % shape.m, index % shape.n,
+                       actual, expected_[i].value);
+  }
+  const auto guard = elements.begin() + static_cast<std::ptrdiff_t>(expected_.size() * size);
+  if (std::all_of(guard, elements.end(), [](unsigned char byte) { return byte == kPoison; })) {
+    return std::nullopt;
+  }
+  return "on " + shapes::name_of(shape) + ", it wrote past the end of C";
+}
+
+}  // namespace mlgo::tuning

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "measurements/record.hpp"
+#include "tuning/measure/workload.hpp"
+
+namespace mlgo::tuning {
+
+using measurements::Status;
+
+/// What a worker is asked to do with one candidate.
+struct Trial {
+  Choice choice;
+  RhsUse rhs = RhsUse::Changing;
+  Workload workload;  ///< Verification uses only its data type.
+
+  // The nearer a candidate comes to the best, the more carefully it is timed.
+  double best_us = 0;      ///< The time to beat, or 0 if there is none yet.
+  double expected_us = 0;  ///< The candidate's own likely time, or 0.
+};
+
+struct Outcome {
+  Status status = Status::Ok;
+  std::string reason;
+  double time_us = 0;
+  bool rough = false;
+};
+
+/// How long a run of back-to-back calls lasts while tuning. A CPU's threads take longer to settle.
+inline double batch_us_for(const Device& device) { return device.is_gpu ? 200 : 2000; }
+
+}  // namespace mlgo::tuning

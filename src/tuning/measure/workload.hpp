@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "mlgo/device.hpp"
+#include "mlgo/problem.hpp"
+#include "tuning/measure/elements.hpp"
+
+namespace mlgo::tuning {
+
+inline bool is_decode(const Shape& shape) { return shape.m <= 16; }
+
+/// A dense row-major product to measure.
+struct Workload {
+  Shape shape;
+  DataType dtype = DataType::F32;
+  bool transpose_b = false;
+  std::size_t rhs_copies = 1;  ///< Calls go through this many Bs in turn.
+
+  Problem problem() const;
+
+  /// Of one copy. Saturates where the count passes 64 bits.
+  std::size_t elements(Operand operand) const;
+  /// Where a copy of B starts, in elements.
+  std::size_t rhs_offset(std::size_t copy) const;
+  /// With all copies.
+  std::size_t bytes(Operand operand) const;
+};
+
+/// Gives a decode shape enough copies of B that none stays in the cache, as with a model's layers.
+/// A B so small that this would take too many keeps its one copy.
+Workload with_rotation(Workload workload, const Device& device, RhsUse rhs);
+
+/// Why the operands do not fit the device, or the sums their type, if they do not.
+std::optional<std::string> too_large_for(const Device& device, const Workload& workload);
+
+}  // namespace mlgo::tuning

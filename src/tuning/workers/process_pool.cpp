@@ -1,0 +1,116 @@
+#include "tuning/workers/process_pool.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+
+#include <algorithm>
+
+#include "mlgo/error.hpp"
+#include "shapes/shape.hpp"
+
+namespace mlgo::tuning {
+namespace {
+
+constexpr double kStartSeconds = 120;
+constexpr double kBuildPatience = 6;
+
+/// Far more than a slow candidate needs for its few runs.
+double seconds_to_run(const Trial& trial) {
+  constexpr double kSlowestFlops = 2e8;
+  const double known_us = std::max(trial.best_us, trial.expected_us);
+  return known_us > 0 ? 500 * known_us / 1e6 : shapes::flops(trial.workload.shape) / kSlowestFlops;
+}
+
+}  // namespace
+
+bool ProcessPool::must_stop() const {
+  return now() >= settings_.deadline ||
+         (settings_.interrupted != nullptr && *settings_.interrupted != 0);
+}
+
+void ProcessPool::assign(Post& post, Task task, const Trial& trial, std::size_t position,
+                         double limit_seconds) {
+  if (!post.worker) {
+    post.worker = std::make_unique<Worker>(settings_.command);
+    post.has_started = false;
+  }
+  post.worker->send(task, trial);
+  post.trial = position;
+  post.limit_seconds = limit_seconds;
+  post.due = now() + (post.has_started ? limit_seconds : kStartSeconds);
+}
+
+std::optional<Outcome> ProcessPool::outcome_at(Post& post, bool is_readable) const {
+  if (!is_readable && now() < post.due) return std::nullopt;
+  const double waited = post.has_started ? post.limit_seconds : kStartSeconds;
+  Outcome outcome = is_readable
+                        ? post.worker->receive()
+                        : Outcome{Status::Hung, fmt::format("no answer in {:.1f} s", waited)};
+  if (post.has_started) return outcome;
+  // No candidate is to blame for this.
+  if (outcome.status != Status::Ok) {
+    throw Error(ErrorCode::OpenCL, "a worker could not start: " + outcome.reason);
+  }
+  post.has_started = true;
+  post.due = now() + post.limit_seconds;
+  return std::nullopt;
+}
+
+void ProcessPool::collect(std::vector<Post>& posts, const Report& report) const {
+  constexpr int kMilliseconds = 50;
+  std::vector<pollfd> waits;
+  waits.reserve(posts.size());
+  for (const Post& post : posts) {
+    waits.push_back({post.trial ? post.worker->descriptor() : -1, POLLIN, 0});
+  }
+  if (poll(waits.data(), waits.size(), kMilliseconds) < 0) return;
+  for (std::size_t i = 0; i < posts.size(); ++i) {
+    Post& post = posts[i];
+    if (!post.trial) continue;
+    const std::optional<Outcome> outcome = outcome_at(post, waits[i].revents != 0);
+    // A scheduler that cancels a job signals the workers too.
+    if (!outcome || (outcome->status == Status::Crashed && must_stop())) continue;
+    const std::size_t position = *post.trial;
+    post.trial.reset();
+    // A fault poisons the context, and a wrong kernel may have overwritten the operands.
+    if (outcome->status == Status::Crashed || outcome->status == Status::Hung ||
+        outcome->status == Status::Wrong) {
+      post.worker.reset();
+    }
+    report(position, *outcome);
+  }
+}
+
+void ProcessPool::verify(const std::vector<Trial>& trials, const Report& report,
+                         const Enough& enough) {
+  std::vector<Post> posts(std::min(settings_.builders, trials.size()));
+  std::size_t next = 0;
+  while (!must_stop() && !enough()) {
+    for (Post& post : posts) {
+      if (post.trial || next == trials.size()) continue;
+      assign(post, Task::Verify, trials[next], next, kBuildPatience * settings_.patience_seconds);
+      ++next;
+    }
+    if (std::none_of(posts.begin(), posts.end(), [](const Post& post) { return post.trial; }))
+      break;
+    collect(posts, report);
+  }
+  // Contexts take a while to go, so they all go at once.
+  for (const Post& post : posts) {
+    if (post.worker) post.worker->kill();
+  }
+}
+
+std::optional<Outcome> ProcessPool::measure(const Trial& trial) {
+  if (must_stop()) return std::nullopt;
+  assign(timer_.front(), Task::Measure, trial, 0,
+         settings_.patience_seconds + seconds_to_run(trial));
+  std::optional<Outcome> result;
+  while (!result && !must_stop()) {
+    collect(timer_, [&](std::size_t /*position*/, const Outcome& outcome) { result = outcome; });
+  }
+  if (!result) timer_.front() = {};
+  return result;
+}
+
+}  // namespace mlgo::tuning

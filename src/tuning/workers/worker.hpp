@@ -1,0 +1,47 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "tuning/measure/trial.hpp"
+
+namespace mlgo::tuning {
+
+class TrialRunner;
+
+enum class Task : std::uint8_t { Verify, Measure };
+
+/// A process that examines candidates, so that one which hangs or crashes takes only that process
+/// with it. It ends with this object, and with the thread that made it.
+class Worker {
+ public:
+  /// Spawns `command`, a program that calls `serve`. Its first outcome says whether it started.
+  explicit Worker(std::vector<std::string> command);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker();
+
+  void send(Task task, const Trial& trial) const;
+
+  /// Becomes readable when `receive` has something to return.
+  int descriptor() const { return socket_; }
+  /// The next outcome, which is Crashed if the process has ended.
+  Outcome receive();
+
+  /// Tells it to end, and does not wait.
+  void kill() const;
+
+ private:
+  int reap();
+
+  pid_t process_ = 0;
+  int socket_ = -1;
+};
+
+/// The worker's side: answers trials until its parent goes. What `start` throws is reported there.
+void serve(const std::function<TrialRunner&()>& start);
+
+}  // namespace mlgo::tuning

@@ -1,0 +1,124 @@
+#include "cli/device_options.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+
+#include "base/text.hpp"
+#include "mlgo/error.hpp"
+#include "shapes/reader.hpp"
+#include "tuning/measure/workload.hpp"
+#include "tuning/search/spread.hpp"
+
+namespace mlgo::cli {
+namespace {
+
+constexpr std::uint32_t kDefaultSpread = 200;
+
+}  // namespace
+
+void DeviceOptions::declare(Parameters& parameters) {
+  parameters.device(runtime.device);
+  parameters.mlgo_file(runtime.mlgo_file);
+  parameters.dtype(dtype);
+}
+
+void ForcedChoice::declare(Parameters& parameters) {
+  parameters
+      .add(
+          "--config", [this](const std::string& text) { config_ = parse_config(text); },
+          "Bypass the trees with this config, as printed")
+      .value("CONFIG");
+  parameters
+      .add(
+          "--launch", [this](const std::string& text) { launch_ = parse_launch(text); },
+          "Its launch parameters, as printed")
+      .value("LAUNCH");
+}
+
+std::optional<Choice> ForcedChoice::get() const {
+  if (launch_ && !config_) throw UsageError("--launch needs --config");
+  if (!config_) return std::nullopt;
+  return Choice{*config_, launch_.value_or(Launch{})};
+}
+
+void ShapeOptions::declare(Parameters& parameters) {
+  parameters.shapes(files_);
+  parameters
+      .add(
+          "--spread", [this](const std::string& text) { spread_ = parse_whole_number(text); },
+          fmt::format("Add this many built-in network shapes. Default: {} if there is no --shapes",
+                      kDefaultSpread))
+      .value("N");
+  parameters.add("--min-gflop", min_gflop_, "Leave out smaller shapes").value("X");
+  parameters
+      .add(
+          "--max-gflop", [this](const std::string& text) { max_gflop_ = parse_amount(text); },
+          "Leave out shapes of this size and above")
+      .value("X");
+}
+
+bool ShapeOptions::in_range(const Shape& shape, double max_gflop) const {
+  const double gflop = shapes::flops(shape) / 1e9;
+  return gflop >= min_gflop_ && gflop < max_gflop;
+}
+
+std::vector<Shape> ShapeOptions::spread_for(const Device& device, DataType dtype) const {
+  const std::uint32_t count = spread_.value_or(files_.empty() ? kDefaultSpread : 0);
+  if (count > shapes::kMaxShapes) throw UsageError("--spread is above the limit of 1,000,000");
+  // These keep the largest shape to some tens of milliseconds.
+  const bool is_large_gpu = device.is_gpu && device.compute_units >= 40;
+  const double max_gflop = max_gflop_.value_or(is_large_gpu ? 400 : 4);
+  const std::size_t max_elements = std::size_t{1} << (is_large_gpu ? 28 : 26);
+  return tuning::spread(count, [&](const Shape& shape) {
+    const tuning::Workload workload{shape, dtype};
+    using tuning::Operand;
+    return in_range(shape, max_gflop) && !tuning::too_large_for(device, workload) &&
+           std::max({workload.elements(Operand::A), workload.elements(Operand::B),
+                     workload.elements(Operand::C)}) <= max_elements;
+  });
+}
+
+std::vector<shapes::Counted> ShapeOptions::select(const Device& device, DataType dtype) const {
+  const shapes::Table given = shapes::load(files_);
+  shapes::Table table;
+  std::size_t out_of_range = 0;
+  for (const shapes::Counted& entry : given.entries()) {
+    if (!in_range(entry.shape, max_gflop_.value_or(HUGE_VAL))) {
+      ++out_of_range;
+    } else if (const auto reason = tuning::too_large_for(device, {entry.shape, dtype})) {
+      warn("left out: " + *reason);
+    } else {
+      table.add(entry);
+    }
+  }
+  if (out_of_range > 0) {
+    std::cerr << fmt::format("{} of {} shapes are outside --min-gflop and --max-gflop\n",
+                             out_of_range, given.entries().size());
+  }
+  for (const Shape& shape : spread_for(device, dtype)) table.add({shape});
+  if (table.entries().empty())
+    throw Error(ErrorCode::InvalidArgument, "no shape is left to measure");
+  return table.entries();
+}
+
+void declare_rhs_uses(Parameters& parameters, std::vector<RhsUse>& uses) {
+  uses = {RhsUse::Changing, RhsUse::Constant};
+  const auto store = [&uses](const std::string& text) {
+    if (equal_ignoring_case(text, "both")) return;
+    try {
+      uses = {parse_rhs_use(text)};
+    } catch (const Error&) {
+      throw UsageError("expected constant, changing or both, saw " + quote(text));
+    }
+  };
+  parameters
+      .add("--rhs", store, "constant (packed once), changing (packing counts) or both (default)")
+      .value("USE");
+}
+
+void warn(const std::string& message) { std::cerr << "warning: " << message << '\n'; }
+
+}  // namespace mlgo::cli

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/parameters.hpp"
+#include "mlgo/runtime.hpp"
+#include "shapes/shape.hpp"
+
+// Groups of options that the verbs which run on a device share.
+namespace mlgo::cli {
+
+/// `--device`, `--mlgo-file` and `--dtype`.
+struct DeviceOptions {
+  void declare(Parameters& parameters);
+
+  Options runtime;
+  DataType dtype = DataType::F32;
+};
+
+/// `--config` and `--launch`.
+class ForcedChoice {
+ public:
+  void declare(Parameters& parameters);
+  std::optional<Choice> get() const;
+
+ private:
+  std::optional<Config> config_;
+  std::optional<Launch> launch_;
+};
+
+/// `--shapes`, `--spread`, `--min-gflop` and `--max-gflop`.
+class ShapeOptions {
+ public:
+  void declare(Parameters& parameters);
+  const std::vector<std::string>& files() const { return files_; }
+
+  /// The files' shapes and then the spread's. Says how many are left out, and why. Never empty.
+  std::vector<shapes::Counted> select(const Device& device, DataType dtype) const;
+
+ private:
+  bool in_range(const Shape& shape, double max_gflop) const;
+  std::vector<Shape> spread_for(const Device& device, DataType dtype) const;
+
+  std::vector<std::string> files_;
+  std::optional<std::uint32_t> spread_;
+  double min_gflop_ = 0;
+  std::optional<double> max_gflop_;
+};
+
+/// `--rhs constant|changing|both`. `uses` starts as both, the changing one first.
+void declare_rhs_uses(Parameters& parameters, std::vector<RhsUse>& uses);
+
+void warn(const std::string& message);
+
+}  // namespace mlgo::cli

@@ -1,0 +1,99 @@
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <iostream>
+#include <map>
+
+#include "cli/parameters.hpp"
+#include "cli/python_verb.hpp"
+#include "cli/verb.hpp"
+#include "mlgo/heuristics.hpp"
+
+namespace mlgo::cli {
+namespace {
+
+void add_to(CLI::App& command, const Parameter& parameter) {
+  if (parameter.takes == Parameter::Takes::Nothing) {
+    command.add_flag_callback(
+        parameter.names, [store = parameter.store] { store({}); }, parameter.help);
+    return;
+  }
+  const auto store_each = [parameter](const CLI::results_t& values) {
+    try {
+      std::for_each(values.begin(), values.end(), parameter.store);
+    } catch (const std::runtime_error& error) {
+      throw UsageError(parameter.names + ": " + error.what());
+    }
+    return true;
+  };
+  CLI::Option* option = command.add_option(parameter.names, store_each, parameter.help);
+  option->required(parameter.is_required)->type_name(parameter.value_name);
+  if (parameter.takes == Parameter::Takes::Many) option->expected(1, -1)->allow_extra_args();
+}
+
+/// Python verbs parse their own arguments, so theirs are handed over untouched.
+void check_verb(const std::vector<std::string>& words) {
+  if (words.empty() || words.front().rfind('-', 0) == 0) return;
+  const auto entry = std::find_if(verbs().begin(), verbs().end(), [&](const VerbEntry& verb) {
+    return verb.name == words.front();
+  });
+  if (entry == verbs().end()) throw UsageError("there is no verb '" + words.front() + "'");
+  if (!entry->make) become_python_verb(words);
+}
+
+ExitStatus parse_and_run(std::vector<std::string> words) {
+  check_verb(words);
+
+  CLI::App program("OpenCL GEMM that learns which kernel to launch.", "mlgo");
+  program.set_version_flag("--version", "mlgo " MLGO_VERSION);
+  program.require_subcommand(0, 1);
+  std::map<const CLI::App*, std::unique_ptr<Verb>> verb_of;
+  for (const VerbEntry& entry : verbs()) {
+    CLI::App* command = program.add_subcommand(entry.name, entry.summary);
+    command->group(entry.summary.empty() ? "" : entry.make ? "Verbs" : "Verbs that need Python");
+    if (!entry.make) continue;
+    Parameters parameters;
+    (verb_of[command] = entry.make())->declare(parameters);
+    for (const Parameter& parameter : parameters.all()) add_to(*command, parameter);
+  }
+
+  try {
+    std::reverse(words.begin(), words.end());  // CLI11 consumes from the back.
+    program.parse(words);
+  } catch (const CLI::Success& help_or_version) {
+    program.exit(help_or_version);
+    return kDone;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  if (program.get_subcommands().empty()) {
+    std::cerr << program.help();
+    return kBadUsage;
+  }
+  const ExitStatus status = verb_of.at(program.get_subcommands().front())->run();
+  if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    throw Error(ErrorCode::Io, "cannot write to standard output");
+  }
+  return status;
+}
+
+}  // namespace
+}  // namespace mlgo::cli
+
+int main(int argc, char** argv) {
+  try {
+    return mlgo::cli::parse_and_run({argv + 1, argv + argc});
+  } catch (const mlgo::cli::UsageError& error) {
+    std::cerr << "mlgo: " << error.what() << "\nRun with --help for the usage.\n";
+    return mlgo::cli::kBadUsage;
+  } catch (const mlgo::ParseError& error) {
+    std::cerr << error.file() << ':' << error.line() << ':' << error.column() << ": "
+              << error.reason() << '\n'
+              << error.excerpt() << '\n';
+  } catch (const std::bad_alloc&) {
+    std::cerr << "mlgo: out of memory\n";
+  } catch (const std::exception& error) {
+    std::cerr << "mlgo: " << error.what() << '\n';
+  }
+  return mlgo::cli::kFailed;
+}

@@ -1,0 +1,55 @@
+#include <fmt/core.h>
+
+#include <iostream>
+
+#include "cli/device_options.hpp"
+#include "cli/json.hpp"
+#include "cli/progress.hpp"
+#include "tuning/measure/clock.hpp"
+
+namespace mlgo::cli {
+namespace {
+
+class PrecompileVerb : public Verb {
+ public:
+  void declare(Parameters& parameters) override {
+    parameters.flag("--transpose-a", like_.a.transposed, "For an A that is stored transposed");
+    parameters.flag("--transpose-b", like_.b.transposed, "For a B that is stored transposed");
+    parameters.flag("--column-major", column_major_, "For column-major matrices");
+    parameters.flag("--requantize", like_.requantize, "For QASYMM8 with uint8 results");
+    options_.declare(parameters);
+    parameters.json(json_);
+  }
+
+  ExitStatus run() override {
+    like_.dtype = options_.dtype;
+    if (like_.requantize && like_.dtype != DataType::QASYMM8) {
+      throw UsageError("--requantize needs --dtype qasymm8");
+    }
+    like_.order = column_major_ ? Order::ColumnMajor : Order::RowMajor;
+    const Runtime runtime(options_.runtime);
+    std::cerr << "Building for " << runtime.device().name << '\n';
+    const double start = tuning::wall_seconds();
+    const std::size_t choices = runtime.precompile(like_);
+    const double seconds = tuning::wall_seconds() - start;
+    std::cout << (json_ ? text_of({{"device", runtime.device().name},
+                                   {"choices", choices},
+                                   {"seconds", seconds}})
+                        : fmt::format("Built the kernels of {} choices in {}", choices,
+                                      duration_text(seconds)))
+              << '\n';
+    return kDone;
+  }
+
+ private:
+  DeviceOptions options_;
+  Problem like_;
+  bool column_major_ = false;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Verb> make_precompile() { return std::make_unique<PrecompileVerb>(); }
+
+}  // namespace mlgo::cli

@@ -1,0 +1,91 @@
+#include <fmt/core.h>
+
+#include <iostream>
+
+#include "cli/device_options.hpp"
+#include "cli/json.hpp"
+#include "mlgo/error.hpp"
+#include "tuning/measure/opencl_testbed.hpp"
+#include "tuning/measure/race.hpp"
+
+namespace mlgo::cli {
+namespace {
+
+/// All of C, unless that would take the host more than about a second.
+tuning::Reference thorough_reference(const tuning::Workload& workload) {
+  return {workload, std::clamp<std::size_t>(300'000'000 / workload.shape.k, 64, 1 << 22)};
+}
+
+class RunVerb : public Verb {
+ public:
+  void declare(Parameters& parameters) override {
+    parameters.sizes(sizes_).required();
+    parameters.flag("--verify", verify_, "Check all of the result, not just a few samples");
+    forced_.declare(parameters);
+    parameters
+        .add(
+            "--rhs", [this](const std::string& text) { rhs_ = parse_rhs_use(text); },
+            "changing (default: packing counts) or constant (packed once)")
+        .value("USE");
+    parameters.flag("--transpose-b", transpose_b_, "B is stored transposed");
+    device_.declare(parameters);
+    parameters.json(json_);
+  }
+
+  ExitStatus run() override {
+    const Shape shape = shape_of(sizes_);
+    if (shapes::flops(shape) == 0) throw UsageError("a size of 0 leaves nothing to time");
+    const std::optional<Choice> forced = forced_.get();
+    tuning::OpenClTestbed testbed(Runtime(device_.runtime), device_.dtype);
+    const Device& device = testbed.runtime().device();
+    const tuning::Workload workload =
+        tuning::with_rotation({shape, device_.dtype, transpose_b_}, device, rhs_);
+    if (const auto reason = tuning::too_large_for(device, workload))
+      throw Error(ErrorCode::Unsupported, *reason);
+
+    testbed.reserve(workload);
+    const auto [call, explanation] = testbed.plan(workload, rhs_, forced);
+    if (!json_)
+      std::cout << "Device: " << device.name << '\n' << to_string(explanation) << std::endl;
+    const tuning::Reference reference =
+        verify_ ? thorough_reference(workload) : tuning::Reference::quick(workload, 64);
+    if (const auto mismatch = testbed.check(call, reference).mismatch) {
+      throw Error(ErrorCode::OpenCL, "a wrong result: " + *mismatch);
+    }
+    const double time_us = tuning::race({{&testbed, call}}, device).front();
+    const double gflops = shapes::flops(shape) / time_us / 1e3;
+
+    if (json_) {
+      Json report = fields_of(shape);
+      report.update(fields_of(explanation.choice));
+      report.update({{"device", device.name},
+                     {"rhs", to_string(rhs_)},
+                     {"origin", explanation.origin},
+                     {"passed_over", explanation.passed_over},
+                     {"elements_verified", reference.samples()},
+                     {"us", time_us},
+                     {"gflops", gflops}});
+      std::cout << text_of(report) << '\n';
+    } else {
+      std::cout << fmt::format(
+          "Verified: {} of {} elements match the reference\nTime: {:.1f} us, {:.1f} GFLOP/s\n",
+          reference.samples(), workload.elements(tuning::Operand::C), time_us, gflops);
+    }
+    return kDone;
+  }
+
+ private:
+  DeviceOptions device_;
+  ForcedChoice forced_;
+  std::vector<std::uint32_t> sizes_;
+  RhsUse rhs_ = RhsUse::Changing;
+  bool transpose_b_ = false;
+  bool verify_ = false;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Verb> make_run() { return std::make_unique<RunVerb>(); }
+
+}  // namespace mlgo::cli

@@ -1,0 +1,186 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+#include <filesystem>
+#include <iostream>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "cli/progress.hpp"
+#include "mlgo/error.hpp"
+#include "tuning/search/agenda.hpp"
+#include "verbs/tune_report.hpp"
+#include "verbs/worker.hpp"
+
+namespace mlgo::cli {
+namespace {
+
+using tuning::Mode;
+
+constexpr std::pair<std::string_view, Mode> kModes[] = {
+    {"rapid", Mode::Rapid}, {"normal", Mode::Normal}, {"exhaustive", Mode::Exhaustive}};
+
+/// `90`, `90s`, `1.5m`, `1h30m`
+double parse_seconds(const std::string& text) {
+  const UsageError error("expected a time above zero such as 90s, 10m or 1h30m, saw " +
+                         quote(text));
+  double seconds = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t unit = std::min(text.find_first_not_of("0123456789.", at), text.size());
+    const char letter = unit < text.size() ? to_lower(text[unit]) : at == 0 ? 's' : '?';
+    if (unit == at || (letter != 's' && letter != 'm' && letter != 'h')) throw UsageError(error);
+    seconds += parse_amount(text.substr(at, unit - at)) * (letter == 'h'   ? 3600
+                                                           : letter == 'm' ? 60
+                                                                           : 1);
+    at = unit + 1;
+  }
+  if (seconds == 0) throw UsageError(error);
+  return seconds;
+}
+
+class TuneVerb : public Verb {
+ public:
+  void declare(Parameters& parameters) override {
+    parameters.add("-o,--output", output_, "The measurements file to add to, and resume from")
+        .value("R.jsonl")
+        .required();
+    shapes_.declare(parameters);
+    parameters
+        .add(
+            "--mode", [this](const std::string& text) { set_mode(text); },
+            "rapid, normal (default) or exhaustive")
+        .value("MODE");
+    parameters
+        .add(
+            "--budget", [this](const std::string& text) { budget_ = parse_seconds(text); },
+            "Stop within this time, such as 90s or 10m")
+        .value("TIME");
+    declare_rhs_uses(parameters, uses_);
+    parameters
+        .add(
+            "--shard", [this](const std::string& text) { set_shard(text); },
+            "Measure the Ith of N equal parts of the shapes, from 1")
+        .value("I/N");
+    parameters.add("--jobs", jobs_, "Processes that build at once. Default: one a core").value("N");
+    parameters.flag("--no-compare", no_compare_, "Leave out what the trees in use choose");
+    parameters.flag("--for-defaults", for_defaults_,
+                    "Only candidates that `mlgo defaults` can use");
+    parameters.add("--clblast-json", clblast_folder_, "Also write the results in CLBlast's form")
+        .value("DIR");
+    device_.declare(parameters);
+    parameters.json(json_);
+  }
+
+  ExitStatus run() override {
+    const double start = tuning::wall_seconds();
+    std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
+    std::vector<std::string> inputs = shapes_.files();
+    if (!device_.runtime.mlgo_file.empty()) inputs.push_back(device_.runtime.mlgo_file);
+    refuse_to_overwrite(output_, inputs);
+    if (!clblast_folder_.empty()) std::filesystem::create_directories(clblast_folder_);
+
+    const Runtime runtime(device_.runtime);
+    const Device& device = runtime.device();
+    tuning::ResultTable results =
+        tuning::results_for({own_shard(shapes_.select(device, device_.dtype)), device_.dtype, uses_,
+                             mode_.second, !no_compare_ && !for_defaults_, for_defaults_},
+                            runtime);
+    const measurements::Run run{device.name,   device.ip,     device.family,
+                                device.is_gpu, device.driver, std::string(mode_.first)};
+    measurements::Journal journal(output_, run);
+    const tuning::ResultTable::Resumed resumed = results.resume(journal.earlier(), run);
+    for (const std::string& warning : resumed.warnings) warn(warning);
+    std::cerr << fmt::format("Tuning {} candidates on {} shapes, on {}\n",
+                             results.candidates().size(), results.cases().size() / uses_.size(),
+                             device.name);
+    if (resumed.rows > 0) std::cerr << fmt::format("Resuming from {} results\n", resumed.rows);
+
+    // What is held back pays for ending the workers, and for the report.
+    const double deadline = start + std::max(budget_ * 0.98, budget_ - 1);
+    tuning::ProcessPool::Settings workers = crew_settings(device_, device, jobs_);
+    workers.deadline = deadline;
+    const tuning::TunerResult result = measure(results, journal, workers, device);
+
+    const TuneReport report{results, device,  uses_,
+                            result,  output_, tuning::wall_seconds() - start};
+    const bool was_interrupted = *workers.interrupted != 0;
+    report.require_a_result(was_interrupted);
+    if (!clblast_folder_.empty()) write_clblast_json(results, device, clblast_folder_);
+    std::cout << (json_ ? report.json() : report.text());
+    for (const std::string& warning : report.warnings()) warn(warning);
+    if (!result.complete) {
+      std::cerr << (was_interrupted ? "Interrupted" : "The budget is spent")
+                << ". The same command goes on from here.\n";
+    }
+    return was_interrupted ? kFailed : kDone;
+  }
+
+ private:
+  void set_mode(const std::string& text) {
+    for (const auto& mode : kModes) {
+      if (equal_ignoring_case(text, mode.first)) return void(mode_ = mode);
+    }
+    throw UsageError("expected rapid, normal or exhaustive, saw " + quote(text));
+  }
+
+  void set_shard(const std::string& text) {
+    const std::size_t slash = std::min(text.find('/'), text.size());
+    shard_ = to_integer(text.substr(0, slash)).value_or(0);
+    shards_ = to_integer(text.substr(std::min(slash + 1, text.size()))).value_or(0);
+    if (shard_ < 1 || shard_ > shards_) {
+      throw UsageError("expected I/N with I from 1 to N, saw " + quote(text));
+    }
+  }
+
+  /// Shapes are dealt out in order of size, so that shards take about equally long.
+  std::vector<shapes::Counted> own_shard(std::vector<shapes::Counted> all) const {
+    tuning::sort_by_size(all);
+    std::vector<shapes::Counted> own;
+    for (std::size_t i = shard_ - 1; i < all.size(); i += shards_) own.push_back(all[i]);
+    if (own.empty()) {
+      throw Error(ErrorCode::InvalidArgument,
+                  fmt::format("shard {} is empty: there are only {} shapes", shard_, all.size()));
+    }
+    return own;
+  }
+
+  tuning::TunerResult measure(tuning::ResultTable& results, measurements::Journal& journal,
+                              const tuning::ProcessPool::Settings& workers,
+                              const Device& device) const {
+    ProgressLine line;
+    tuning::ProcessPool pool(workers);
+    // Large enough that launching and waking threads play little part in its time.
+    const std::uint32_t side = !device.is_gpu ? 512 : device.compute_units < 40 ? 768 : 2048;
+    return tuning::tune(results, pool, journal,
+                        {mode_.second,
+                         tuning::suits,
+                         workers.deadline,
+                         tuning::batch_us_for(device),
+                         {side, side, side},
+                         [&](const tuning::Progress& progress) {
+                           line.show(progress.stage, progress.done, progress.total,
+                                     progress.seconds_left);
+                         }});
+  }
+
+  DeviceOptions device_;
+  ShapeOptions shapes_;
+  std::string output_;
+  std::string clblast_folder_;
+  std::pair<std::string_view, Mode> mode_ = kModes[1];
+  double budget_ = tuning::kNever;
+  std::vector<RhsUse> uses_;
+  std::uint32_t shard_ = 1;
+  std::uint32_t shards_ = 1;
+  std::uint32_t jobs_ = 0;
+  bool no_compare_ = false;
+  bool for_defaults_ = false;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Verb> make_tune() { return std::make_unique<TuneVerb>(); }
+
+}  // namespace mlgo::cli
