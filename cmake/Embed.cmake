@@ -1,9 +1,9 @@
-# mlgo_embed(TARGET NAME FILES...) writes NAME.inc on the target's include path: one
-# {"file name", std::string_view} initialiser for each file. Editing a file configures again.
-function(mlgo_embed target name)
+# mlgo_embed(TARGET NAME FOLDER FILES...) writes NAME.inc on the target's include path: one
+# {"path within FOLDER", std::string_view} initialiser for each file. Editing a file configures again.
+function(mlgo_embed target name folder)
   set(entries "")
   foreach(path IN LISTS ARGN)
-    get_filename_component(file_name "${path}" NAME)
+    file(RELATIVE_PATH file_name "${folder}" "${path}")
     file(READ "${path}" text)
     string(LENGTH "${text}" size)
     string(APPEND entries "{\"${file_name}\", {R\"mlgo_embed(${text})mlgo_embed\", ${size}}},\n")

@@ -1,5 +1,6 @@
 # Each layer links only those before it.
 add_subdirectory(base)
+add_subdirectory(types)
 add_subdirectory(heuristics)
 add_subdirectory(selection)
 add_subdirectory(shapes)
@@ -7,6 +8,7 @@ mlgo_library(heuristics mlgo-heuristics mlgo_heuristics_layer)
 
 if(MLGO_BUILD_RUNTIME)
   add_subdirectory(opencl)
+  add_subdirectory(kernels)
   add_subdirectory(gemm)
   add_subdirectory(capi)
   mlgo_library(mlgo mlgo mlgo_capi_layer)

@@ -5,10 +5,9 @@
 #include <string_view>
 
 #include "mlgo/export.hpp"
+#include "mlgo/types.hpp"
 
 namespace mlgo {
-
-enum class DataType : std::uint8_t { F32, F16, QASYMM8 };
 
 /// Whether the right-hand side is packed once (weights) or is new on every call.
 /// Each use has its own trees.
@@ -45,14 +44,12 @@ struct Query {
   RhsUse rhs = RhsUse::Constant;
 };
 
-MLGO_API std::string to_string(DataType dtype);      ///< `F32`
 MLGO_API std::string to_string(RhsUse rhs);          ///< `constant`
 MLGO_API std::string to_string(HeuristicType type);  ///< `GEMM_Type`
 MLGO_API std::string to_string(const Index& index);  ///< `Index(HeuristicType=…)`
 MLGO_API std::string to_string(const Query& query);  ///< `Query(IP=…)`
 
-/// These take any letter case, and throw an Error that lists the valid names.
-MLGO_API DataType parse_data_type(std::string_view text);
+/// Takes any letter case, and throws an Error that lists the valid names.
 MLGO_API RhsUse parse_rhs_use(std::string_view text);
 
 }  // namespace mlgo

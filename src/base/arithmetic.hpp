@@ -13,6 +13,11 @@ constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t multiple) {
   return ceil_div(value, multiple) * multiple;
 }
 
+/// The largest power of two, up to 16, that divides `bytes`.
+constexpr std::uint32_t alignment_of(std::uint64_t bytes) {
+  return static_cast<std::uint32_t>((bytes | 16) & (~(bytes | 16) + 1));
+}
+
 // Sizes saturate rather than wrap, so that one comparison with a limit catches an overflow too.
 
 inline std::uint64_t times(std::uint64_t left, std::uint64_t right) {

@@ -1,12 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <string>
 
-#include "mlgo/device.hpp"
-#include "mlgo/launch.hpp"
-#include "mlgo/query.hpp"
+#include "gemm/vocabulary.hpp"
 
 namespace mlgo::gemm {
 
@@ -20,12 +17,5 @@ struct ChoiceTraits {
 };
 
 ChoiceTraits traits_of(const Choice& choice, DataType dtype, const Device& device);
-
-/// False under `MLGO_INLINE_PTX=0`.
-bool ptx_is_allowed();
-
-/// Why the device cannot run this choice, as far as is known without building it.
-std::optional<std::string> why_unsupported(const Choice& choice, DataType dtype,
-                                           const Device& device);
 
 }  // namespace mlgo::gemm

@@ -5,7 +5,6 @@
 
 #include "base/arithmetic.hpp"
 #include "base/refuse.hpp"
-#include "gemm/elements.hpp"
 
 namespace mlgo::gemm {
 namespace {
@@ -68,21 +67,23 @@ void check_kinds(const Problem& problem) {
   if (problem.activation > Activation::Silu) {
     refuse("there is no activation " + std::to_string(static_cast<int>(problem.activation)));
   }
-  if (problem.dtype != DataType::QASYMM8) {
-    if (problem.requantize)
-      refuse("only QASYMM8 can be requantised, not " + to_string(problem.dtype));
-  } else if (problem.activation > Activation::Clamp) {
-    refuse("the activation of QASYMM8 can be ReLU or a clamp, not GELU or SiLU");
+  if (types_of(problem).is_integer() && problem.activation > Activation::Clamp) {
+    refuse("the activation of 8-bit types can be ReLU or a clamp, not GELU or SiLU");
   }
 }
 
 }  // namespace
 
+Types types_of(const Problem& problem) {
+  const Types plain = types::types_of(problem.dtype);
+  if (!problem.requantize) return plain;
+  if (!plain.is_integer())
+    refuse("only 8-bit types can be requantised, not " + to_string(plain.dtype));
+  return types::types_of(problem.dtype, plain.a->type);
+}
+
 Matrix rhs_of(const Problem& problem) {
-  if (problem.dtype > DataType::QASYMM8) {
-    refuse("there is no data type " + std::to_string(static_cast<int>(problem.dtype)));
-  }
-  return matrix_of("B", element_bytes(problem.dtype), problem.b,
+  return matrix_of("B", types_of(problem).b->bytes, problem.b,
                    !has_contiguous_rows(problem, problem.b), checked_size("N", problem.n),
                    checked_size("K", problem.k), checked_size("the batch", problem.batch));
 }
@@ -90,18 +91,17 @@ Matrix rhs_of(const Problem& problem) {
 Product product_of(const Problem& problem, RhsUse rhs) {
   const Matrix b = rhs_of(problem);
   check_kinds(problem);
-  const bool holds_sums = problem.dtype == DataType::QASYMM8 && !problem.requantize;
+  const Types types = types_of(problem);
   const Shape shape{checked_size("M", problem.m), checked_size("N", problem.n),
                     checked_size("K", problem.k), checked_size("the batch", problem.batch)};
   Product product{shape,
-                  problem.dtype,
+                  types,
                   problem.activation,
-                  problem.requantize,
-                  matrix_of("A", b.element_bytes, problem.a,
-                            has_contiguous_rows(problem, problem.a), shape.m, shape.k, shape.b),
+                  matrix_of("A", types.a->bytes, problem.a, has_contiguous_rows(problem, problem.a),
+                            shape.m, shape.k, shape.b),
                   b,
-                  matrix_of("C", holds_sums ? kSumBytes : b.element_bytes, problem.c,
-                            has_contiguous_rows(problem, problem.c), shape.m, shape.n, shape.b)};
+                  matrix_of("C", types.c->bytes, problem.c, has_contiguous_rows(problem, problem.c),
+                            shape.m, shape.n, shape.b)};
   if (product.is_empty()) return product;
 
   if (product.c.overlaps_itself) {

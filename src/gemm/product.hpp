@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "gemm/vocabulary.hpp"
 #include "mlgo/problem.hpp"
 
 namespace mlgo::gemm {
@@ -29,9 +30,8 @@ struct Matrix {
 /// A Problem that has been checked, and put the way that kernels like it.
 struct Product {
   Shape shape;
-  DataType dtype = DataType::F32;
+  Types types;
   Activation activation = Activation::None;
-  bool requantize = false;
   Matrix a;
   Matrix b;
   Matrix c;
@@ -44,6 +44,9 @@ struct Product {
 /// Folds a batch that shares its B into M where the strides allow, and makes C's rows contiguous
 /// unless B is packed. Throws if the problem cannot be right.
 Product product_of(const Problem& problem, RhsUse rhs);
+
+/// Throws if they do not go together.
+Types types_of(const Problem& problem);
 
 /// The B of a problem alone.
 Matrix rhs_of(const Problem& problem);

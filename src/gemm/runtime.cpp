@@ -25,6 +25,7 @@ struct Runtime::State {
         options.mlgo_file.empty() ? environment("MLGO_FILE") : options.mlgo_file;
     if (!file.empty()) use(Heuristics::load(file), file);
     if (!options.wait_for_builds) {
+      // Each costs a build, so the standby kernels of other types wait for their first use.
       for (const DataType dtype : {DataType::F32, DataType::F16, DataType::QASYMM8}) {
         gemm::warm_up_standby(engine, dtype, false);
       }

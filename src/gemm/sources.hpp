@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <string>
 
-#include "gemm/tiling.hpp"
 #include "gemm/view.hpp"
 #include "opencl/program_source.hpp"
 
@@ -11,8 +10,7 @@
 namespace mlgo::gemm {
 
 opencl::ProgramSource product_source(const Choice& choice, const Tiling& tiling,
-                                     const Product& product, const View& a, const View& b,
-                                     const Device& device);
+                                     const Target& target, const View& a, const View& b);
 
 /// The patch of blocks that neighbouring work-items of `pack` cover.
 struct Patch {
@@ -21,10 +19,10 @@ struct Patch {
 };
 
 opencl::ProgramSource pack_source(const View& from, const PackedGeometry& to, Patch patch);
-opencl::ProgramSource combine_source(const Product& product);
-opencl::ProgramSource column_sums_source();
+opencl::ProgramSource combine_source(const Types& types);
+opencl::ProgramSource column_sums_source(const types::Element& element);
 
 /// Changes when the text of the kernel, or of those that help it, does.
-std::string source_hash(Kernel kernel, DataType dtype);
+std::string source_hash(Kernel kernel, const Types& types);
 
 }  // namespace mlgo::gemm

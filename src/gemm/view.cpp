@@ -9,7 +9,7 @@ View view_of(const Matrix& matrix) {
       {0, matrix.batch_stride, matrix.x_stride(), matrix.k_stride(), 0, matrix.has_whole_quads}};
 }
 
-View view_of(const PackedGeometry& packed, Kernel kernel, std::uint32_t block_width) {
+View view_of(const PackedGeometry& packed, std::optional<std::uint32_t> block_width) {
   const PackFormat& format = packed.format;
   const std::uint64_t matrix = format.image ? packed.rows : packed.rows * packed.row_elements;
   const std::uint64_t row_width = std::uint64_t{packed.block_width} * packed.group;
@@ -25,8 +25,8 @@ View view_of(const PackedGeometry& packed, Kernel kernel, std::uint32_t block_wi
     view.format = {};
     view.operand.aligned = packed.has_whole_quads;
   } else if (format.kind == PackFormat::Kind::Panels) {
-    view.operand.group = format.width / block_width;
-    if (kernel != Kernel::Block) view.layout = View::Layout::Panels;
+    view.operand.group = format.width / block_width.value_or(format.width);
+    if (!block_width) view.layout = View::Layout::Panels;
   }
   return view;
 }

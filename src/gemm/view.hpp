@@ -3,15 +3,14 @@
 #include <cstdint>
 #include <optional>
 
-#include "gemm/abi.hpp"
-#include "gemm/format.hpp"
 #include "gemm/product.hpp"
+#include "gemm/vocabulary.hpp"
 
 namespace mlgo::gemm {
 
 /// An operand as a kernel addresses it.
 struct View {
-  /// As in common.cl.
+  /// As in common/addressing.cl.
   enum class Layout : std::uint8_t { AlongK, AlongX, Panels, Blocks, Strided };
 
   // These are built into the kernel.
@@ -24,8 +23,8 @@ struct View {
 
 View view_of(const Matrix& matrix);
 
-/// A packed operand, for a kernel whose work-items take `block_width` values of x.
-View view_of(const PackedGeometry& packed, Kernel kernel, std::uint32_t block_width);
+/// A packed operand. With a `block_width`, panels are seen as blocks of that many values of x.
+View view_of(const PackedGeometry& packed, std::optional<std::uint32_t> block_width);
 
 /// The same memory for the one kernel that learns its layouts at launch, if it can read it.
 std::optional<View> strided(const View& view);

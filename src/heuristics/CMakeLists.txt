@@ -1,1 +1,1 @@
-mlgo_layer(heuristics mlgo_base_layer)
+mlgo_layer(heuristics mlgo_types_layer)

@@ -31,7 +31,7 @@ struct Names {
     return std::nullopt;
   }
 
-  /// `a data type (f32, f16 or qasymm8)`
+  /// `a mode (static or dynamic)`
   std::string describe() const {
     return std::string(what) + " (" + join({names.begin(), names.end()}, " or ") + ")";
   }
@@ -47,7 +47,6 @@ constexpr Names<Enum, sizeof...(Texts)> name_all(std::string_view what, Texts...
   return {what, {names...}};
 }
 
-inline constexpr auto kDataTypes = name_all<DataType>("a data type", "f32", "f16", "qasymm8");
 inline constexpr auto kRhsUses = name_all<RhsUse>("a use of the RHS", "constant", "changing");
 inline constexpr auto kKernels =
     name_all<Kernel>("a kernel", "block", "tiled", "gemv", "cached", "mma", "wgmma");

@@ -9,6 +9,7 @@
 #include "heuristics/fields.hpp"
 #include "heuristics/lexer.hpp"
 #include "heuristics/parse_error.hpp"
+#include "types/types.hpp"
 
 namespace mlgo::heuristics {
 namespace {
@@ -73,6 +74,13 @@ class Parser {
   }
 
   // Optional even where the extension is used: people add launch parameters to plain files.
+  DataType read_data_type() {
+    const std::optional<DataType> dtype = types::find_data_type(lexer_.peek());
+    if (!dtype) lexer_.fail_expected(types::describe_data_types());
+    lexer_.expect(types::name_of(*dtype));
+    return *dtype;
+  }
+
   void read_version() {
     if (!lexer_.accept("mlgo-version")) return;
     note_extension();
@@ -102,7 +110,7 @@ class Parser {
     tree.id = lexer_.integer("a tree id");
     tree.index.ip = read_ip();
     tree.cores = lexer_.integer("the number of cores");
-    tree.index.dtype = lexer_.one_of(kDataTypes);
+    tree.index.dtype = read_data_type();
     tree.favours_memory = lexer_.one_of(kFavoursMemory);
     tree.is_dynamic = lexer_.one_of(kIsDynamic);
     tree.index.type = lexer_.one_of(kHeuristicTypes);

@@ -5,13 +5,11 @@
 namespace mlgo {
 namespace {
 
-constexpr auto kPrintedDataTypes = heuristics::name_all<DataType>("", "F32", "F16", "QASYMM8");
 constexpr auto kPrintedHeuristicTypes = heuristics::name_all<HeuristicType>(
     "", "GEMM_Type", "GEMM_Config_Native", "GEMM_Config_Reshaped_Only_RHS", "GEMM_Config_Reshaped");
 
 }  // namespace
 
-std::string to_string(DataType dtype) { return std::string(kPrintedDataTypes[dtype]); }
 std::string to_string(RhsUse rhs) { return std::string(heuristics::kRhsUses[rhs]); }
 std::string to_string(HeuristicType type) { return std::string(kPrintedHeuristicTypes[type]); }
 
@@ -29,7 +27,6 @@ std::string to_string(const Query& query) {
          ",K=" + std::to_string(shape.k) + ",B=" + std::to_string(shape.b) + ")";
 }
 
-DataType parse_data_type(std::string_view text) { return heuristics::kDataTypes.parse(text); }
 RhsUse parse_rhs_use(std::string_view text) { return heuristics::kRhsUses.parse(text); }
 
 }  // namespace mlgo

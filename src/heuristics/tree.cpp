@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "heuristics/names.hpp"
+#include "types/types.hpp"
 
 namespace mlgo::heuristics {
 namespace {
@@ -179,7 +180,9 @@ std::string describe_leaf(const Tree& tree, const Node& leaf) {
 std::optional<std::string> defect_of(const Config& config, DataType dtype) {
   if (config.m0 == 0 || config.n0 == 0 || config.k0 == 0) return "m0, n0 and k0 must be at least 1";
   if (!config.export_cl_image) return std::nullopt;
-  if (dtype == DataType::QASYMM8) return "export_cl_image needs a float data type";
+  const ElementType b = types::types_of(dtype).b->type;
+  if (b != ElementType::F32 && b != ElementType::F16)
+    return "export_cl_image needs a float data type: F32 or F16";
   const std::uint32_t side = config.transpose_rhs ? config.k0 : config.n0;
   if (side == 4 || side == 8 || side == 16) return std::nullopt;
   return std::string("export_cl_image needs ") + (config.transpose_rhs ? "k0" : "n0") +

@@ -5,6 +5,7 @@
 
 #include "heuristics/fields.hpp"
 #include "heuristics/names.hpp"
+#include "types/types.hpp"
 
 namespace mlgo::heuristics {
 namespace {
@@ -79,7 +80,7 @@ void put_header(std::string& text, const Document& document) {
 void put_row(std::string& text, const Tree& tree) {
   const Index& index = tree.index;
   put_line(text, {std::to_string(tree.id), index.ip, std::to_string(tree.cores),
-                  kDataTypes[index.dtype], kFavoursMemory[tree.favours_memory],
+                  types::name_of(index.dtype), kFavoursMemory[tree.favours_memory],
                   kIsDynamic[tree.is_dynamic], kHeuristicTypes[index.type], "[" + tree.names + "]",
                   index.rhs == RhsUse::Changing ? "rhs=changing" : ""});
 }

@@ -12,6 +12,7 @@
 #include "measurements/format.hpp"
 #include "python/bindings.hpp"
 #include "selection/chain.hpp"
+#include "types/types.hpp"
 
 namespace mlgo::python {
 namespace {
@@ -99,8 +100,8 @@ std::vector<TreeData> disassemble(const Heuristics& sealed) {
       }
     }
     trees.emplace_back(heuristics::kHeuristicTypes[tree.index.type], printable(tree.index.ip),
-                       heuristics::kDataTypes[tree.index.dtype],
-                       heuristics::kRhsUses[tree.index.rhs], std::move(nodes));
+                       types::name_of(tree.index.dtype), heuristics::kRhsUses[tree.index.rhs],
+                       std::move(nodes));
   }
   return trees;
 }
@@ -125,9 +126,9 @@ py::dict device_results(const measurements::DeviceResults& results) {
                              to_string(row.choice.config) + to_string(row.choice.launch);
     const auto [entry, is_new] = number_of.try_emplace(name, number_of.size());
     if (is_new) {
-      candidates.append(py::make_tuple(heuristics::kDataTypes[row.dtype], to_string(row.rhs),
-                                       row.choice, row.layout, row.portable, row.local_bytes,
-                                       row.work_group, row.source));
+      candidates.append(py::make_tuple(types::name_of(row.dtype), to_string(row.rhs), row.choice,
+                                       row.layout, row.portable, row.local_bytes, row.work_group,
+                                       row.source));
     }
     for (const std::uint32_t size : {row.shape.m, row.shape.n, row.shape.k, row.shape.b}) {
       *next++ = size;
@@ -139,8 +140,8 @@ py::dict device_results(const measurements::DeviceResults& results) {
 
   py::list failures;
   for (const measurements::Row& row : results.failures) {
-    failures.append(py::make_tuple(heuristics::kDataTypes[row.dtype], row.choice,
-                                   to_string(row.status), disqualifies(row.status), row.reason));
+    failures.append(py::make_tuple(types::name_of(row.dtype), row.choice, to_string(row.status),
+                                   disqualifies(row.status), row.reason));
   }
   const measurements::Run& run = results.run;
   return py::dict("device"_a = py::make_tuple(to_lower(run.ip), run.device, to_lower(run.family),
@@ -181,7 +182,9 @@ void bind_files(py::module_& module) {
 void bind_training(py::module_& module) {
   module.attr("FEATURES") = heuristics::kFeatures.names;
   module.attr("GEMM_TYPES") = heuristics::kGemmTypes.names;
-  module.attr("DATA_TYPES") = heuristics::kDataTypes.names;
+  py::list names;
+  for (const DataType dtype : types::data_types()) names.append(types::name_of(dtype));
+  module.attr("DATA_TYPES") = names;
   py::list families;
   for (const GemmType family : heuristics::kFamilies) families.append(to_string(family));
   module.attr("FAMILIES") = families;

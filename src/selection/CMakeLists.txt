@@ -1,4 +1,4 @@
 mlgo_layer(selection mlgo_heuristics_layer)
 
 file(GLOB shipped CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/heuristics/*.mlgo")
-mlgo_embed(mlgo_selection_layer shipped_heuristics ${shipped})
+mlgo_embed(mlgo_selection_layer shipped_heuristics "${PROJECT_SOURCE_DIR}/heuristics" ${shipped})

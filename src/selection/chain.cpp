@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "heuristics/names.hpp"
+#include "types/types.hpp"
 
 namespace mlgo::selection {
 namespace {
@@ -37,24 +38,35 @@ bool is_meant_for(const Identity& identity, const TreeFile& file, std::string_vi
 
 Chain::Chain(const Identity& identity, DataType dtype, RhsUse rhs, const TreeFile* users,
              const TreeFiles& shipped)
-    : dtype_(dtype), rhs_(rhs) {
-  if (users) add({users}, true, identity);
+    : dtypes_(types::stand_ins(dtype)), rhs_(rhs) {
   std::vector<const TreeFile*> files;
   for (const TreeFile& file : shipped) files.push_back(&file);
   add(files, false, identity);
+  if (!users) return;
+
+  // The user's trees for another type do not displace shipped ones for a closer type.
+  std::vector<Source> of_shipped = std::exchange(sources_, {});
+  const auto first = std::find_if(of_shipped.begin(), of_shipped.end(),
+                                  [](const Source& source) { return source.file; });
+  if (first != of_shipped.end())
+    dtypes_.erase(std::find(dtypes_.begin(), dtypes_.end(), first->dtype) + 1, dtypes_.end());
+  add({users}, true, identity);
+  sources_.insert(sources_.end(), of_shipped.begin(), of_shipped.end());
 }
 
 void Chain::add(const std::vector<const TreeFile*>& files, bool are_users,
                 const Identity& identity) {
   for (const auto& [ip, meaning] : names_of(identity)) {
     const std::size_t before = sources_.size();
-    std::string lack = to_string(dtype_) + " trees for " + meaning;
+    std::string lack = to_string(dtypes_.front()) + " trees for " + meaning;
     for (const TreeFile* file : files) {
       if (!is_meant_for(identity, *file, ip)) continue;
-      if (has_trees(*file, ip, dtype_, rhs_) || has_trees(*file, ip, dtype_, RhsUse::Constant)) {
-        sources_.push_back({file, ip, are_users, file->name() + ", trees for " + meaning});
-      } else if (has_trees(*file, ip, dtype_, RhsUse::Changing)) {
-        lack = to_string(dtype_) + " trees for " + meaning + " with a constant RHS";
+      if (const auto dtype = first_served(*file, ip)) {
+        const std::string whose = *dtype == dtypes_.front() ? "" : to_string(*dtype) + "'s ";
+        sources_.push_back(
+            {file, ip, are_users, file->name() + ", " + whose + "trees for " + meaning, *dtype});
+      } else if (has_trees(*file, ip, dtypes_.front(), RhsUse::Changing)) {
+        lack = to_string(dtypes_.front()) + " trees for " + meaning + " with a constant RHS";
       }
     }
     if (sources_.size() > before) continue;
@@ -63,12 +75,21 @@ void Chain::add(const std::vector<const TreeFile*>& files, bool are_users,
   }
 }
 
+std::optional<DataType> Chain::first_served(const TreeFile& file, std::string_view ip) const {
+  for (const DataType dtype : dtypes_) {
+    if (has_trees(file, ip, dtype, rhs_) || has_trees(file, ip, dtype, RhsUse::Constant))
+      return dtype;
+  }
+  return std::nullopt;
+}
+
 template <typename Lookup>
 std::optional<Found> Chain::search_from(std::size_t at, Lookup lookup) const {
   for (; at < sources_.size(); ++at) {
     const Source& source = sources_[at];
     if (!source.file) continue;
-    if (const auto* tree = lookup(source.file->document(), Query{source.ip, dtype_, {}, rhs_})) {
+    if (const auto* tree =
+            lookup(source.file->document(), Query{source.ip, source.dtype, {}, rhs_})) {
       return Found{tree, at};
     }
   }

@@ -19,7 +19,8 @@ struct Source {
   const TreeFile* file = nullptr;  ///< Null where there are none.
   std::string ip;
   bool is_users = false;
-  std::string description;  ///< Where the trees are, or that there are none.
+  std::string description;         ///< Where the trees are, or that there are none.
+  DataType dtype = DataType::F32;  ///< Whose trees: the type that was asked for, or a stand-in.
 };
 
 /// A tree, and the position in the chain of the source that holds it.
@@ -46,10 +47,11 @@ class Chain {
 
  private:
   void add(const std::vector<const TreeFile*>& files, bool are_users, const Identity& identity);
+  std::optional<DataType> first_served(const TreeFile& file, std::string_view ip) const;
   template <typename Lookup>
   std::optional<Found> search_from(std::size_t at, Lookup lookup) const;
 
-  DataType dtype_;
+  std::vector<DataType> dtypes_;  ///< The one asked for, then its stand-ins.
   RhsUse rhs_;
   std::vector<Source> sources_;
 };

@@ -1,85 +1,67 @@
 #include "gemm/draws.hpp"
 
-#include "gemm/choice_traits.hpp"
+#include <algorithm>
 
 namespace mlgo::testing {
 
-Choice Draws::any_choice(Kernel kernel, GemmType family, DataType dtype) {
-  Choice choice{{family}, {kernel}};
+std::uint32_t Draws::within(kernels::Range range, std::uint32_t usual) {
+  // A build takes longer the larger a block is, so large values are rare.
+  const std::uint32_t most = std::min(range.most, one_in(8) ? 2 * usual : usual) / range.step;
+  return range.step * up_to(std::max(most, 1U));
+}
+
+Choice Draws::any_choice(Kernel kernel, GemmType family, const types::Types& types) {
+  const kernels::Description& description = kernels::description_of(kernel);
+  const kernels::Fields fields = description.fields(types);
+  const auto block = [&](kernels::Range range) {
+    return within(range, std::max(range.most / 2, 2 * range.step));
+  };
+  const std::uint32_t m0 = block(fields.m0);
+  const std::uint32_t n0 =
+      within(fields.n0, std::clamp(fields.n0.most / 2, 2 * fields.n0.step, 64U));
+  const std::uint32_t k0 = within(
+      fields.k0, fields.k0.most > 256 && one_in(2) ? 256 : std::max(16U, 2 * fields.k0.step));
+  const std::uint32_t v0 = among({1, 2, 3, 4, 32});
+  const std::uint32_t h0 = among({1, 2, 3, 4, 8, 64});
+  const kernels::Packing packing = description.facts.packing;
+  Choice choice{kernels::config_for(packing, family, m0, n0, k0, m0 * v0, n0 * h0), {kernel}};
+
   Config& config = choice.config;
-  Launch& launch = choice.launch;
-  switch (kernel) {
-    case Kernel::Block:
-      config.m0 = up_to(8);
-      config.n0 = among({1, 2, 3, 4, 8, 16});
-      config.k0 = among({1, 2, 3, 4, 8, 16});
-      if (one_in(2)) launch.lws = {among({1, 2, 3, 8, 16}), among({1, 2, 4, 5}), 1};
-      break;
-    case Kernel::Tiled:
-      config.m0 = among({4, 4, 8, 12});
-      config.n0 = among({4, 4, 8});
-      config.k0 = among({4, 8, 8, 16});
-      launch.lws = {among({1, 2, 4, 6, 8, 16}), among({1, 2, 3, 4, 8, 16}), among({1, 1, 2, 4})};
-      launch.stages = among({0, 2, 3, 4});
-      break;
-    case Kernel::Gemv:
-      config.m0 = among({1, 2, 3, 4, 8});
-      config.n0 = among({4, 4, 8});
-      config.k0 = among({4, 8});
-      launch.lws = {among({1, 2, 3, 8, 32}), 1, among({1, 2, 6, 8, 32})};
-      break;
-    case Kernel::Cached:
-      config.m0 = among({1, 2, 3, 6, 12});
-      config.n0 = among({4, 8, 16, 32, 48, 64});
-      config.k0 = among({1, 8, 31, 256});
-      if (!one_in(4)) launch.tile = {config.m0 * among({1, 1, 2, 7}), config.n0 * up_to(4)};
-      break;
-    case Kernel::Mma:
-      config.m0 = among({2, 4, 6, 8});
-      config.n0 = among({4, 8, 12, 16});
-      launch.lws = {among({4, 8, 16}), among({8, 16, 32}), 1};
-      break;
-    case Kernel::Wgmma:
-      config.m0 = among({2, 2, 4});
-      config.n0 = among({16, 32, 48, 64});
-      launch.lws = {among({4, 4, 8}), among({32, 64}), 1};
-      break;
-  }
-  const bool is_tensor = kernel == Kernel::Mma || kernel == Kernel::Wgmma;
-  if (is_tensor || kernel == Kernel::Tiled || kernel == Kernel::Gemv) {
-    launch.async = !is_tensor && one_in(2);
-    launch.balance = one_in(3);
-    launch.split_k = launch.balance ? 0 : among({0, 2, 3, 7});
-    launch.resident = among({0, 1, is_tensor ? 1U : 2U});
-  }
-  if (is_tensor) {
-    config.k0 = dtype == DataType::F16 ? 64 : 128;
-    config.transpose_rhs = family != GemmType::Native;
-    launch.stages = among({2, 3, 4, 6});
-    return choice;
+  if (packing == kernels::Packing::Any && family != GemmType::Native) {
+    if (one_in(7)) config.h0 = 0;
+    config.interleave_rhs = one_in(2);
+    config.transpose_rhs = one_in(2);
+    config.export_cl_image = one_in(2);
+    config.interleave_lhs = family == GemmType::Reshaped && one_in(2);
   }
 
-  const bool any_packing = kernel == Kernel::Block;
-  if (family != GemmType::Native) {
-    config.h0 = among({0, 1, 2, 3, 4, 8, 64});
-    config.interleave_rhs = !any_packing || one_in(2);
-    config.transpose_rhs = any_packing && one_in(2);
-    config.export_cl_image = any_packing && one_in(2);
+  Launch& launch = choice.launch;
+  for (std::size_t i = 0; i < launch.lws.size(); ++i) {
+    const kernels::Range range = fields.lws[i];
+    launch.lws[i] = within(range, range.step * among({1, 2, 4, 8, 16}));
   }
-  if (family == GemmType::Reshaped) {
-    config.v0 = among({1, 2, 3, 4, 32});
-    config.interleave_lhs = !any_packing || one_in(2);
+  if (one_in(4)) launch.lws = {};
+  if (fields.tile.most != 0 && !one_in(4)) launch.tile = {m0 * among({1, 1, 2, 7}), n0 * up_to(4)};
+  if (fields.stages.most != 0 && !one_in(4)) launch.stages = within(fields.stages, 5);
+  launch.async = fields.has_async && one_in(2);
+  if (fields.splits_k) {
+    launch.balance = one_in(3);
+    launch.split_k = launch.balance ? 0 : among({0, 2, 3, 7});
+    launch.resident = among({0, 1, description.facts.uses_tensor_cores ? 1U : 2U});
   }
   return choice;
 }
 
-std::optional<Choice> Draws::choice(Kernel kernel, GemmType family, DataType dtype,
-                                    const Device& device) {
-  for (int attempt = 0; attempt < 1000; ++attempt) {
-    const Choice drawn = any_choice(kernel, family, dtype);
-    // NVIDIA's built kernels allow no more than this, whatever the device says.
-    const bool fits_baseline_device = gemm::traits_of(drawn, dtype, device).work_group_size <= 256;
-    if (fits_baseline_device && !gemm::why_unsupported(drawn, dtype, device)) return drawn;
+std::optional<Choice> Draws::choice(Kernel kernel, GemmType family, const kernels::Target& target) {
+  for (int attempt = 0; attempt < 10000; ++attempt) {
+    const Choice drawn =
+        kernels::without_idle_fields(any_choice(kernel, family, target.types), target);
+    // NVIDIA's built kernels allow no more than 256 work-items, whatever the device says.
+    if (!kernels::why_unsupported(drawn, target) &&
+        kernels::tiling_of(drawn, target).work_items() <= 256 &&
+        drawn.config.m0 * drawn.config.n0 <= (target.device.is_gpu ? 128 : 256)) {
+      return drawn;
+    }
   }
   return std::nullopt;
 }

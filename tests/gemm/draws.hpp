@@ -4,6 +4,8 @@
 #include <random>
 
 #include "gemm/trial.hpp"
+#include "kernels/candidates.hpp"
+#include "kernels/registry.hpp"
 
 namespace mlgo::testing {
 
@@ -12,9 +14,8 @@ class Draws {
  public:
   explicit Draws(unsigned seed) : random_(seed) {}
 
-  /// One that the device does not object to, or nothing if it cannot run the kernel at all.
-  std::optional<Choice> choice(Kernel kernel, GemmType family, DataType dtype,
-                               const Device& device);
+  /// One from the kernel's ranges that the target can run, or nothing if none was found.
+  std::optional<Choice> choice(Kernel kernel, GemmType family, const kernels::Target& target);
 
   /// Types, order and transposes, which are built into kernels.
   Problem storage(DataType dtype);
@@ -28,7 +29,8 @@ class Draws {
   std::uint32_t among(std::initializer_list<std::uint32_t> values) {
     return values.begin()[random_() % values.size()];
   }
-  Choice any_choice(Kernel kernel, GemmType family, DataType dtype);
+  std::uint32_t within(kernels::Range range, std::uint32_t usual);
+  Choice any_choice(Kernel kernel, GemmType family, const types::Types& types);
   void pad(Layout& layout, const Problem& problem, std::size_t rows, std::size_t columns,
            std::uint32_t unit);
 

@@ -3,8 +3,8 @@
 
 #include "gemm/choice_traits.hpp"
 #include "gemm/fixture.hpp"
-#include "gemm/format.hpp"
 #include "gemm/run/schedule.hpp"
+#include "kernels/pack_format.hpp"
 
 namespace mlgo::testing {
 namespace {
@@ -29,29 +29,32 @@ constexpr Design kDesigns[] = {
 
 class Edges : public Watched, public ::testing::WithParamInterface<Design> {};
 
-/// A number of compute units on which the schedule has a rim, or 0.
-cl_uint units_for_a_rim(const Choice& choice, const gemm::Tiling& tiling, const Shape& shape,
-                        DataType dtype) {
+/// A number of compute units on which the schedule has edge tiles, or 0.
+cl_uint units_for_edge_tiles(const Choice& choice, const kernels::Tiling& tiling,
+                             const Shape& shape, DataType dtype) {
   for (cl_uint units = 1; units <= 256; ++units) {
-    if (gemm::schedule_of(choice, tiling, shape, dtype, units).rim_tiles != 0) return units;
+    if (gemm::schedule_of(choice, tiling, shape, types::types_of(dtype), units).edge_tiles != 0)
+      return units;
   }
   return 0;
 }
 
-TEST_P(Edges, ARimAtAnyAddressIsRight) {
+TEST_P(Edges, AnEdgeTileAtAnyAddressIsRight) {
   const Design& design = GetParam();
   const Choice choice{{GemmType::Native, design.m0, design.n0, design.k0},
                       parse_launch(design.launch)};
-  if (const auto objection = gemm::why_unsupported(choice, design.dtype, shared_.device())) {
+  if (const auto objection =
+          kernels::why_unsupported(choice, {shared_.device(), types::types_of(design.dtype)})) {
     GTEST_SKIP() << *objection;
   }
-  const gemm::Tiling tiling = gemm::tiling_of(choice, shared_.device());
+  const kernels::Tiling tiling =
+      kernels::tiling_of(choice, {shared_.device(), types::types_of(DataType::F32)});
   // Only inline PTX has a different way for each direction of the operands, and builds are slow.
-  for (unsigned flags = 0; flags < (gemm::uses_ptx(choice.launch) ? 4 : 1); ++flags) {
+  for (unsigned flags = 0; flags < (kernels::uses_ptx(choice.launch) ? 4 : 1); ++flags) {
     for (const auto& [rows, columns] : {std::pair{0U, 1U}, {1U, 0U}, {0U, 6U}}) {
       const Shape shape{3 * tiling.rows + rows, 2 * tiling.columns + columns, 1000 + rows + columns,
                         2};
-      const cl_uint units = units_for_a_rim(choice, tiling, shape, design.dtype);
+      const cl_uint units = units_for_edge_tiles(choice, tiling, shape, design.dtype);
       ASSERT_NE(units, 0U) << shape.m << "x" << shape.n;
       spy_.pretend(CL_DEVICE_MAX_COMPUTE_UNITS, units);
       Case tried{{shape.m, shape.n, shape.k, shape.b, design.dtype}};
@@ -75,7 +78,8 @@ TEST_F(Realigning, ComesFirstWhereManyTilesReadOddLines) {
   for (const DataType dtype : {kF16, kQasymm8}) {
     const Choice choice{{GemmType::Native, 2, 4, dtype == kF16 ? 64U : 128U},
                         parse_launch("kernel=mma, lws=16x16, stages=2")};
-    if (const auto objection = gemm::why_unsupported(choice, dtype, shared_.device())) {
+    if (const auto objection =
+            kernels::why_unsupported(choice, {shared_.device(), types::types_of(dtype)})) {
       GTEST_SKIP() << *objection;
     }
     for (const bool transposed : {false, true}) {

@@ -97,8 +97,8 @@ TEST_F(Workspace, MayBeTheCallers) {
   const Runtime runtime = new_runtime(file_with(kSplitLeaf));
   const Plan plan = runtime.plan(kSmall);
   const std::size_t bytes = plan.workspace_bytes();
-  const DeviceArray enough(runtime, Stored::Byte, std::vector<double>(bytes, 255));
-  const DeviceArray too_little(runtime, Stored::Byte, std::vector<double>(bytes - 1));
+  const DeviceArray enough(runtime, ElementType::QASYMM8, std::vector<double>(bytes, 255));
+  const DeviceArray too_little(runtime, ElementType::QASYMM8, std::vector<double>(bytes - 1));
   Trial trial(runtime, {kSmall});
   const int before = spy_.calls("clCreateBuffer");
 

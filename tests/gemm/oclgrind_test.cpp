@@ -193,13 +193,14 @@ TEST_F(Oclgrind, EveryFamilyAndFlagKeepsInBoundsOnAwkwardSizes) {
 class OclgrindBalance : public Oclgrind {
  protected:
   /// Runs a balanced product on a GPU of `units`, and returns the schedule that it had.
-  gemm::abi::Schedule run_clean(const Shape& shape, cl_uint units) {
+  kernels::abi::Schedule run_clean(const Shape& shape, cl_uint units) {
     pretend_to_be(CL_DEVICE_TYPE_GPU);
     spy_.pretend(CL_DEVICE_MAX_COMPUTE_UNITS, units);
     const Choice choice{{kNative, 4, 4, 4}, {Kernel::Tiled, {1, 1, 1}, {}, 0, 0, 0, true}};
     expect_clean({{shape.m, shape.n, shape.k}}, choice, false);
-    const gemm::Tiling tiling = gemm::tiling_of(choice, new_runtime().device());
-    return gemm::schedule_of(choice, tiling, shape, DataType::F32, units);
+    const kernels::Tiling tiling =
+        kernels::tiling_of(choice, {new_runtime().device(), types::types_of(DataType::F32)});
+    return gemm::schedule_of(choice, tiling, shape, types::types_of(DataType::F32), units);
   }
 };
 
@@ -207,7 +208,7 @@ TEST_F(OclgrindBalance, SharesThatCrossTilesAreClean) {
   EXPECT_EQ(run_clean({3, 7, 400}, 3).straddles, 1U);
 }
 
-TEST_F(OclgrindBalance, ARimIsClean) { EXPECT_EQ(run_clean({8, 9, 300}, 4).rim_tiles, 2U); }
+TEST_F(OclgrindBalance, AnEdgeTileIsClean) { EXPECT_EQ(run_clean({8, 9, 300}, 4).edge_tiles, 2U); }
 
 // The two ways that `small_case` leaves out: ragged with the short epilogue, and quads with the
 // long.

@@ -23,15 +23,17 @@ void expect_exact_long_sum(const Runtime& runtime, const Choice& choice, const P
 
 class Property : public ::testing::TestWithParam<std::tuple<Kernel, GemmType, DataType>> {};
 
-// A build costs far more than a run, so each drawn kernel meets many drawn cases.
+// A build costs far more than a run, so each drawn kernel reduces many drawn cases.
 TEST_P(Property, MatchesTheReference) {
   const auto [kernel, family, dtype] = GetParam();
   const Runtime& runtime = shared_runtime();
+  const kernels::Target target{runtime.device(), types::types_of(dtype)};
+  if (const auto reason = kernels::why_unsupported(kernel, target)) GTEST_SKIP() << *reason;
   Draws draws(setting("MLGO_TEST_SEED", 1) * 1000 + unsigned(dtype) * 100 + unsigned(kernel) * 10 +
               unsigned(family));
   for (unsigned build = 0; build < setting("MLGO_TEST_KERNELS", 1); ++build) {
-    const auto choice = draws.choice(kernel, family, dtype, runtime.device());
-    if (!choice) GTEST_SKIP() << runtime.device().name << " cannot run " << to_string(kernel);
+    const auto choice = draws.choice(kernel, family, target);
+    ASSERT_TRUE(choice) << "nothing in the kernel's ranges can run";
     const Problem storage = draws.storage(dtype);
     const bool packs = draws.one_in(2);
     SCOPED_TRACE(to_string(choice->config) + " " + to_string(choice->launch) +
@@ -50,17 +52,17 @@ TEST_P(Property, MatchesTheReference) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    Kernels, Property,
-    ::testing::Combine(::testing::Values(Kernel::Block, Kernel::Tiled, Kernel::Gemv, Kernel::Cached,
-                                         Kernel::Mma, Kernel::Wgmma),
-                       ::testing::Values(GemmType::Native, GemmType::ReshapedOnlyRhs,
-                                         GemmType::Reshaped),
-                       ::testing::Values(DataType::F32, DataType::F16, DataType::QASYMM8)),
-    [](const auto& test) {
-      return to_string(std::get<0>(test.param)) + "_" + to_string(std::get<1>(test.param)) + "_" +
-             to_string(std::get<2>(test.param));
-    });
+INSTANTIATE_TEST_SUITE_P(Kernels, Property,
+                         ::testing::Combine(::testing::ValuesIn(kernels::all_kernels()),
+                                            ::testing::Values(GemmType::Native,
+                                                              GemmType::ReshapedOnlyRhs,
+                                                              GemmType::Reshaped),
+                                            ::testing::ValuesIn(types::data_types())),
+                         [](const auto& test) {
+                           return to_string(std::get<0>(test.param)) + "_" +
+                                  to_string(std::get<1>(test.param)) + "_" +
+                                  to_string(std::get<2>(test.param));
+                         });
 
 }  // namespace
 }  // namespace mlgo::testing

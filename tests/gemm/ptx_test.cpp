@@ -1,7 +1,7 @@
 #include "gemm/choice_traits.hpp"
 #include "gemm/fixture.hpp"
 #include "gemm/plan/planner.hpp"
-#include "gemm/wgmma_text.hpp"
+#include "kernels/tensor_core/wgmma_text.hpp"
 
 namespace mlgo::testing {
 namespace {
@@ -33,9 +33,9 @@ TEST_F(InlinePtx, EachStepDownCanRun) {
     choice.config.k0 = dtype == DataType::F16 ? 64 : 128;
     for (const Kernel kernel : {Kernel::Wgmma, Kernel::Mma, Kernel::Tiled}) {
       EXPECT_EQ(choice.launch.kernel, kernel);
-      EXPECT_EQ(gemm::why_unsupported(choice, dtype, hopper()), std::nullopt);
+      EXPECT_EQ(kernels::why_unsupported(choice, {hopper(), types::types_of(dtype)}), std::nullopt);
       EXPECT_EQ(gemm::traits_of(choice, dtype, hopper()).portable, kernel == Kernel::Tiled);
-      choice = gemm::fallback_of(choice);
+      choice = kernels::fallback_of(choice, types::types_of(dtype));
     }
   }
 }
@@ -67,15 +67,15 @@ TEST(RevealWgmma, UncoversInstructionsAndRaisesTheTarget) {
   const std::string revealed =
       ".target sm_90a, texmode\n    wgmma.fence;\n// kept\n    wgmma.wait;";
   for (const std::string target : {"sm_90", "sm_90a"}) {
-    EXPECT_EQ(gemm::reveal_wgmma(".target " + target +
-                                 ", texmode\n//@@wgmma.fence;\n// kept\n//@@wgmma.wait;"),
+    EXPECT_EQ(kernels::reveal_wgmma(".target " + target +
+                                    ", texmode\n//@@wgmma.fence;\n// kept\n//@@wgmma.wait;"),
               revealed);
   }
 }
 
 TEST(RevealWgmma, RefusesAnyOtherBinary) {
   for (const char* binary : {"", "\177ELF", ".target sm_80\n//@@wgmma;", ".target sm_90\nret;"}) {
-    EXPECT_THAT(error_of([&] { gemm::reveal_wgmma(binary); }), HasSubstr("not the PTX"));
+    EXPECT_THAT(error_of([&] { kernels::reveal_wgmma(binary); }), HasSubstr("not the PTX"));
   }
 }
 

@@ -95,7 +95,7 @@ TEST(Results, RequantisingRoundsTiesAndSaturates) {
   tried.quantization = {0, 0, 128, 1 << 30, 1};
   tried.all_of_a = 0;
   Trial trial(shared_runtime(), tried);
-  const DeviceArray bias(shared_runtime(), Stored::Int, sums);
+  const DeviceArray bias(shared_runtime(), ElementType::INT32, sums);
   trial.operands.bias = bias.get();
   trial.run(choice_of(kPlainLeaf));
   std::vector<double> got = trial.result();
@@ -144,8 +144,8 @@ TEST(Results, SplitSumsRepeatBitForBit) {
   for (const std::string& leaf : {kSplitLeaf, kSplitLeaf + ", async=1"}) {
     const Choice choice = choice_of(leaf);
     if (choice.launch.async &&
-        (!gemm::ptx_is_allowed() ||
-         gemm::why_unsupported(choice, DataType::F32, shared_runtime().device()))) {
+        (!kernels::ptx_is_allowed() ||
+         kernels::why_unsupported(choice, DataType::F32, shared_runtime().device()))) {
       continue;
     }
     const std::vector<double> first = checked_result(tried, leaf);

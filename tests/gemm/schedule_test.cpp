@@ -12,12 +12,12 @@
 #include "base/arithmetic.hpp"
 
 // The kernels' own text, which is also C++.
-namespace mlgo::gemm::abi {
+namespace mlgo::kernels::abi {
 using std::min;
 #define INLINE inline
 #include "kernels/schedule.cl"
 #undef INLINE
-}  // namespace mlgo::gemm::abi
+}  // namespace mlgo::kernels::abi
 
 namespace mlgo::gemm {
 namespace {
@@ -98,16 +98,17 @@ TEST(Schedule, CoversEveryStepOfEveryTileOnce) {
     SCOPED_TRACE(::testing::Message() << "draw " << draw);
 
     const Tiling tiling = tiling_of(choice, device, shape.m);
-    const abi::Schedule schedule = schedule_of(choice, tiling, shape, DataType::F16, units);
+    const abi::Schedule schedule =
+        schedule_of(choice, tiling, shape, types::types_of(DataType::F16), units);
     ASSERT_NO_FATAL_FAILURE(expect_tiles_to_cover_c(schedule, shape));
     ASSERT_NO_FATAL_FAILURE(expect_each_step_once(schedule, ceil_div(shape.k, tiling.depth)));
     ASSERT_TRUE(schedule.tile_rows <= tiling.rows && schedule.tile_columns <= tiling.columns);
     ASSERT_FALSE(launch.kernel == Kernel::Gemv && schedule.straddles);
-    ASSERT_FALSE(schedule.meets && split_tiles(schedule) > kMostMeetings);
+    ASSERT_FALSE(schedule.reduces && split_tiles(schedule) > kMostReducedTiles);
     straddling += schedule.straddles != 0;
-    meeting += schedule.meets != 0;
+    meeting += schedule.reduces != 0;
     partly_split += schedule.whole_tiles != 0 && split_tiles(schedule) != 0;
-    rimmed += schedule.rim_tiles != 0;
+    rimmed += schedule.edge_tiles != 0;
   }
   EXPECT_GT(std::min({straddling, meeting, partly_split, rimmed}), 20);
 }

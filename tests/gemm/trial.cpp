@@ -14,17 +14,18 @@ enum Which { kA, kB, kC, kBias };
 
 constexpr double kAroundC = 77;
 
-Stored stored_as(int which, const Problem& problem) {
+ElementType stored_as(int which, const Problem& problem) {
   if (problem.dtype != DataType::QASYMM8) {
-    return problem.dtype == DataType::F16 ? Stored::Half : Stored::Float;
+    return problem.dtype == DataType::F16 ? ElementType::F16 : ElementType::F32;
   }
-  return which == kBias || (which == kC && !problem.requantize) ? Stored::Int : Stored::Byte;
+  return which == kBias || (which == kC && !problem.requantize) ? ElementType::INT32
+                                                                : ElementType::QASYMM8;
 }
 
-double draw(Stored type, std::mt19937& random) {
-  if (type == Stored::Byte) return random() % 256;
-  if (type == Stored::Int) return double(random() % 20001) - 10000;
-  const int bits = type == Stored::Half ? 11 : 24;
+double draw(ElementType type, std::mt19937& random) {
+  if (type == ElementType::QASYMM8) return random() % 256;
+  if (type == ElementType::INT32) return double(random() % 20001) - 10000;
+  const int bits = type == ElementType::F16 ? 11 : 24;
   return std::ldexp(random() >> (32 - bits), 1 - bits) - 1;
 }
 
@@ -57,8 +58,8 @@ std::ostream& operator<<(std::ostream& out, const Case& tried) {
 Trial::Matrix Trial::make(int which, const Layout& layout, std::size_t rows, std::size_t columns,
                           std::size_t batch) const {
   const bool is_c = which == kC;
-  const Stored type = stored_as(which, case_.problem);
-  const double gap = type == Stored::Float || type == Stored::Half ? NAN : 201;
+  const ElementType type = stored_as(which, case_.problem);
+  const double gap = type == ElementType::F32 || type == ElementType::F16 ? NAN : 201;
   const bool by_rows =
       which == kBias || (case_.problem.order == Order::RowMajor) != layout.transposed;
   const std::size_t ld = layout.ld != kDense ? layout.ld : by_rows ? columns : rows;
@@ -115,7 +116,7 @@ void Trial::draw_scales() {
     scales_[column] = (1 << 30) + (random() % 2 == 0 ? 0 : random() % (1 << 30));
     scales_[n + column] = double(random() % 16) - 2;
   }
-  scales_array_ = DeviceArray(runtime_, Stored::Int, scales_);
+  scales_array_ = DeviceArray(runtime_, ElementType::INT32, scales_);
   operands.quantization.multipliers = {scales_array_.get(), 0};
   operands.quantization.shifts = {scales_array_.get(), n};
 }

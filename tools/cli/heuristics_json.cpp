@@ -4,13 +4,14 @@
 
 #include "cli/json.hpp"
 #include "heuristics/names.hpp"
+#include "types/types.hpp"
 #include "verbs/query_table.hpp"
 
 namespace mlgo::cli {
 namespace {
 
 Json query_fields(const Query& query) {
-  Json json = {{"ip", query.ip}, {"dtype", heuristics::kDataTypes[query.dtype]}};
+  Json json = {{"ip", query.ip}, {"dtype", types::name_of(query.dtype)}};
   json.update(fields_of(query.shape));
   return json;
 }

@@ -1,8 +1,8 @@
 #include "peers/cuda_testbed.hpp"
 
-#include "gemm/host_elements.hpp"
 #include "mlgo/error.hpp"
 #include "mlgo/query.hpp"
+#include "types/types.hpp"
 
 namespace mlgo::peers {
 
@@ -74,7 +74,7 @@ void CudaTestbed::allocate(Operand operand, std::size_t size) {
 void CudaTestbed::write(Operand operand, const tuning::Bytes& start) {
   tuning::Bytes bytes = start;
   if (dtype() == DataType::QASYMM8) {
-    for (unsigned char& byte : bytes) byte -= gemm::kMiddleByte;
+    for (unsigned char& byte : bytes) byte -= tuning::element_of(dtype(), operand).middle();
   }
   check(upload_(address(operand), bytes.data(), bytes.size()), "cuMemcpyHtoD");
 }

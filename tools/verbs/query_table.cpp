@@ -10,6 +10,7 @@
 #include "heuristics/parse_error.hpp"
 #include "shapes/csv.hpp"
 #include "shapes/number.hpp"
+#include "types/types.hpp"
 
 namespace mlgo::cli {
 namespace {
@@ -45,7 +46,7 @@ Layout find_layout(std::string_view text) {
     for (const char separator : {'\t', ';', ','}) {
       const CsvRow row = shapes::read_row(text.substr(0, end), start, separator);
       if (const auto layout = layout_of_header(row, separator)) return *layout;
-      if (row.cells.size() >= kNeededColumns && heuristics::kDataTypes.find(row.cells[1].text)) {
+      if (row.cells.size() >= kNeededColumns && types::find_data_type(row.cells[1].text)) {
         return Layout{separator};
       }
     }
@@ -123,7 +124,7 @@ void write_answers(std::ostream& out, const Heuristics& trees, const std::vector
   }
   for (const Query& query : queries) {
     const auto [m, n, k, b] = query.shape;
-    out << printable(query.ip) << '\t' << heuristics::kDataTypes[query.dtype];
+    out << printable(query.ip) << '\t' << types::name_of(query.dtype);
     for (const std::uint32_t size : {m, n, k, b}) out << '\t' << std::to_string(size);
     for (const auto& answer : answers_to(query, trees)) out << '\t' << answer.value_or("-");
     out << '\n';

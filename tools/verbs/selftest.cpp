@@ -23,7 +23,9 @@ using tuning::Trial;
 std::vector<Choice> choices_in(const selection::Selector& trees, DataType dtype, RhsUse rhs) {
   std::vector<Choice> choices;
   for (const Choice& leaf : trees.leaves(dtype, rhs)) {
-    const Choice choice = gemm::ptx_is_allowed() ? leaf : gemm::portable_fallback_of(leaf);
+    const Choice choice = kernels::ptx_is_allowed()
+                              ? leaf
+                              : kernels::portable_fallback_of(leaf, types::types_of(dtype));
     if (std::count(choices.begin(), choices.end(), choice) == 0) choices.push_back(choice);
   }
   return choices;
@@ -77,7 +79,8 @@ class SelftestVerb : public Verb {
       for (const Choice& choice : choices_in(trees, options_.dtype, rhs)) {
         const Trial trial{choice, rhs, {{}, options_.dtype}};
         // The runtime would pass over such a leaf too.
-        if (const auto objection = gemm::why_unsupported(choice, options_.dtype, device)) {
+        if (const auto objection =
+                kernels::why_unsupported(choice, {device, types::types_of(options_.dtype)})) {
           note(trial, {Status::Refused, *objection});
         } else {
           trials.push_back(trial);
@@ -86,7 +89,7 @@ class SelftestVerb : public Verb {
     }
 
     ProgressLine progress;
-    tuning::ProcessPool pool(crew_settings(options_, device, jobs_));
+    tuning::ProcessPool pool(pool_settings(options_, device, jobs_));
     const double start = pool.now();
     std::size_t done = 0;
     const auto report = [&](std::size_t position, const Outcome& outcome) {

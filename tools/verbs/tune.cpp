@@ -98,7 +98,7 @@ class TuneVerb : public Verb {
 
     // What is held back pays for ending the workers, and for the report.
     const double deadline = start + std::max(budget_ * 0.98, budget_ - 1);
-    tuning::ProcessPool::Settings workers = crew_settings(device_, device, jobs_);
+    tuning::ProcessPool::Settings workers = pool_settings(device_, device, jobs_);
     workers.deadline = deadline;
     const tuning::TunerResult result = measure(results, journal, workers, device);
 

@@ -54,7 +54,7 @@ class WorkerVerb : public Verb {
 
 }  // namespace
 
-tuning::ProcessPool::Settings crew_settings(const DeviceOptions& options, const Device& device,
+tuning::ProcessPool::Settings pool_settings(const DeviceOptions& options, const Device& device,
                                             std::uint32_t jobs) {
   catch_interrupts();
   tuning::ProcessPool::Settings settings;

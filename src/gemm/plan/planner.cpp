@@ -5,16 +5,14 @@
 #include <utility>
 
 #include "base/refuse.hpp"
-#include "gemm/choice_traits.hpp"
 
 namespace mlgo::gemm {
 namespace {
 
 using detail::Executor;
+using kernels::kSafeChoice;
+using kernels::uses_ptx;
 using opencl::Wait;
-
-/// Runs on any device, for when no tree has a leaf that does.
-constexpr Choice kSafeChoice{{GemmType::Native, 4, 4, 4}, {}};
 
 /// From decode to prefill: what one packed weight is expected to meet.
 constexpr std::uint32_t kRowCounts[] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048};
@@ -56,14 +54,15 @@ Planner::Planner(std::shared_ptr<Engine> engine)
       recorder_(shapes::Recorder::from_environment()) {}
 
 void Planner::require_runnable(const Choice& choice, DataType dtype) const {
-  if (const auto objection = why_unsupported(choice, dtype, engine_->device)) {
+  if (const auto objection =
+          kernels::why_unsupported(choice, {engine_->device, types::types_of(dtype)})) {
     throw Error(ErrorCode::Unsupported, *objection);
   }
 }
 
 Choice Planner::trusted(Choice leaf, DataType dtype, const Distrust& distrust,
                         std::vector<std::string>& reasons) const {
-  for (; uses_ptx(leaf.launch); leaf = fallback_of(leaf)) {
+  for (; uses_ptx(leaf.launch); leaf = kernels::fallback_of(leaf, types::types_of(dtype))) {
     std::optional<std::string> reason = kPtxIsOff;
     if (engine_->allows_inline_ptx) {
       require_runnable(leaf, dtype);
@@ -109,13 +108,14 @@ ExecutorPointer Planner::plan(const Job& job, Wait wait) const {
   const Product& product = job.product;
   if (product.is_empty() || product.shape.k == 0) {
     return publish(
-        std::make_shared<Executor>(engine_, job, standby_choice(), wait,
+        std::make_shared<Executor>(engine_, job, kernels::kStandbyChoice, wait,
                                    Executor::Strides::AtLaunch),
-        without_trees(job, standby_choice(), "no tree, as there is nothing to multiply"));
+        without_trees(job, kernels::kStandbyChoice, "no tree, as there is nothing to multiply"));
   }
   ExecutorPointer executor;
   selection::Selection selection = select(
-      product.shape, product.dtype, use_of(job), job.weights ? job.weights->reader : kSafeChoice,
+      product.shape, product.types.dtype, use_of(job),
+      job.weights ? job.weights->reader : kSafeChoice,
       [&](const Choice& choice) { return probes_.failure(choice, job, wait); },
       [&](const Choice& choice) {
         executor = std::make_shared<Executor>(engine_, job, choice, wait);
@@ -128,7 +128,7 @@ ExecutorPointer Planner::plan(const Job& job, Wait wait) const {
   if (job.weights && executor->packs_rhs()) {
     engine_->log.warn("weights kept as " + to_string(job.weights->format) +
                       " are being packed again on every call, as a leaf wants " +
-                      to_string(rhs_format(selection.explanation.choice)) +
+                      to_string(kernels::rhs_format(selection.explanation.choice, product.types)) +
                       ". If the trees have changed, pack the weights anew");
   }
   return publish(std::move(executor), std::move(selection.explanation));
@@ -136,7 +136,7 @@ ExecutorPointer Planner::plan(const Job& job, Wait wait) const {
 
 ExecutorPointer Planner::force(const Job& job, const Choice& choice) const {
   try {
-    require_runnable(choice, job.product.dtype);
+    require_runnable(choice, job.product.types.dtype);
     if (uses_ptx(choice.launch)) {
       const auto failure =
           engine_->allows_inline_ptx ? probes_.failure(choice, job, Wait::Yes) : kPtxIsOff;
@@ -155,15 +155,17 @@ ExecutorPointer Planner::force(const Job& job, const Choice& choice) const {
 }
 
 ExecutorPointer Planner::stand_in(const Job& job) const {
-  return publish(std::make_shared<Executor>(engine_, job, standby_choice(), Wait::Yes,
+  return publish(std::make_shared<Executor>(engine_, job, kernels::kStandbyChoice, Wait::Yes,
                                             Executor::Strides::AtLaunch),
-                 without_trees(job, standby_choice(),
+                 without_trees(job, kernels::kStandbyChoice,
                                "the standby kernel, while the trees' choice is being built"));
 }
 
 Explanation Planner::without_trees(const Job& job, const Choice& choice, const char* origin) const {
-  return {
-      {engine_->device.ip, job.product.dtype, job.product.shape, use_of(job)}, {}, choice, origin};
+  return {{engine_->device.ip, job.product.types.dtype, job.product.shape, use_of(job)},
+          {},
+          choice,
+          origin};
 }
 
 ExecutorPointer Planner::publish(ExecutorPointer executor, Explanation explanation) const {
@@ -183,6 +185,8 @@ WeightsLayout Planner::layout_for(const Problem& problem,
   WeightsLayout layout{problem.dtype, static_cast<std::uint32_t>(problem.k),
                        static_cast<std::uint32_t>(problem.n),
                        is_shared ? 1 : static_cast<std::uint32_t>(problem.batch)};
+  const Types types = types_of(problem);
+  const auto rhs_format = [&](const Choice& choice) { return kernels::rhs_format(choice, types); };
   const Attempt fits = [&](const Choice& choice) {
     require_room_for(layout.arranged(rhs_format(choice)), engine_->device);
   };
@@ -206,7 +210,7 @@ WeightsLayout Planner::layout_for(const Problem& problem,
   const Choice& commonest = *std::max_element(
       wanted.begin(), wanted.end(),
       [&](const Choice& left, const Choice& right) { return votes(left) < votes(right); });
-  layout.reader = portable_fallback_of(commonest);
+  layout.reader = kernels::portable_fallback_of(commonest, types);
   layout.format = rhs_format(commonest);
   if (static_cast<std::size_t>(votes(commonest)) != wanted.size()) {
     layout.has_plain_copy = layout.format.kind != PackFormat::Kind::Plain;
@@ -220,10 +224,11 @@ WeightsLayout Planner::layout_for(const Problem& problem,
 }
 
 std::vector<Choice> Planner::choices(DataType dtype, RhsUse rhs) const {
+  const Types types = types::types_of(dtype);
   std::vector<Choice> result;
   for (Choice leaf : selector_.leaves(dtype, rhs)) {
-    if (!engine_->allows_inline_ptx) leaf = portable_fallback_of(leaf);
-    if (const auto objection = why_unsupported(leaf, dtype, engine_->device)) {
+    if (!engine_->allows_inline_ptx) leaf = kernels::portable_fallback_of(leaf, types);
+    if (const auto objection = kernels::why_unsupported(leaf, {engine_->device, types})) {
       engine_->log.warn("cannot run " + describe(leaf) + ": " + *objection);
     } else if (std::find(result.begin(), result.end(), leaf) == result.end()) {
       result.push_back(leaf);

@@ -2,10 +2,6 @@
 
 #include <algorithm>
 
-#include "gemm/elements.hpp"
-#include "gemm/host_elements.hpp"
-#include "gemm/tiling.hpp"
-
 namespace mlgo::gemm {
 namespace {
 
@@ -18,8 +14,8 @@ int value_at(std::uint64_t index, std::uint32_t seed) {
 }
 
 bool holds(const unsigned char* from, const Problem& problem, int sum) {
-  if (problem.requantize) return *from == std::clamp(sum + kMiddleByte, 0, 255);
-  return read_sum(problem.dtype, from) == sum;
+  const types::Element& c = *types_of(problem).c;
+  return c.read(from) == (c.is_integer() ? std::clamp(sum + c.middle(), c.lowest, c.highest) : sum);
 }
 
 }  // namespace
@@ -43,10 +39,11 @@ ProbeProblem::ProbeProblem(const Engine& engine, const Problem& like, std::uint3
       c_(make_buffer(engine.context, std::size_t{side} * side * kSumBytes)) {}
 
 cl::Buffer ProbeProblem::upload(const Engine& engine, std::size_t count, std::uint32_t seed) const {
-  const std::size_t size = element_bytes(problem_.dtype);
+  const types::Element& element = *(seed == kSeedOfA ? types_of(problem_).a : types_of(problem_).b);
+  const std::size_t size = element.bytes;
   std::vector<unsigned char> bytes(count * size);
   for (std::size_t i = 0; i < count; ++i)
-    write_element(problem_.dtype, static_cast<float>(value_at(i, seed)), &bytes[i * size]);
+    element.write(value_at(i, seed) + element.middle(), &bytes[i * size]);
   cl::Buffer buffer = make_buffer(engine.context, bytes.size());
   opencl::check(queue_.enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes.size(), bytes.data()),
                 "clEnqueueWriteBuffer");
@@ -56,7 +53,8 @@ cl::Buffer ProbeProblem::upload(const Engine& engine, std::size_t count, std::ui
 void ProbeProblem::perform(detail::Executor& executor, const PackedRhs* weights) const {
   Operands operands{a_(), b_(), c_()};
   operands.packed_b = weights;
-  operands.quantization = {kMiddleByte, kMiddleByte, kMiddleByte};
+  const Types types = types_of(problem_);
+  operands.quantization = {types.a->middle(), types.b->middle(), types.c->middle()};
   executor.run(queue_(), operands, {});
   opencl::check(queue_.finish(), "clFinish");
 }
@@ -71,7 +69,7 @@ bool ProbeProblem::has_right_result() const {
   const auto place = [](const Matrix& matrix, std::size_t x, std::size_t k) {
     return x * matrix.x_stride() + k * matrix.k_stride();
   };
-  // A stride that shares no factor with the side still meets every row and every column.
+  // A stride that shares no factor with the side still reduces every row and every column.
   for (std::size_t at = 0; at < side * side; at += 27) {
     const std::size_t row = at / side;
     const std::size_t column = at % side;
@@ -92,8 +90,8 @@ Choice always_splitting(Choice choice) {
   return choice;
 }
 
-std::uint32_t probe_depth(const Choice& choice, const Device& device) {
-  return 2 * tiling_of(choice, device).depth + 16;
+std::uint32_t probe_depth(const Choice& choice, const Target& target) {
+  return 2 * kernels::tiling_of(choice, target).depth + 16;
 }
 
 }  // namespace mlgo::gemm

@@ -39,6 +39,6 @@ class ProbeProblem {
 Choice always_splitting(Choice choice);
 
 /// A K that takes `choice` through a few steps, the last of them short.
-std::uint32_t probe_depth(const Choice& choice, const Device& device);
+std::uint32_t probe_depth(const Choice& choice, const Target& target);
 
 }  // namespace mlgo::gemm

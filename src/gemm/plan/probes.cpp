@@ -9,8 +9,8 @@ std::optional<std::string> Probes::failure(const Choice& choice, const Job& job,
                                            opencl::Wait wait) {
   const Product& product = job.product;
   Problem like;
-  like.dtype = product.dtype;
-  like.requantize = product.requantize;
+  like.dtype = product.types.dtype;
+  like.requantize = product.types.requantizes();
   like.a.transposed = !product.a.along_k;
   like.b.transposed =
       job.weights ? job.weights->format.kind == PackFormat::Kind::Lines : product.b.along_k;
@@ -31,14 +31,14 @@ std::optional<std::string> Probes::failure(const Choice& choice, const Job& job,
 
 std::optional<std::string> Probes::probe(const Choice& choice, const Problem& like) const {
   try {
-    const std::uint32_t depth = probe_depth(choice, engine_->device);
+    const std::uint32_t depth = probe_depth(choice, {engine_->device, types_of(like)});
     // Odd rows are copied and written by other instructions than aligned ones.
     for (const std::uint32_t less : {0U, 1U}) {
-      const ProbeProblem stage(*engine_, like, depth - less, ProbeProblem::kAlignedSide - less);
-      detail::Executor executor(engine_, {product_of(stage.problem(), RhsUse::Changing)},
+      const ProbeProblem small(*engine_, like, depth - less, ProbeProblem::kAlignedSide - less);
+      detail::Executor executor(engine_, {product_of(small.problem(), RhsUse::Changing)},
                                 always_splitting(choice), opencl::Wait::Yes);
-      stage.perform(executor);
-      if (!stage.has_right_result()) return "its probe gave a wrong result";
+      small.perform(executor);
+      if (!small.has_right_result()) return "its probe gave a wrong result";
     }
     return std::nullopt;
   } catch (const opencl::OutOfMemory&) {
@@ -46,29 +46,6 @@ std::optional<std::string> Probes::probe(const Choice& choice, const Problem& li
   } catch (const Error& error) {
     return std::string("its probe failed: ") + error.what();
   }
-}
-
-Choice fallback_of(Choice choice) {
-  Config& config = choice.config;
-  Launch& launch = choice.launch;
-  const bool is_tall = config.m0 * launch.lws[1] >= 64;
-  if (launch.kernel == Kernel::Wgmma) {
-    config.m0 = 4;
-    config.n0 = 16;
-    launch = {Kernel::Mma, {8, 16, 1}, {}, 3, 2, 0, true};
-  } else if (launch.kernel == Kernel::Mma) {
-    config = {GemmType::Native, is_tall ? 8U : 4U, 4, 16};
-    launch = {Kernel::Tiled, {16, is_tall ? 8U : 4U, 1}, {}, 0, 4, 0, true};
-  } else {
-    launch.async = false;
-    launch.stages = 0;
-  }
-  return choice;
-}
-
-Choice portable_fallback_of(Choice choice) {
-  while (uses_ptx(choice.launch)) choice = fallback_of(choice);
-  return choice;
 }
 
 }  // namespace mlgo::gemm

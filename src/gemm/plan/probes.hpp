@@ -27,10 +27,4 @@ class Probes {
   std::map<std::string, std::optional<std::string>> outcomes_;
 };
 
-/// The nearest choice that asks less of the driver: from `wgmma` to `mma`, and from there, or from
-/// `async=1`, to plain OpenCL C.
-Choice fallback_of(Choice choice);
-/// Where those steps end. A choice with no inline PTX stays as it is.
-Choice portable_fallback_of(Choice choice);
-
 }  // namespace mlgo::gemm

@@ -3,7 +3,6 @@
 #include <string>
 
 #include "base/arithmetic.hpp"
-#include "gemm/elements.hpp"
 #include "mlgo/error.hpp"
 #include "opencl/status.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "gemm/abi.hpp"
 #include "gemm/product.hpp"
+#include "gemm/vocabulary.hpp"
 #include "mlgo/device.hpp"
 #include "mlgo/problem.hpp"
 

@@ -2,8 +2,7 @@
 
 #include <cstdint>
 
-#include "gemm/abi.hpp"
-#include "gemm/tiling.hpp"
+#include "gemm/vocabulary.hpp"
 #include "mlgo/query.hpp"
 
 namespace mlgo::gemm {
@@ -12,13 +11,13 @@ namespace mlgo::gemm {
 /// which kernel to run, and whether it should balance at all, is measured and learnt.
 class CostModel {
  public:
-  CostModel(const Launch& launch, const Tiling& tiling, const Shape& shape, DataType dtype,
+  CostModel(const Launch& launch, const Tiling& tiling, const Shape& shape, const Types& types,
             std::uint32_t compute_units);
 
   double clocks(const abi::Schedule& schedule) const;
 
   /// Whether the groups should add their own sums, rather than leave that to a second launch.
-  bool should_meet(const abi::Schedule& schedule) const;
+  bool should_reduce_in_kernel(const abi::Schedule& schedule) const;
 
   /// Whether to copy an operand of `bytes` to aligned lines first. Its own are a multiple of only
   /// `alignment` bytes apart, and each step fills `tile_lines` lines of local memory from them.
@@ -38,13 +37,13 @@ class CostModel {
   Pace pace_of_split_tiles(const abi::Schedule& schedule) const;
   double waves(const Pace& pace, std::uint64_t groups, std::uint32_t steps) const;
   double multiplying(const abi::Schedule& schedule) const;
-  double with_meeting(const abi::Schedule& schedule) const;
+  double with_reduction_in_kernel(const abi::Schedule& schedule) const;
   double with_combining(const abi::Schedule& schedule) const;
 
   Launch launch_;
   Tiling tiling_;
   Shape shape_;
-  DataType dtype_;
+  Types types_;
   std::uint32_t units_;
   std::uint32_t resident_;
 };

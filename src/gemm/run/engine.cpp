@@ -1,8 +1,7 @@
 #include "gemm/run/engine.hpp"
+#include "kernels/registry.hpp"
 
 #include <utility>
-
-#include "gemm/choice_traits.hpp"
 
 namespace mlgo::gemm {
 
@@ -11,7 +10,7 @@ using opencl::check;
 Engine::Engine(cl::Context its_context, Device its_device, const Options& options)
     : context(std::move(its_context)),
       device(std::move(its_device)),
-      allows_inline_ptx(options.inline_ptx && ptx_is_allowed()),
+      allows_inline_ptx(options.inline_ptx && kernels::ptx_is_allowed()),
       log(options.log),
       programs(
           context, device,

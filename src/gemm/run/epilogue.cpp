@@ -5,7 +5,6 @@
 #include <string>
 
 #include "base/refuse.hpp"
-#include "gemm/elements.hpp"
 
 namespace mlgo::gemm {
 namespace {
@@ -42,15 +41,16 @@ void require_within(const char* name, std::int32_t value, std::int32_t least, st
          std::to_string(least) + " to " + std::to_string(most));
 }
 
-void check_quantization(const Quantization& given, std::uint32_t k) {
-  require_within("a_zero", given.a_zero, 0, 255);
-  require_within("b_zero", given.b_zero, 0, 255);
-  require_within("c_zero", given.c_zero, 0, 255);
+void check_quantization(const Quantization& given, const Types& types, std::uint32_t k) {
+  require_within("a_zero", given.a_zero, types.a->lowest, types.a->highest);
+  require_within("b_zero", given.b_zero, types.b->lowest, types.b->highest);
+  const types::Element& c = types.requantizes() ? *types.c : *types.a;
+  require_within("c_zero", given.c_zero, c.lowest, c.highest);
   require_within("shift", given.shift, -30, 31);
   if ((given.multipliers.memory == nullptr) != (given.shifts.memory == nullptr)) {
     refuse("multipliers and shifts must be given together");
   }
-  const std::uint32_t most_k = longest_exact_k(given.a_zero, given.b_zero);
+  const std::uint32_t most_k = types::longest_exact_k(types, given.a_zero, given.b_zero);
   if (k > most_k) {
     refuse("K is " + std::to_string(k) + ", and above " + std::to_string(most_k) +
            " a sum could overflow int32 with the zero points " + std::to_string(given.a_zero) +
@@ -60,9 +60,10 @@ void check_quantization(const Quantization& given, std::uint32_t k) {
 
 /// The clamp, in the whole numbers that C holds.
 void set_integer_range(abi::Output& out, const Product& product) {
-  const double least = product.requantize ? 0 : INT32_MIN;
-  const double most = product.requantize ? 255 : INT32_MAX;
-  const bool floors_at_zero_point = product.requantize && product.activation == Activation::Relu;
+  const double least = product.types.c->lowest;
+  const double most = product.types.c->highest;
+  const bool floors_at_zero_point =
+      product.types.requantizes() && product.activation == Activation::Relu;
   const double low = floors_at_zero_point ? out.zero : std::ceil(double{out.low});
   out.lowest = static_cast<int>(std::clamp(low, least, most));
   out.highest = static_cast<int>(std::clamp(std::floor(double{out.high}), least, most));
@@ -71,9 +72,9 @@ void set_integer_range(abi::Output& out, const Product& product) {
 
 }  // namespace
 
-Sink sink_of(const Product& product, const Operands& operands, cl_mem column_sums,
-             const Device& device) {
-  const bool is_quantized = product.dtype == DataType::QASYMM8;
+Epilogue epilogue_of(const Product& product, const Operands& operands, cl_mem column_sums,
+                     const Device& device) {
+  const bool is_quantized = product.types.is_integer();
   const auto bind_columns = [&](const char* name, const Buffer& buffer) {
     const std::uint32_t columns = product.swapped ? product.shape.m : product.shape.n;
     return bind(name, buffer, buffer.memory != nullptr ? columns : 0,
@@ -82,10 +83,10 @@ Sink sink_of(const Product& product, const Operands& operands, cl_mem column_sum
   const Binding c = bind(product.c, operands.c, device);
   const Binding bias = bind_columns("the bias", operands.bias);
 
-  Sink sink{
+  Epilogue epilogue{
       {c.offset, product.c.batch_stride, product.c.x_stride(), product.c.k_stride(), bias.offset},
       {{c.memory, bias.memory}, 2}};
-  abi::Output& out = sink.output;
+  abi::Output& out = epilogue.output;
   out.alpha = product.shape.k == 0 ? 0 : operands.alpha;
   out.beta = operands.beta;
   out.has_bias = bias.memory != nullptr;
@@ -94,8 +95,9 @@ Sink sink_of(const Product& product, const Operands& operands, cl_mem column_sum
 
   if (is_quantized) {
     const Quantization& given = operands.quantization;
-    if (operands.alpha != 1 || operands.beta != 0) refuse("QASYMM8 needs alpha = 1 and beta = 0");
-    check_quantization(given, product.shape.k);
+    if (operands.alpha != 1 || operands.beta != 0)
+      refuse(to_string(product.types.dtype) + " needs alpha = 1 and beta = 0");
+    check_quantization(given, product.types, product.shape.k);
     const Binding multipliers = bind_columns("multipliers", given.multipliers);
     const Binding shifts = bind_columns("shifts", given.shifts);
     out.multipliers_offset = multipliers.offset;
@@ -105,18 +107,18 @@ Sink sink_of(const Product& product, const Operands& operands, cl_mem column_sum
     out.shift = given.shift;
     out.is_per_column = multipliers.memory != nullptr;
     out.has_column_sums = column_sums != nullptr;
-    if (out.is_per_column != 0 && !product.requantize) {
+    if (out.is_per_column != 0 && !product.types.requantizes()) {
       refuse("multipliers are given, but the problem does not ask to requantize");
     }
     set_integer_range(out, product);
-    sink.buffers = {{c.memory, bias.memory, multipliers.memory, shifts.memory, column_sums}, 5};
+    epilogue.buffers = {{c.memory, bias.memory, multipliers.memory, shifts.memory, column_sums}, 5};
   }
 
   const bool varies_by_row = product.swapped && (out.has_bias != 0 || out.is_per_column != 0);
   out.by_columns = product.c.along_k && !varies_by_row;
   out.direct = out.by_columns != 0 && out.beta == 0 && out.activation <= abi::ACTIVATION_CLAMP;
   out.aligned = product.c.has_whole_quads && c.starts_a_quad && bias.starts_a_quad;
-  return sink;
+  return epilogue;
 }
 
 }  // namespace mlgo::gemm

@@ -5,15 +5,15 @@
 
 namespace mlgo::gemm {
 
-/// Where a run's sums go, and what is done to them on the way: the kernels' Sink and Output.
-struct Sink {
+/// Where a run's sums go, and what is done to them on the way: the kernels' Epilogue and Output.
+struct Epilogue {
   abi::Output output;
   BufferList buffers;
 };
 
 /// Throws if the operands' epilogue cannot be right for this product.
 /// `column_sums` are those of packed weights, or null.
-Sink sink_of(const Product& product, const Operands& operands, cl_mem column_sums,
-             const Device& device);
+Epilogue epilogue_of(const Product& product, const Operands& operands, cl_mem column_sums,
+                     const Device& device);
 
 }  // namespace mlgo::gemm

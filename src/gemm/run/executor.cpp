@@ -5,7 +5,6 @@
 
 #include "base/arithmetic.hpp"
 #include "base/refuse.hpp"
-#include "gemm/elements.hpp"
 #include "gemm/run/cost_model.hpp"
 #include "gemm/run/epilogue.hpp"
 #include "gemm/run/schedule.hpp"
@@ -13,14 +12,12 @@
 
 namespace mlgo {
 
-Choice gemm::standby_choice() { return {{GemmType::Native, 4, 4, 1}, {Kernel::Block, {0, 1, 1}}}; }
-
 namespace detail {
 
 using gemm::Binding;
-using gemm::PackFormat;
 using gemm::View;
-namespace abi = gemm::abi;
+using kernels::PackFormat;
+namespace abi = kernels::abi;
 
 namespace {
 
@@ -55,6 +52,12 @@ void refuse_overlaps(const gemm::Product& product, const Operands& operands) {
   }
 }
 
+std::optional<std::uint32_t> block_width(const Choice& choice, bool is_rhs) {
+  if (kernels::description_of(choice.launch.kernel).facts.packing != kernels::Packing::Any)
+    return std::nullopt;
+  return is_rhs ? choice.config.n0 : choice.config.m0;
+}
+
 View with_strides_at_launch(const View& view) {
   if (const auto result = strided(view)) return *result;
   throw Error(ErrorCode::Unsupported, "the standby kernel cannot read " + to_string(view.format));
@@ -70,30 +73,35 @@ Executor::Executor(std::shared_ptr<gemm::Engine> engine, const gemm::Job& job, c
   const Device& device = engine_->device;
   if (product.is_empty()) return;
 
-  View a = prepare(repack_a_, view_of(product.a), gemm::lhs_format(choice), choice, false, wait);
+  View a = prepare(repack_a_, view_of(product.a), kernels::lhs_format(choice, product.types),
+                   choice, false, wait);
   if (strides == Strides::AtLaunch) a = with_strides_at_launch(a);
   const View b = strides == Strides::AtLaunch ? standby_rhs() : prepare_rhs(choice, wait);
 
-  const gemm::Tiling tiling =
-      gemm::tiling_of(choice, device, strides == Strides::AtLaunch ? 1 : shape.m);
-  abi::Schedule schedule = schedule_of(choice, tiling, shape, product.dtype, device.compute_units);
+  const auto& facts = kernels::description_of(choice.launch.kernel).facts;
+  const kernels::Tiling tiling = kernels::tiling_of(choice, {device, product.types},
+                                                    strides == Strides::AtLaunch ? 1 : shape.m);
+  abi::Schedule schedule =
+      gemm::schedule_of(choice, tiling, shape, product.types, device.compute_units);
   schedule.partials_offset =
-      reserve(gemm::partial_sums(schedule) * gemm::kSumBytes) / gemm::kSumBytes;
+      reserve(gemm::partial_sums(schedule) * types::kSumBytes) / types::kSumBytes;
   gemm::require_room_for("the workspace", workspace_bytes_, device);
   arguments_ = {a.operand, b.operand, {}, schedule, shape.m, shape.n, shape.k, shape.b};
 
-  const gemm::Step::Range local = choice.launch.kernel == Kernel::Block
+  const gemm::Step::Range local = !facts.shares_local_memory
                                       ? gemm::Step::Range{tiling.lws[0], tiling.lws[1]}
                                       : gemm::Step::Range{tiling.work_items(), 1};
-  const opencl::ProgramSource program = product_source(choice, tiling, product, a, b, device);
+  const opencl::ProgramSource program =
+      product_source(choice, tiling, {device, product.types}, a, b);
   multiply_.emplace(*engine_, program, wait, local, gemm::Step::Range{schedule.groups, 1});
-  if (gemm::uses_tensor_cores(choice.launch.kernel)) {
+  if (facts.packing == kernels::Packing::Lines) {
     consider_realigning(choice, tiling, a, b, program, wait);
   }
   if (gemm::split_tiles(schedule) != 0) {
     const std::size_t group = gemm::helper_group_size(device);
     const std::size_t groups = ceil_div(tiling.rows * tiling.columns / 4, group);
-    combine_.emplace(*engine_, gemm::combine_source(product), wait, gemm::Step::Range{group, 1},
+    combine_.emplace(*engine_, gemm::combine_source(product.types), wait,
+                     gemm::Step::Range{group, 1},
                      gemm::Step::Range{groups, gemm::split_tiles(schedule)});
   }
 }
@@ -110,19 +118,20 @@ View Executor::prepare(std::optional<Repack>& repack, const View& from, const Pa
   if (format.kind == PackFormat::Kind::Plain) return from;
   const Shape& shape = job_.product.shape;
   const std::uint32_t extent = is_rhs ? shape.n : shape.m;
-  const gemm::PackedGeometry packed = arrange(format, job_.product.dtype, extent, shape.k,
-                                              from.operand.batch_stride == 0 ? 1 : shape.b);
+  const kernels::PackedGeometry packed =
+      arrange(format, is_rhs ? *job_.product.types.b : *job_.product.types.a, extent, shape.k,
+              from.operand.batch_stride == 0 ? 1 : shape.b);
   repack.emplace(Repack{gemm::Packer(*engine_, from, packed, extent, shape.k, wait),
-                        format.image ? 0 : reserve(packed.bytes()) / job_.product.a.element_bytes});
-  return view_of(packed, choice.launch.kernel, is_rhs ? choice.config.n0 : choice.config.m0);
+                        format.image ? 0 : reserve(packed.bytes()) / packed.element->bytes});
+  return gemm::view_of(packed, block_width(choice, is_rhs));
 }
 
 View Executor::prepare_rhs(const Choice& choice, opencl::Wait wait) {
-  const PackFormat format = gemm::rhs_format(choice);
+  const PackFormat format = kernels::rhs_format(choice, job_.product.types);
   const auto& weights = job_.weights;
   if (!weights) return prepare(repack_b_, view_of(job_.product.b), format, choice, true, wait);
   if (can_read(format, weights->format)) {
-    return view_of(weights->arranged(weights->format), choice.launch.kernel, choice.config.n0);
+    return gemm::view_of(weights->arranged(weights->format), block_width(choice, true));
   }
   reads_plain_copy_ = weights->has_plain_copy;
   if (!reads_plain_copy_ && weights->format.kind != PackFormat::Kind::Plain) {
@@ -130,16 +139,16 @@ View Executor::prepare_rhs(const Choice& choice, opencl::Wait wait) {
                                             ", and these weights were packed as " +
                                             to_string(weights->format));
   }
-  const View plain = view_of(weights->arranged({}), Kernel::Block, 1);
+  const View plain = gemm::view_of(weights->arranged({}), {});
   return prepare(repack_b_, plain, format, choice, true, wait);
 }
 
-void Executor::consider_realigning(const Choice& choice, const gemm::Tiling& tiling, const View& a,
-                                   const View& b, const opencl::ProgramSource& program,
-                                   opencl::Wait wait) {
+void Executor::consider_realigning(const Choice& choice, const kernels::Tiling& tiling,
+                                   const View& a, const View& b,
+                                   const opencl::ProgramSource& program, opencl::Wait wait) {
   const gemm::Product& product = job_.product;
   const Device& device = engine_->device;
-  const gemm::CostModel model(choice.launch, tiling, product.shape, product.dtype,
+  const gemm::CostModel model(choice.launch, tiling, product.shape, product.types,
                               device.compute_units);
   const auto consider = [&](std::optional<Realignment>& realignment, abi::Operand& operand,
                             const View& view, std::uint32_t extent, std::uint32_t tile_extent) {
@@ -163,7 +172,7 @@ View Executor::standby_rhs() {
   if (!weights || job_.product.shape.k == 0) return with_strides_at_launch(view_of(job_.product.b));
   reads_plain_copy_ = weights->has_plain_copy;
   const PackFormat format = reads_plain_copy_ ? PackFormat{} : weights->format;
-  return with_strides_at_launch(view_of(weights->arranged(format), Kernel::Block, 1));
+  return with_strides_at_launch(gemm::view_of(weights->arranged(format), 1));
 }
 
 const PackedWeights* Executor::weights_in(const Operands& operands) const {
@@ -191,7 +200,7 @@ Executor& Executor::scaler() {
     gemm::Job job = job_;
     job.product.shape.k = 0;
     job.product.a.elements = job.product.b.elements = 0;
-    scaler_ = std::make_unique<Executor>(engine_, job, gemm::standby_choice(), opencl::Wait::Yes,
+    scaler_ = std::make_unique<Executor>(engine_, job, kernels::kStandbyChoice, opencl::Wait::Yes,
                                          Strides::AtLaunch);
   }
   return *scaler_;
@@ -204,8 +213,8 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
   if (product.is_empty()) return gemm::Chain(queue, events, nullptr, true).end();
   if (operands.alpha == 0 && product.shape.k != 0) return scaler().run(queue, operands, events);
 
-  const gemm::Sink sink =
-      sink_of(product, operands, weights != nullptr ? weights->column_sums() : nullptr, device);
+  const gemm::Epilogue epilogue =
+      epilogue_of(product, operands, weights != nullptr ? weights->column_sums() : nullptr, device);
   Binding a = bind(product.a, product.swapped ? operands.b : operands.a, device);
   Binding b;
   if (weights == nullptr) {
@@ -215,7 +224,7 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
   }
   refuse_overlaps(product, operands);
   abi::Arguments arguments = arguments_;
-  arguments.c = sink.output;
+  arguments.c = epilogue.output;
   arguments.a.zero = operands.quantization.a_zero;
   arguments.b.zero = operands.quantization.b_zero;
   if (product.swapped) std::swap(arguments.a.zero, arguments.b.zero);
@@ -235,19 +244,19 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
     workspace = loan.front().buffer();
   }
 
-  arguments.schedule.meets &= arguments.c.direct;
-  const bool combines = combine_ && arguments.schedule.meets == 0;
+  arguments.schedule.reduces &= arguments.c.direct;
+  const bool combines = combine_ && arguments.schedule.reduces == 0;
   cl_mem arrivals = nullptr;
-  if (arguments.schedule.meets != 0) {
-    loan.front().reserve_arrivals(engine_->context, gemm::kMostMeetings);
+  if (arguments.schedule.reduces != 0) {
+    loan.front().reserve_arrivals(engine_->context, gemm::kMostReducedTiles);
     arrivals = loan.front().arrivals();
   }
 
   const auto pack = [&](Repack& repack, const Binding& from) {
     Binding to{workspace, repack.offset};
-    if (const gemm::PackedGeometry& packed = repack.packer.arrangement(); packed.format.image) {
-      loan.front().reserve_image(engine_->context, product.dtype, image_width(packed),
-                                 image_height(packed));
+    if (const kernels::PackedGeometry& packed = repack.packer.arrangement(); packed.format.image) {
+      loan.front().reserve_image(engine_->context, packed.element->type, gemm::image_width(packed),
+                                 gemm::image_height(packed));
       to.memory = loan.front().image();
     }
     chain.add(repack.packer.bound(from, to));
@@ -267,9 +276,9 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
     arguments.a = gemm::placed(arguments.a, a);
     arguments.b = gemm::placed(arguments.b, b);
     multiply_->bind({a.memory, b.memory, combine_ ? workspace : nullptr, arrivals}, arguments,
-                    sink.buffers);
+                    epilogue.buffers);
     if (combines) {
-      combine_->bind({workspace}, arguments, sink.buffers);
+      combine_->bind({workspace}, arguments, epilogue.buffers);
       chain.add(*multiply_);
     }
     chain.end_with(combines ? *combine_ : *multiply_);

@@ -10,7 +10,8 @@
 #include "gemm/run/packer.hpp"
 #include "gemm/run/realigner.hpp"
 #include "gemm/run/weights.hpp"
-#include "gemm/tiling.hpp"
+#include "gemm/vocabulary.hpp"
+#include "kernels/block/last_resort.hpp"
 #include "mlgo/explanation.hpp"
 #include "mlgo/plan.hpp"
 
@@ -21,10 +22,6 @@ struct Job {
   Product product;
   std::optional<WeightsLayout> weights;
 };
-
-/// The choice of the one kernel that takes any strides at launch. It is slow, but one build serves
-/// every product: while others build, and for products that only scale C.
-Choice standby_choice();
 
 }  // namespace mlgo::gemm
 
@@ -70,11 +67,11 @@ class Executor {
   };
 
   gemm::View prepare(std::optional<Repack>& repack, const gemm::View& from,
-                     const gemm::PackFormat& format, const Choice& choice, bool is_rhs,
+                     const kernels::PackFormat& format, const Choice& choice, bool is_rhs,
                      opencl::Wait wait);
   gemm::View prepare_rhs(const Choice& choice, opencl::Wait wait);
   gemm::View standby_rhs();
-  void consider_realigning(const Choice& choice, const gemm::Tiling& tiling, const gemm::View& a,
+  void consider_realigning(const Choice& choice, const kernels::Tiling& tiling, const gemm::View& a,
                            const gemm::View& b, const opencl::ProgramSource& program,
                            opencl::Wait wait);
   /// Returns where they start in the workspace, in bytes.
@@ -87,7 +84,7 @@ class Executor {
   const gemm::Job job_;
   bool reads_plain_copy_ = false;
   std::uint64_t workspace_bytes_ = 0;
-  gemm::abi::Arguments arguments_{};
+  kernels::abi::Arguments arguments_{};
 
   std::mutex mutex_;  ///< Held from setting a kernel's arguments until it is enqueued.
   std::optional<Repack> repack_a_;

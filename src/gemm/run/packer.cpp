@@ -26,7 +26,7 @@ Packer::Packer(Engine& engine, const View& from, const PackedGeometry& to, std::
                std::uint32_t k, opencl::Wait wait)
     : arrangement_(to),
       arguments_{from.operand,
-                 view_of(to, Kernel::Block, to.block_width).operand,
+                 view_of(to, to.block_width).operand,
                  extent,
                  k,
                  static_cast<std::uint32_t>(to.rows * to.group),

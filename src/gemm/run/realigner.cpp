@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "base/arithmetic.hpp"
-#include "gemm/elements.hpp"
 
 namespace mlgo::gemm {
 namespace {
@@ -45,7 +44,7 @@ std::uint64_t SkewedOperand::aligned_bytes() const {
 
 std::optional<SkewedOperand> as_skewed(const View& view, std::uint32_t extent,
                                        std::uint32_t tile_extent, const Product& product) {
-  const std::uint32_t bytes = element_bytes(product.dtype);
+  const std::uint32_t bytes = product.types.b->bytes;
   const bool along_k = view.layout == View::Layout::AlongK;
   // As in lines.cl: the others are gathered an element at a time, at any alignment.
   const bool is_contiguous = along_k || (bytes == 2 && tile_extent % 64 == 0);

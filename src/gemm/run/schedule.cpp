@@ -40,7 +40,7 @@ Schedule stream(Schedule schedule, std::uint32_t tail, std::uint64_t groups) {
 }
 
 /// Sets the last row and column of tiles apart, where they are at most half full.
-Schedule with_rim(Schedule schedule, const Shape& shape) {
+Schedule with_edge_tiles(Schedule schedule, const Shape& shape) {
   const auto is_thin = [](std::uint32_t size, std::uint32_t tile) {
     return size > tile && size % tile != 0 && size % tile <= tile / 2;
   };
@@ -48,13 +48,13 @@ Schedule with_rim(Schedule schedule, const Shape& shape) {
   if (is_thin(shape.m, schedule.tile_rows)) --schedule.tiles_m;
   if (is_thin(shape.n, schedule.tile_columns)) {
     --schedule.tiles_n;
-    schedule.rim_down = schedule.tiles_m;
+    schedule.right_edge_tiles = schedule.tiles_m;
   }
-  schedule.rim_tiles = per_matrix - schedule.tiles_m * schedule.tiles_n;
+  schedule.edge_tiles = per_matrix - schedule.tiles_m * schedule.tiles_n;
   return schedule;
 }
 
-/// Splits the tiles of the last, partial wave or of the rim, if that gains more than it costs.
+/// Splits the tiles of the last, partial wave or the edge tiles, if that gains more than it costs.
 Schedule balance(const Schedule& whole, const Launch& launch, const Shape& shape,
                  const CostModel& model, std::uint32_t units) {
   const std::uint32_t resident = std::max(launch.resident, 1U);
@@ -64,49 +64,25 @@ Schedule balance(const Schedule& whole, const Launch& launch, const Shape& shape
   };
   const std::uint32_t tail = whole.tiles % (units * resident);
   if (tail == 0) return whole;
-  const Schedule rimmed = with_rim(whole, shape);
-  const std::uint32_t rim = rimmed.rim_tiles * shape.b;
+  const Schedule edged = with_edge_tiles(whole, shape);
+  const std::uint32_t edges = edged.edge_tiles * shape.b;
   for (std::uint32_t quarters = 1; quarters <= 4 * resident; quarters += std::min(quarters, 4U)) {
     const std::uint64_t groups = ceil_div(std::uint64_t{units} * quarters, 4);
     consider(split_evenly(whole, tail, groups / tail));
-    if (rim != 0) consider(split_evenly(rimmed, rim, groups / rim));
-    if (launch.kernel != Kernel::Gemv) consider(stream(whole, tail, groups));
+    if (edges != 0) consider(split_evenly(edged, edges, groups / edges));
+    if (description_of(launch.kernel).facts.crosses_tiles) consider(stream(whole, tail, groups));
   }
   return best;
 }
 
-/// Evens out a CPU's tiles, and makes enough of them to give each core the same work.
-void fit_cache_tiles(Schedule& schedule, const Config& config, const Shape& shape,
-                     std::uint32_t cores) {
-  // Below this many products, waking another core takes longer than it saves.
-  constexpr double kWorthACore = 1 << 17;
-  const double products = 1.0 * std::max(shape.m, 8U) * shape.n * shape.k * shape.b;
-  cores = static_cast<std::uint32_t>(std::clamp(products / kWorthACore, 1.0, 1.0 * cores));
-
-  std::uint64_t down = ceil_div(shape.m, schedule.tile_rows);
-  std::uint64_t across = ceil_div(shape.n, schedule.tile_columns);
-  for (;;) {
-    schedule.tile_rows = round_up(ceil_div(shape.m, down), config.m0);
-    schedule.tile_columns = round_up(ceil_div(shape.n, across), config.n0);
-    const std::uint64_t tiles = times(
-        ceil_div(shape.m, schedule.tile_rows) * ceil_div(shape.n, schedule.tile_columns), shape.b);
-    const bool can_narrow = schedule.tile_columns > config.n0;
-    const bool can_shorten = schedule.tile_rows > config.m0;
-    if (tiles % cores == 0 || tiles >= 8ULL * cores || !(can_narrow || can_shorten)) return;
-    // Tiles that share columns each copy them, so narrowing is the cheaper cut.
-    ++(can_narrow && (!can_shorten || 2 * schedule.tile_columns >= schedule.tile_rows) ? across
-                                                                                       : down);
-  }
-}
-
 }  // namespace
 
-Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& shape, DataType dtype,
-                     std::uint32_t compute_units) {
+Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& shape,
+                     const Types& types, std::uint32_t compute_units) {
   const Launch& launch = choice.launch;
-  Schedule schedule{0, tiling.rows, tiling.columns};
-  if (launch.kernel == Kernel::Cached)
-    fit_cache_tiles(schedule, choice.config, shape, compute_units);
+  const kernels::TileSize tile =
+      description_of(launch.kernel).tile_size(choice.config, tiling, shape, compute_units);
+  Schedule schedule{0, tile.rows, tile.columns};
   schedule.tiles_m = ceil_div(shape.m, schedule.tile_rows);
   schedule.tiles_n = ceil_div(shape.n, schedule.tile_columns);
   const std::uint64_t tiles = times(std::uint64_t{schedule.tiles_m} * schedule.tiles_n, shape.b);
@@ -117,10 +93,10 @@ Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& sh
   }
   schedule.groups = schedule.whole_tiles = schedule.tiles = tiles;
   schedule.share = schedule.steps = std::max<std::uint32_t>(ceil_div(shape.k, tiling.depth), 1);
-  const CostModel model(launch, tiling, shape, dtype, compute_units);
+  const CostModel model(launch, tiling, shape, types, compute_units);
   schedule = launch.balance ? balance(schedule, launch, shape, model, compute_units)
                             : split_evenly(schedule, schedule.tiles, launch.split_k);
-  schedule.meets = model.should_meet(schedule);
+  schedule.reduces = model.should_reduce_in_kernel(schedule);
   return schedule;
 }
 

@@ -27,10 +27,10 @@ cl::Buffer make_buffer(const cl::Context& context, std::size_t bytes) {
   return buffer;
 }
 
-cl::Image2D make_image(const cl::Context& context, DataType dtype, std::size_t width,
+cl::Image2D make_image(const cl::Context& context, ElementType element, std::size_t width,
                        std::size_t height) {
   cl_int status = CL_SUCCESS;
-  const cl_channel_type type = dtype == DataType::F16 ? CL_HALF_FLOAT : CL_FLOAT;
+  const cl_channel_type type = element == ElementType::F16 ? CL_HALF_FLOAT : CL_FLOAT;
   cl::Image2D image(context, CL_MEM_READ_WRITE, {CL_RGBA, type}, width, height, 0, nullptr,
                     &status);
   opencl::check(status, "clCreateImage");
@@ -53,11 +53,11 @@ void Scratch::reserve_arrivals(const cl::Context& context, std::size_t count) {
   opencl::check(status, "clCreateBuffer");
 }
 
-void Scratch::reserve_image(const cl::Context& context, DataType dtype, std::size_t width,
+void Scratch::reserve_image(const cl::Context& context, ElementType element, std::size_t width,
                             std::size_t height) {
-  if (image_dtype == dtype && image_width >= width && image_height >= height) return;
-  image = make_image(context, dtype, width, height);
-  image_dtype = dtype;
+  if (image_type == element && image_width >= width && image_height >= height) return;
+  image = make_image(context, element, width, height);
+  image_type = element;
   image_width = width;
   image_height = height;
 }

@@ -15,15 +15,15 @@ struct Scratch {
   cl::Event last_use;      ///< Set only on a queue that runs out of order.
   cl::Buffer buffer;
   std::size_t bytes = 0;
-  cl::Buffer arrivals;  ///< Counters for meeting.cl.
+  cl::Buffer arrivals;  ///< Counters for reduce_in_kernel.cl.
   cl::Image2D image;
-  DataType image_dtype = DataType::F32;
+  ElementType image_type = ElementType::F32;
   std::size_t image_width = 0;
   std::size_t image_height = 0;
 
   void reserve(const cl::Context& context, std::size_t least_bytes);
   void reserve_arrivals(const cl::Context& context, std::size_t count);
-  void reserve_image(const cl::Context& context, DataType dtype, std::size_t width,
+  void reserve_image(const cl::Context& context, ElementType element, std::size_t width,
                      std::size_t height);
 };
 
@@ -44,7 +44,7 @@ class ScratchPool {
 
 cl::Buffer make_buffer(const cl::Context& context, std::size_t bytes);
 /// Each texel holds four elements.
-cl::Image2D make_image(const cl::Context& context, DataType dtype, std::size_t width,
+cl::Image2D make_image(const cl::Context& context, ElementType element, std::size_t width,
                        std::size_t height);
 
 }  // namespace mlgo::gemm

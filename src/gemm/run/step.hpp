@@ -22,7 +22,7 @@ struct Step {
   Step(Engine& engine, const opencl::ProgramSource& source, opencl::Wait wait, Range its_local,
        Range groups);
 
-  /// Every kernel takes buffers, and then one struct. `more` is for those of a Sink.
+  /// Every kernel takes buffers, and then one struct. `more` is for those of a Epilogue.
   template <typename Arguments>
   void bind(std::initializer_list<cl_mem> buffers, const Arguments& arguments,
             const BufferList& more = {}) {

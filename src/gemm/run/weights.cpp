@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "base/arithmetic.hpp"
-#include "gemm/elements.hpp"
 #include "gemm/run/packer.hpp"
 #include "gemm/sources.hpp"
 #include "mlgo/error.hpp"
@@ -12,9 +11,9 @@ namespace mlgo {
 namespace detail {
 namespace {
 
-cl::Memory allocate(const gemm::Engine& engine, const gemm::PackedGeometry& packed) {
+cl::Memory allocate(const gemm::Engine& engine, const kernels::PackedGeometry& packed) {
   if (packed.format.image) {
-    return gemm::make_image(engine.context, packed.dtype, gemm::image_width(packed),
+    return gemm::make_image(engine.context, packed.element->type, gemm::image_width(packed),
                             gemm::image_height(packed));
   }
   return gemm::make_buffer(engine.context, packed.bytes());
@@ -23,12 +22,12 @@ cl::Memory allocate(const gemm::Engine& engine, const gemm::PackedGeometry& pack
 void end_with_column_sums(gemm::Engine& engine, PackedWeights& weights, gemm::Chain& chain) {
   const gemm::WeightsLayout& layout = weights.layout;
   const std::size_t group = gemm::helper_group_size(engine.device);
-  gemm::Step step(engine, gemm::column_sums_source(), opencl::Wait::Yes, {group, 1},
+  gemm::Step step(engine, gemm::column_sums_source(layout.element()), opencl::Wait::Yes, {group, 1},
                   {static_cast<std::size_t>(ceil_div(layout.n, group)), layout.matrices});
-  weights.column_sums = gemm::make_buffer(engine.context, layout.column_sums() * gemm::kSumBytes);
-  const gemm::View lines = view_of(layout.arranged(layout.format), Kernel::Mma, 1);
+  weights.column_sums = gemm::make_buffer(engine.context, layout.column_sums() * types::kSumBytes);
+  const gemm::View lines = gemm::view_of(layout.arranged(layout.format), {});
   step.bind({weights.packed(), weights.column_sums()},
-            gemm::abi::PackArguments{lines.operand, {}, layout.n, layout.k});
+            kernels::abi::PackArguments{lines.operand, {}, layout.n, layout.k});
   chain.end_with(step);
 }
 
@@ -44,7 +43,7 @@ PackedRhs PackedWeights::pack(gemm::Engine& engine, const gemm::WeightsLayout& l
   weights->context = engine.context;
 
   gemm::Chain chain(queue, {events.wait, events.wait_count, &weights->packing()}, nullptr, false);
-  const auto copy_as = [&](const gemm::PackFormat& format, bool is_last) {
+  const auto copy_as = [&](const kernels::PackFormat& format, bool is_last) {
     gemm::Packer packer(engine, gemm::view_of(matrix), layout.arranged(format), layout.n, layout.k,
                         opencl::Wait::Yes);
     cl::Memory memory = allocate(engine, packer.arrangement());
@@ -91,7 +90,7 @@ std::size_t PackedRhs::batch() const { return weights_->layout.matrices; }
 std::size_t PackedRhs::bytes() const {
   const gemm::WeightsLayout& kept = weights_->layout;
   const std::uint64_t second = kept.has_plain_copy ? kept.arranged({}).bytes() : 0;
-  return kept.arranged(kept.format).bytes() + kept.column_sums() * gemm::kSumBytes + second;
+  return kept.arranged(kept.format).bytes() + kept.column_sums() * types::kSumBytes + second;
 }
 
 std::string PackedRhs::layout() const { return to_string(weights_->layout.format); }

@@ -5,8 +5,8 @@
 #include <memory>
 #include <optional>
 
-#include "gemm/format.hpp"
 #include "gemm/run/engine.hpp"
+#include "gemm/vocabulary.hpp"
 #include "mlgo/packed_rhs.hpp"
 
 namespace mlgo::gemm {
@@ -21,14 +21,15 @@ struct WeightsLayout {
   bool has_plain_copy = false;  ///< Only for trees that mix formats.
   Choice reader;                ///< A choice that reads `format`, for when the trees offer none.
 
+  const types::Element& element() const { return *types::types_of(dtype).b; }
+
   PackedGeometry arranged(const PackFormat& wanted) const {
-    return arrange(wanted, dtype, n, k, matrices);
+    return arrange(wanted, element(), n, k, matrices);
   }
 
   /// The tensor cores need them. The other kernels get by without.
   std::uint64_t column_sums() const {
-    const bool keeps =
-        dtype == DataType::QASYMM8 && format.kind == PackFormat::Kind::Lines && k != 0;
+    const bool keeps = element().is_integer() && format.kind == PackFormat::Kind::Lines && k != 0;
     return keeps ? std::uint64_t{n} * matrices : 0;
   }
 };

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "mlgo/query.hpp"
+#include "types/types.hpp"
 
 // All that measuring knows about data types.
 namespace mlgo::tuning {
@@ -19,8 +19,11 @@ inline constexpr std::size_t kPeriod = std::size_t{1021} * 64;
 /// Fills C before a check. As a float it is NaN, and as an int32 an unlikely −1.
 inline constexpr unsigned char kPoison = 0xFF;
 
-/// QASYMM8 is measured with int32 results, and with both zero points at 128.
-std::size_t element_bytes(DataType dtype, Operand operand);
+/// 8-bit types are measured with int32 results, and with their zero points in the middle.
+const types::Element& element_of(DataType dtype, Operand operand);
+inline std::size_t element_bytes(DataType dtype, Operand operand) {
+  return element_of(dtype, operand).bytes;
+}
 
 /// One period of A or B: its values, and the same as stored. Equal in every process.
 const std::vector<float>& period_values(DataType dtype, Operand operand);

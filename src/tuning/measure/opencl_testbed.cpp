@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "gemm/host_elements.hpp"
 #include "gemm/run/scratch.hpp"
 #include "measurements/combine.hpp"
+#include "types/types.hpp"
 
 namespace mlgo::tuning {
 namespace {
@@ -56,7 +56,8 @@ OpenClTestbed::Product OpenClTestbed::plan(const Workload& workload,
   const Plan plan = weights.empty() ? runtime_.plan(workload.problem(), forced)
                                     : runtime_.plan(workload.problem(), weights.front(), forced);
   Operands operands{buffer(Operand::A), buffer(Operand::B), buffer(Operand::C)};
-  operands.quantization = {gemm::kMiddleByte, gemm::kMiddleByte};
+  operands.quantization = {element_of(dtype(), Operand::A).middle(),
+                           element_of(dtype(), Operand::B).middle()};
   Call call = [plan, weights, operands, queue = runtime_.queue(), copies = workload.rhs_copies,
                step = workload.rhs_offset(1)](std::size_t turn) mutable {
     if (weights.empty()) {

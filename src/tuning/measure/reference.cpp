@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "gemm/host_elements.hpp"
 #include "shapes/shape.hpp"
+#include "types/types.hpp"
 
 namespace mlgo::tuning {
 namespace {
@@ -67,7 +67,7 @@ std::optional<std::string> Reference::mismatch(const Bytes& elements) const {
   const Shape& shape = workload_.shape;
   const std::size_t size = element_bytes(workload_.dtype, Operand::C);
   for (std::size_t i = 0; i < expected_.size(); ++i) {
-    const double actual = gemm::read_sum(workload_.dtype, &elements[i * size]);
+    const double actual = element_of(workload_.dtype, Operand::C).read(&elements[i * size]);
     if (std::abs(actual - expected_[i].value) <= expected_[i].tolerance) continue;
     const std::size_t index = lattice_.index(i);
     return fmt::format("on {}, C[{}][{}][{}] is {:.7g}, not {:.7g}", shapes::name_of(shape),

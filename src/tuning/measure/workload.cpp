@@ -5,9 +5,8 @@
 #include <algorithm>
 
 #include "base/arithmetic.hpp"
-#include "gemm/elements.hpp"
-#include "gemm/host_elements.hpp"
 #include "shapes/shape.hpp"
+#include "types/types.hpp"
 
 namespace mlgo::tuning {
 namespace {
@@ -58,10 +57,12 @@ Workload with_rotation(Workload workload, const Device& device, RhsUse rhs) {
 }
 
 std::optional<std::string> too_large_for(const Device& device, const Workload& workload) {
-  constexpr std::uint32_t kLongestK = gemm::longest_exact_k(gemm::kMiddleByte, gemm::kMiddleByte);
-  if (workload.dtype == DataType::QASYMM8 && workload.shape.k > kLongestK) {
+  const types::Types all = types::types_of(workload.dtype);
+  const std::uint32_t longest_k =
+      all.is_integer() ? types::longest_exact_k(all, all.a->middle(), all.b->middle()) : UINT32_MAX;
+  if (workload.shape.k > longest_k) {
     return fmt::format("{} could overflow int32, as its K is above {}",
-                       shapes::name_of(workload.shape), kLongestK);
+                       shapes::name_of(workload.shape), longest_k);
   }
   const auto refusal = [&](const char* what, double needed, std::uint64_t limit) {
     return fmt::format("{} needs {:.0f} MiB {}, and the device's limit is {:.0f} MiB",

@@ -3,13 +3,14 @@
 #include <cstdint>
 #include <vector>
 
+#include "kernels/candidates.hpp"
 #include "mlgo/device.hpp"
 #include "mlgo/launch.hpp"
 #include "mlgo/query.hpp"
 
 namespace mlgo::tuning {
 
-enum class Mode : std::uint8_t { Exhaustive, Normal, Rapid };
+using kernels::Mode;
 
 /// The candidates that a device can run, known winners first. Each mode's list starts with the
 /// quicker mode's.

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "mlgo/export.hpp"
+
+namespace mlgo {
+
+/// What one operand holds.
+enum class ElementType : std::uint8_t {
+  Default,  ///< As the problem's `dtype` says.
+  F32,
+  F16,
+  QASYMM8,  ///< uint8, with a zero point.
+  INT32,    ///< The sums of 8-bit operands.
+};
+
+/// The types of A and B, which name a set of trees. The enumerators are those where both are the
+/// same. `data_type` and `parse_data_type` give the others, whose numbers may change.
+enum class DataType : std::uint8_t { F32, F16, QASYMM8 };
+
+/// Throws an Error that lists the supported pairs, if this is not one.
+MLGO_API DataType data_type(ElementType a, ElementType b);
+
+MLGO_API std::string to_string(ElementType type);  ///< `Q4_0`
+MLGO_API std::string to_string(DataType dtype);    ///< `F32`, `F32_Q4_0`
+
+/// These take any letter case, and throw an Error that lists the valid names.
+MLGO_API ElementType parse_element_type(std::string_view text);
+MLGO_API DataType parse_data_type(std::string_view text);
+
+}  // namespace mlgo

@@ -1,0 +1,24 @@
+// The sizes of a work-group that shares local memory. It is launched flat, and has LWS_X work-items
+// along N, LWS_Y along M and LWS_Z along K. The host expects it to use at most LOCAL_BYTES.
+
+#include "common/product.cl"
+
+#if !defined(LWS_X) || !defined(LWS_Y) || !defined(LWS_Z) || !defined(LOCAL_BYTES) || \
+    !defined(CAPS_REGISTERS)
+#error needs LWS_X, LWS_Y, LWS_Z, LOCAL_BYTES, CAPS_REGISTERS
+#endif
+
+#define THREADS (LWS_X * LWS_Y * LWS_Z)
+#define TILE_M (M0 * LWS_Y)
+#define TILE_N (N0 * LWS_X)
+#define TILE_K (K0 * LWS_Z)
+
+#define ASSERT_FITS(memory) \
+  STATIC_ASSERT(more_local_memory_than_expected, sizeof(memory) <= LOCAL_BYTES)
+
+// NVIDIA ignores a cap on registers for a kernel that states its work-group size.
+#if CAPS_REGISTERS
+#define GROUP_KERNEL kernel
+#else
+#define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(THREADS, 1, 1)))
+#endif

@@ -1,0 +1,63 @@
+#include "kernels/candidates.hpp"
+
+namespace mlgo::kernels {
+namespace {
+
+constexpr Designs kGemvDesigns = {
+    {Mode::Rapid, 1, 4, 16, {16, 1, 16}, 0, 2}, {Mode::Rapid, 4, 4, 8, {8, 1, 32}, 0, 2},
+    {Mode::Rapid, 1, 4, 8, {4, 1, 64}, 0, 3},   {Mode::Normal, 1, 4, 8, {8, 1, 32}, 0, 3},
+    {Mode::Normal, 2, 4, 8, {8, 1, 32}, 0, 3},  {Mode::Normal, 4, 4, 8, {16, 1, 16}, 0, 2},
+    {Mode::Normal, 8, 4, 8, {8, 1, 32}, 0, 2},  {Mode::Normal, 4, 4, 8, {1, 1, 64}, 0, 8},
+    {Mode::Normal, 8, 4, 4, {1, 1, 128}, 0, 4},
+};
+
+// Within 64 work-items and 16 KB, which any GPU has. The default trees are made of these.
+constexpr Designs kBaselineGemvDesigns = {
+    {Mode::Normal, 1, 4, 16, {8, 1, 8}, 0, 8},
+    {Mode::Normal, 4, 4, 8, {8, 1, 8}, 0, 8},
+};
+
+/// The local memory in which the slices' sums are added: 16 KB, which any GPU has.
+constexpr std::size_t kGemvLocalFloats = 4096;
+
+class GemvKernel : public Description {
+ public:
+  GemvKernel()
+      : Description({"gemv/gemv.cl", "gemv", Packing::Panels, /*shares_local_memory=*/true}) {}
+
+  Fields fields(const types::Types& /*types*/) const override {
+    Fields fields{{1, 16}, {4, 16}, {4, 32}, {kAnyLws, kOnlyOne, kAnyLws}};
+    fields.splits_k = fields.has_async = true;
+    return fields;
+  }
+
+  Lws default_lws(const Config& /*config*/, std::uint32_t /*m*/) const override {
+    return {8, 1, 8};
+  }
+
+  void plan(Tiling& tiling, const Choice& choice, const Target& /*target*/) const override {
+    tiling.plan_output(choice.config.m0, kGemvLocalFloats);
+  }
+
+  void offer(const Candidates& candidates) const override {
+    if (!candidates.target.device.is_gpu) return;
+    // Its panels could not share the tensor cores' packed weights.
+    if (!candidates.has_tensor_cores || candidates.rhs == RhsUse::Changing) {
+      candidates.offer_designs(kGemvDesigns, candidates.has_ptx);
+    }
+    candidates.offer_designs(kBaselineGemvDesigns, false);
+  }
+
+  bool suits(const Choice& choice, const Shape& shape) const override {
+    return shape.m <= 8 * choice.config.m0 || shape.n <= 8;
+  }
+};
+
+}  // namespace
+
+const Description& gemv_description() {
+  static const auto* const description = new GemvKernel;
+  return *description;
+}
+
+}  // namespace mlgo::kernels

@@ -1,0 +1,62 @@
+// Multiplies two tiles with mma.sync, by way of registers. For compute capability 8.0 and later.
+
+#include "tensor_core/fragment_layout.cl"
+#include "tensor_core/lines.cl"
+
+// Tiles that may still be read after `multiply_tiles` has returned.
+#define TILES_IN_USE 0
+
+// clang-format off
+#define LOAD_MATRICES(suffix, to, address)                                                      \
+  __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4" suffix ".shared.b16 {%0, %1, %2, %3}, [%4];" \
+                   : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3]) : "r"(address))
+
+#define MMA(shape_and_types, kind, sums, a, b_low, b_high)                        \
+  __asm__("mma.sync.aligned." shape_and_types                                     \
+          " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"      \
+          : kind((sums)[0]), kind((sums)[1]), kind((sums)[2]), kind((sums)[3])    \
+          : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b_low), "r"(b_high))
+// clang-format on
+
+// 16 values of x by 32 bytes of k, as four matrices: x changes first, then k.
+INLINE void read_operand(const LineSide side, const uint tile, const uint x, const uint quarter,
+                         uint* words) {
+  const uint lane = get_local_id(0) % 32;
+  if (side.along_x) {
+    const uint line = lane / 16 * 8 + lane % 8;
+    const uint address = tile + swizzled(line, x % 64 / 8 + lane / 8 % 2) +
+                         (x / 64 * 64 + quarter * 16) * LINE_BYTES;
+    LOAD_MATRICES(".trans", words, address);
+  } else {
+    LOAD_MATRICES("", words, tile + swizzled(lane % 16, quarter * 2 + lane / 16) + x * LINE_BYTES);
+  }
+}
+
+INLINE void multiply_tiles(const LineSide a_side, const LineSide b_side, const uint a_tile,
+                           const uint b_tile, sum_t* sums) {
+  UNROLL for (uint quarter = 0; quarter < 4; ++quarter) {
+    uint a[FRAGMENTS_DOWN][4];
+    uint b[FRAGMENTS_ACROSS / 2][4];
+    UNROLL for (uint i = 0; i < FRAGMENTS_DOWN; ++i) {
+      read_operand(a_side, a_tile, team_row(i), quarter, a[i]);
+    }
+    UNROLL for (uint j = 0; j < FRAGMENTS_ACROSS / 2; ++j) {
+      read_operand(b_side, b_tile, team_column() + j * 16, quarter, b[j]);
+    }
+    UNROLL for (uint j = 0; j < FRAGMENTS_ACROSS; ++j) {
+      UNROLL for (uint i = 0; i < FRAGMENTS_DOWN; ++i) {
+#if INTEGERS
+        MMA("m16n8k32.row.col.s32." OF_A(PTX) "." OF_B(PTX) ".s32", "+r", FRAGMENT(sums, i, j),
+            a[i], b[j / 2][j % 2], b[j / 2][j % 2 + 2]);
+#else
+        MMA("m16n8k16.row.col.f32." OF_A(PTX) "." OF_B(PTX) ".f32", "+f", FRAGMENT(sums, i, j),
+            a[i], b[j / 2][j % 2], b[j / 2][j % 2 + 2]);
+#endif
+      }
+    }
+  }
+}
+
+INLINE void publish_tile(void) {}
+INLINE void await_older_products(void) {}
+INLINE void await_products(sum_t* sums) {}

@@ -1,0 +1,69 @@
+#include "kernels/tensor_core/tensor_kernel.hpp"
+#include "kernels/tensor_core/wgmma_text.hpp"
+
+namespace mlgo::kernels {
+namespace {
+
+// The comments give the tile.
+constexpr Designs kWgmmaDesigns = {
+    {Mode::Rapid, 2, 16, 0, {4, 32, 1}, 6, 2},   // 64x64
+    {Mode::Rapid, 2, 64, 0, {4, 64, 1}, 4, 1},   // 128x256
+    {Mode::Rapid, 2, 32, 0, {4, 64, 1}, 3, 2},   // 128x128
+    {Mode::Rapid, 2, 32, 0, {4, 64, 1}, 6, 1},   // 128x128
+    {Mode::Rapid, 2, 16, 0, {4, 64, 1}, 4, 2},   // 128x64
+    {Mode::Normal, 2, 48, 0, {4, 64, 1}, 4, 1},  // 128x192
+    {Mode::Normal, 2, 16, 0, {4, 64, 1}, 8, 1},  // 128x64
+    {Mode::Normal, 2, 64, 0, {4, 32, 1}, 4, 1},  // 64x256
+    {Mode::Normal, 2, 32, 0, {4, 32, 1}, 4, 2},  // 64x128
+    {Mode::Normal, 2, 16, 0, {8, 32, 1}, 8, 1},  // 64x128
+    {Mode::Normal, 2, 16, 0, {4, 32, 1}, 4, 3},  // 64x64
+    {Mode::Normal, 2, 16, 0, {4, 32, 1}, 3, 4},  // 64x64
+};
+
+class WgmmaKernel : public TensorKernel {
+ public:
+  WgmmaKernel() : TensorKernel(3) {}
+
+  void require(Requirements& rules, const Target& target) const override {
+    TensorKernel::require(rules, target);
+    rules.need(target.device.compute_capability == 90, "a Hopper GPU");
+  }
+
+  Fields fields(const types::Types& types) const override {
+    return fields_with({2, 4}, {16, 64}, 32, types);
+  }
+
+  Choice fallback_of(Choice choice, const types::Types& /*types*/) const override {
+    choice.config.m0 = 4;
+    choice.config.n0 = 16;
+    choice.launch = {Kernel::Mma, {8, 16, 1}, {}, 3, 2, 0, true};
+    return choice;
+  }
+
+  Lws default_lws(const Config& /*config*/, std::uint32_t /*m*/) const override {
+    return {4, 32, 1};
+  }
+
+  void define(BuildOptions& options, const Choice& /*choice*/, const Tiling& /*tiling*/,
+              const Target& /*target*/) const override {
+    options.define("WGMMA", 1);
+  }
+  std::string generated_source() const override { return wgmma_macros(); }
+  Rewrite rewrite() const override { return reveal_wgmma; }
+
+  // Roughly what an H100 reaches.
+  double products_per_clock(const types::Types& types) const override {
+    return 3400.0 / types.b->bytes;
+  }
+
+  void offer(const Candidates& candidates) const override { offer_with(kWgmmaDesigns, candidates); }
+};
+
+}  // namespace
+
+const Description& wgmma_description() {
+  static const auto* const description = new WgmmaKernel;
+  return *description;
+}
+
+}  // namespace mlgo::kernels

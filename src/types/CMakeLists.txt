@@ -1,0 +1,1 @@
+mlgo_layer(types mlgo_base_layer)
