@@ -10,7 +10,10 @@ std::string to_string(const Explanation& explanation) {
   text += '\n' + to_string(explanation.choice.launch);
   text += "\nrhs: " + to_string(explanation.query.rhs);
   text += "\norigin: " + explanation.origin;
-  for (const std::string& reason : explanation.passed_over) text += "\npassed over: " + reason;
+  for (const std::string& reason : explanation.passed_over) {
+    // Most devices have no shipped trees of their own. The origin shows that, and it is no fault.
+    if (reason.rfind("no shipped file has ", 0) != 0) text += "\npassed over: " + reason;
+  }
   return text;
 }
 

@@ -85,6 +85,16 @@ def test_run_verifies_every_element_and_names_its_choice():
 
 
 @pytest.mark.parametrize(
+    ("flags", "verified"), [(["--verify"], "all 660 elements"), ([], "all 64 sampled elements")]
+)
+def test_a_sound_run_reads_as_one(flags, verified, monkeypatch):
+    monkeypatch.delenv("MLGO_FILE")
+    printed = run(PROGRAM, "run", 33, 20, 70, *flags).stdout
+    assert f"Verified: {verified} match" in printed
+    assert "passed over" not in printed
+
+
+@pytest.mark.parametrize(
     ("words", "status", "message"),
     [
         (("run", 1, 2), 2, "M N K [B]"),

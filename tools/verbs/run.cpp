@@ -20,7 +20,7 @@ class RunVerb : public Verb {
  public:
   void declare(Parameters& parameters) override {
     parameters.sizes(sizes_).required();
-    parameters.flag("--verify", verify_, "Check all of the result, not just a few samples");
+    parameters.flag("--verify", verify_, "Check all of the result, or as much as a second allows");
     forced_.declare(parameters);
     parameters
         .add(
@@ -67,9 +67,10 @@ class RunVerb : public Verb {
                      {"gflops", gflops}});
       std::cout << text_of(report) << '\n';
     } else {
+      const bool is_whole = reference.samples() == workload.elements(tuning::Operand::C);
       std::cout << fmt::format(
-          "Verified: {} of {} elements match the reference\nTime: {:.1f} us, {:.1f} GFLOP/s\n",
-          reference.samples(), workload.elements(tuning::Operand::C), time_us, gflops);
+          "Verified: all {} {} match the reference\nTime: {:.1f} us, {:.1f} GFLOP/s\n",
+          reference.samples(), is_whole ? "elements" : "sampled elements", time_us, gflops);
     }
     return kDone;
   }
