@@ -9,6 +9,7 @@
 #include "base/environment.hpp"
 #include "base/text.hpp"
 #include "mlgo/error.hpp"
+#include "opencl/driver_use.hpp"
 #include "opencl/status.hpp"
 #include "selection/identity.hpp"
 
@@ -38,6 +39,7 @@ std::string text_of(cl_device_id id, cl_device_info what) {
 }
 
 std::vector<Device> devices_of_all_platforms() {
+  const DriverUse use;
   // Some drivers, PoCL among them, answer wrongly while another thread makes the first call.
   static std::mutex first_call;
   const std::lock_guard lock(first_call);
@@ -76,11 +78,14 @@ bool matches(const Device& device, std::size_t index, const std::string& wanted)
 }  // namespace
 
 std::string platform_text(cl_device_id id, cl_platform_info what) {
+  const DriverUse use;
   return text_from(clGetPlatformInfo, "clGetPlatformInfo",
                    number_of<cl_platform_id>(id, CL_DEVICE_PLATFORM), what);
 }
 
 Device describe_device(cl_device_id id) {
+  const DriverUse use;
+  note_driver_started();
   Device device;
   device.id = id;
   device.name = text_of(id, CL_DEVICE_NAME);

@@ -28,6 +28,7 @@ Programs::Programs(cl::Context context, const Device& device, BinaryCache cache,
       warn_(std::move(warn)) {}
 
 cl::Kernel Programs::kernel(const ProgramSource& source, Wait wait) {
+  const DriverUse use;
   cl_int status = CL_SUCCESS;
   cl::Kernel made(program(source, wait), source.kernel.c_str(), &status);
   check(status, "clCreateKernel");

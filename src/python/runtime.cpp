@@ -8,13 +8,14 @@
 
 #include "mlgo/heuristics.hpp"
 #include "python/bindings.hpp"
+#include "python/released_gil.hpp"
 #include "python/stream.hpp"
 
 namespace mlgo::python {
 namespace {
 
 using namespace py::literals;
-using WithoutGil = py::call_guard<py::gil_scoped_release>;
+using WithoutGil = py::call_guard<ReleasedGil>;
 
 using ProblemSizes = std::array<std::size_t, 4>;  // m, n, k, batch
 // Memory, offset, transposed, leading dimension, batch stride.
@@ -110,7 +111,7 @@ void bind_runtime_values(py::module_& module) {
 // Dropping a stream waits for its queue, where a Python callback may be waiting for the GIL.
 struct DeleteWithoutGil {
   void operator()(const Stream* stream) const {
-    const py::gil_scoped_release released;
+    const ReleasedGil released;
     delete stream;
   }
 };
@@ -124,26 +125,26 @@ void bind_runtime(py::module_& module) {
       .def(
           py::init([](const std::string& device, const std::string& mlgo_file, std::uintptr_t queue,
                       const std::optional<std::string>& cache_dir, bool wait_for_builds) {
-            const py::gil_scoped_release released;
+            const ReleasedGil released;
             return new Stream(reinterpret_cast<cl_command_queue>(queue),
                               {device, mlgo_file, cache_dir, wait_for_builds});
           }),
           "device"_a, "mlgo_file"_a, "queue"_a, "cache_dir"_a, "wait_for_builds"_a)
-      .def_property_readonly("device", [](Stream& self) { return self.runtime().device(); })
+      .def_property_readonly("device", [](const Stream& self) { return self.device(); })
       .def(
           "allocate", [](const Stream& self, std::size_t bytes) { return self.allocate(bytes); },
           WithoutGil())
       .def("upload",
            [](const Stream& self, const py::buffer& values) {
              const py::buffer_info flat = values.request();
-             const py::gil_scoped_release released;
+             const ReleasedGil released;
              return self.allocate(bytes_of(flat), flat.ptr);
            })
       .def("read",
            [](const Stream& self, const Memory& source, std::size_t offset,
               const py::buffer& values) {
              const py::buffer_info flat = values.request(/*writable=*/true);
-             const py::gil_scoped_release released;
+             const ReleasedGil released;
              self.read(source, offset, bytes_of(flat), flat.ptr);
            })
       .def("copy", &Stream::copy, WithoutGil())

@@ -1,9 +1,11 @@
 #include "python/stream.hpp"
 
 #include <algorithm>
+#include <new>
 #include <string>
 
 #include "mlgo/error.hpp"
+#include "opencl/driver_use.hpp"
 #include "opencl/status.hpp"
 
 namespace mlgo::python {
@@ -18,6 +20,7 @@ Value queue_info(cl_command_queue queue, cl_command_queue_info name) {
 }
 
 Runtime runtime_for(cl_command_queue queue, const Options& options) {
+  const opencl::DriverUse use;
   if (queue == nullptr) return Runtime(options);
   return {queue_info<cl_context>(queue, CL_QUEUE_CONTEXT),
           queue_info<cl_device_id>(queue, CL_QUEUE_DEVICE), options};
@@ -25,16 +28,23 @@ Runtime runtime_for(cl_command_queue queue, const Options& options) {
 
 }  // namespace
 
+Memory::Memory(cl_mem owned)
+    : handle_(owned, [](cl_mem memory) { opencl::release_if_safe(clReleaseMemObject, memory); }) {}
+
 Memory Memory::share(cl_mem borrowed) {
+  const opencl::DriverUse use;
   opencl::check(clRetainMemObject(borrowed), "clRetainMemObject");
   return Memory(borrowed);
 }
 
 Stream::Stream(cl_command_queue queue, const Options& options)
     : runtime_(runtime_for(queue, options)) {
+  const opencl::DriverUse use;
   if (queue == nullptr) queue = runtime_.queue();
   opencl::check(clRetainCommandQueue(queue), "clRetainCommandQueue");
   queue_.reset(queue, [](cl_command_queue retained) {
+    const opencl::DriverUse last_use(std::nothrow);
+    if (!last_use) return;
     // A driver that still works while the interpreter exits can crash it.
     clFinish(retained);
     clReleaseCommandQueue(retained);
@@ -43,7 +53,13 @@ Stream::Stream(cl_command_queue queue, const Options& options)
   is_out_of_order_ = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
 }
 
+Runtime& Stream::runtime() {
+  opencl::refuse_if_forked();
+  return runtime_;
+}
+
 Memory Stream::allocate(std::size_t bytes, const void* values) const {
+  const opencl::DriverUse use;
   const Device& device = runtime_.device();
   if (bytes > device.max_buffer_bytes) {
     throw Error(ErrorCode::Unsupported, "an array of " + std::to_string(bytes) +
@@ -61,6 +77,7 @@ Memory Stream::allocate(std::size_t bytes, const void* values) const {
 }
 
 Memory Stream::copy(const Memory& source, std::size_t offset, std::size_t bytes) const {
+  const opencl::DriverUse use;
   Memory result = allocate(bytes);
   if (bytes == 0) return result;
   opencl::check(clEnqueueCopyBuffer(next_in_order(), source.handle(), result.handle(), offset, 0,
@@ -70,6 +87,7 @@ Memory Stream::copy(const Memory& source, std::size_t offset, std::size_t bytes)
 }
 
 void Stream::read(const Memory& source, std::size_t offset, std::size_t bytes, void* values) const {
+  const opencl::DriverUse use;
   if (bytes == 0) return;
   opencl::check(clEnqueueReadBuffer(next_in_order(), source.handle(), CL_TRUE, offset, bytes,
                                     values, 0, nullptr, nullptr),
@@ -77,15 +95,20 @@ void Stream::read(const Memory& source, std::size_t offset, std::size_t bytes, v
 }
 
 void Stream::gemm(const Problem& problem, const Operands& operands) const {
+  const opencl::DriverUse use;
   runtime_.gemm(next_in_order(), problem, operands);
   opencl::check(clFlush(queue_.get()), "clFlush");
 }
 
 PackedRhs Stream::pack(const Problem& problem, Buffer b) const {
+  const opencl::DriverUse use;
   return runtime_.pack(next_in_order(), problem, b);
 }
 
-void Stream::finish() const { opencl::check(clFinish(queue_.get()), "clFinish"); }
+void Stream::finish() const {
+  const opencl::DriverUse use;
+  opencl::check(clFinish(queue_.get()), "clFinish");
+}
 
 cl_command_queue Stream::next_in_order() const {
   if (is_out_of_order_) {

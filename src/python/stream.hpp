@@ -12,7 +12,7 @@ namespace mlgo::python {
 class Memory {
  public:
   /// Takes over the caller's reference.
-  explicit Memory(cl_mem owned) : handle_(owned, clReleaseMemObject) {}
+  explicit Memory(cl_mem owned);
   static Memory share(cl_mem borrowed);
 
   cl_mem handle() const { return handle_.get(); }
@@ -27,7 +27,9 @@ class Stream {
   /// With no `queue`, it uses the runtime's own.
   Stream(cl_command_queue queue, const Options& options);
 
-  Runtime& runtime() { return runtime_; }
+  /// Throws in a forked child, as all the others do.
+  Runtime& runtime();
+  const Device& device() const { return runtime_.device(); }
 
   /// Copies `values` to the new buffer, if they are given.
   Memory allocate(std::size_t bytes, const void* values = nullptr) const;

@@ -15,9 +15,11 @@ Engine::Engine(cl::Context its_context, Device its_device, const Options& option
       programs(
           context, device,
           opencl::BinaryCache(options.cache_dir.value_or(opencl::BinaryCache::default_folder())),
-          [this](const std::string& message) { log.warn(message); }) {}
+          [this](const std::string& message) { log.warn(message); }),
+      host_queues_(context(), device) {}
 
 cl::CommandQueue Engine::make_queue() const {
+  const opencl::DriverUse use;
   cl_int status = CL_SUCCESS;
   cl::CommandQueue queue(context, cl::Device(device.id, true), 0, &status);
   check(status, "clCreateCommandQueue");

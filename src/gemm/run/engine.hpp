@@ -3,6 +3,7 @@
 #include "gemm/run/log.hpp"
 #include "gemm/run/scratch.hpp"
 #include "mlgo/runtime.hpp"
+#include "opencl/host_queues.hpp"
 #include "opencl/programs.hpp"
 
 namespace mlgo::gemm {
@@ -21,6 +22,9 @@ class Engine {
   Log log;
   opencl::Programs programs;
   ScratchPool scratch;
+
+ private:
+  opencl::HostQueues host_queues_;
 };
 
 }  // namespace mlgo::gemm

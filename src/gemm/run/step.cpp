@@ -52,6 +52,7 @@ std::size_t helper_group_size(const Device& device) {
 Chain::Chain(cl_command_queue queue, const Events& events, cl_event also_after, bool is_single)
     : queue_(queue), events_(events) {
   if (queue == nullptr) throw Error(ErrorCode::InvalidArgument, "the queue is null");
+  opencl::HostQueues::note(queue);
   if (events.wait_count == 0) {
     events_.wait = nullptr;
   } else if (events.wait == nullptr) {
