@@ -19,23 +19,21 @@ constexpr std::uint32_t kDefaultSpread = 200;
 
 }  // namespace
 
-void DeviceOptions::declare(Parameters& parameters) {
-  parameters.device(runtime.device);
-  parameters.mlgo_file(runtime.mlgo_file);
-  parameters.dtype(dtype);
+void DeviceOptions::declare(CLI::App& command) {
+  add_device(command, runtime.device);
+  add_mlgo_file(command, runtime.mlgo_file);
+  add_dtype(command, dtype);
 }
 
-void ForcedChoice::declare(Parameters& parameters) {
-  parameters
-      .add(
-          "--config", [this](const std::string& text) { config_ = parse_config(text); },
-          "Bypass the trees with this config, as printed")
-      .value("CONFIG");
-  parameters
-      .add(
-          "--launch", [this](const std::string& text) { launch_ = parse_launch(text); },
-          "Its launch parameters, as printed")
-      .value("LAUNCH");
+void ForcedChoice::declare(CLI::App& command) {
+  add_parsed(
+      command, "--config", [this](const std::string& text) { config_ = parse_config(text); },
+      "Bypass the trees with this config, as printed")
+      ->type_name("CONFIG");
+  add_parsed(
+      command, "--launch", [this](const std::string& text) { launch_ = parse_launch(text); },
+      "Its launch parameters, as printed")
+      ->type_name("LAUNCH");
 }
 
 std::optional<Choice> ForcedChoice::get() const {
@@ -44,20 +42,24 @@ std::optional<Choice> ForcedChoice::get() const {
   return Choice{*config_, launch_.value_or(Launch{})};
 }
 
-void ShapeOptions::declare(Parameters& parameters) {
-  parameters.shapes(files_);
-  parameters
-      .add(
-          "--spread", [this](const std::string& text) { spread_ = parse_whole_number(text); },
-          fmt::format("Add this many built-in network shapes. Default: {} if there is no --shapes",
-                      kDefaultSpread))
-      .value("N");
-  parameters.add("--min-gflop", min_gflop_, "Leave out smaller shapes").value("X");
-  parameters
-      .add(
-          "--max-gflop", [this](const std::string& text) { max_gflop_ = parse_amount(text); },
-          "Leave out shapes of this size and above")
-      .value("X");
+void ShapeOptions::declare(CLI::App& command) {
+  command
+      .add_option("--shapes", files_,
+                  "CSV files with the columns m, n, k and optionally b and count")
+      ->type_name("FILE");
+  add_parsed(
+      command, "--spread", [this](const std::string& text) { spread_ = parse_whole_number(text); },
+      fmt::format("Add this many built-in network shapes. Default: {} if there is no --shapes",
+                  kDefaultSpread))
+      ->type_name("N");
+  add_parsed(
+      command, "--min-gflop", [this](const std::string& text) { min_gflop_ = parse_amount(text); },
+      "Leave out smaller shapes")
+      ->type_name("X");
+  add_parsed(
+      command, "--max-gflop", [this](const std::string& text) { max_gflop_ = parse_amount(text); },
+      "Leave out shapes of this size and above")
+      ->type_name("X");
 }
 
 bool ShapeOptions::in_range(const Shape& shape, double max_gflop) const {
@@ -104,7 +106,7 @@ std::vector<shapes::Counted> ShapeOptions::select(const Device& device, DataType
   return table.entries();
 }
 
-void declare_rhs_uses(Parameters& parameters, std::vector<RhsUse>& uses) {
+void declare_rhs_uses(CLI::App& command, std::vector<RhsUse>& uses) {
   uses = {RhsUse::Changing, RhsUse::Constant};
   const auto store = [&uses](const std::string& text) {
     if (equal_ignoring_case(text, "both")) return;
@@ -114,9 +116,9 @@ void declare_rhs_uses(Parameters& parameters, std::vector<RhsUse>& uses) {
       throw UsageError("expected constant, changing or both, saw " + quote(text));
     }
   };
-  parameters
-      .add("--rhs", store, "constant (packed once), changing (packing counts) or both (default)")
-      .value("USE");
+  add_parsed(command, "--rhs", store,
+             "constant (packed once), changing (packing counts) or both (default)")
+      ->type_name("USE");
 }
 
 void warn(const std::string& message) { std::cerr << "warning: " << message << '\n'; }

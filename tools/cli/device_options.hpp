@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/parameters.hpp"
+#include "cli/options.hpp"
 #include "mlgo/runtime.hpp"
 #include "shapes/shape.hpp"
 
@@ -13,7 +13,7 @@ namespace mlgo::cli {
 
 /// `--device`, `--mlgo-file` and `--dtype`.
 struct DeviceOptions {
-  void declare(Parameters& parameters);
+  void declare(CLI::App& command);
 
   Options runtime;
   DataType dtype = DataType::F32;
@@ -22,7 +22,7 @@ struct DeviceOptions {
 /// `--config` and `--launch`.
 class ForcedChoice {
  public:
-  void declare(Parameters& parameters);
+  void declare(CLI::App& command);
   std::optional<Choice> get() const;
 
  private:
@@ -33,7 +33,7 @@ class ForcedChoice {
 /// `--shapes`, `--spread`, `--min-gflop` and `--max-gflop`.
 class ShapeOptions {
  public:
-  void declare(Parameters& parameters);
+  void declare(CLI::App& command);
   const std::vector<std::string>& files() const { return files_; }
 
   /// The files' shapes and then the spread's. Says how many are left out, and why. Never empty.
@@ -50,7 +50,7 @@ class ShapeOptions {
 };
 
 /// `--rhs constant|changing|both`. `uses` starts as both, the changing one first.
-void declare_rhs_uses(Parameters& parameters, std::vector<RhsUse>& uses);
+void declare_rhs_uses(CLI::App& command, std::vector<RhsUse>& uses);
 
 void warn(const std::string& message);
 

@@ -4,32 +4,12 @@
 #include <iostream>
 #include <map>
 
-#include "cli/parameters.hpp"
 #include "cli/python_verb.hpp"
 #include "cli/verb.hpp"
 #include "mlgo/heuristics.hpp"
 
 namespace mlgo::cli {
 namespace {
-
-void add_to(CLI::App& command, const Parameter& parameter) {
-  if (parameter.takes == Parameter::Takes::Nothing) {
-    command.add_flag_callback(
-        parameter.names, [store = parameter.store] { store({}); }, parameter.help);
-    return;
-  }
-  const auto store_each = [parameter](const CLI::results_t& values) {
-    try {
-      std::for_each(values.begin(), values.end(), parameter.store);
-    } catch (const std::runtime_error& error) {
-      throw UsageError(parameter.names + ": " + error.what());
-    }
-    return true;
-  };
-  CLI::Option* option = command.add_option(parameter.names, store_each, parameter.help);
-  option->required(parameter.is_required)->type_name(parameter.value_name);
-  if (parameter.takes == Parameter::Takes::Many) option->expected(1, -1)->allow_extra_args();
-}
 
 /// Python verbs parse their own arguments, so theirs are handed over untouched.
 void check_verb(const std::vector<std::string>& words) {
@@ -51,10 +31,7 @@ ExitStatus parse_and_run(std::vector<std::string> words) {
   for (const VerbEntry& entry : verbs()) {
     CLI::App* command = program.add_subcommand(entry.name, entry.summary);
     command->group(entry.summary.empty() ? "" : entry.make ? "Verbs" : "Verbs that need Python");
-    if (!entry.make) continue;
-    Parameters parameters;
-    (verb_of[command] = entry.make())->declare(parameters);
-    for (const Parameter& parameter : parameters.all()) add_to(*command, parameter);
+    if (entry.make) (verb_of[command] = entry.make())->declare(*command);
   }
 
   try {

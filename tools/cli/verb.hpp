@@ -6,6 +6,10 @@
 #include <string>
 #include <vector>
 
+namespace CLI {
+class App;
+}
+
 namespace mlgo::cli {
 
 enum ExitStatus : int { kDone = 0, kFailed = 1, kBadUsage = 2 };
@@ -16,36 +20,12 @@ class UsageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// One option (`-o,--output`) or positional argument (`FILE`) of a verb.
-struct Parameter {
-  enum class Takes { Nothing, One, Many };
-
-  Parameter& required() {
-    is_required = true;
-    return *this;
-  }
-  /// What the help calls its value.
-  Parameter& value(std::string name) {
-    value_name = std::move(name);
-    return *this;
-  }
-
-  std::string names;
-  std::string help;
-  Takes takes = Takes::One;
-  std::function<void(const std::string&)> store;  ///< Called for each value. Throws on a bad one.
-  std::string value_name;
-  bool is_required = false;
-};
-
-class Parameters;
-
 /// One verb of the program. Results go to standard output, and all else to standard error.
 class Verb {
  public:
   virtual ~Verb() = default;
 
-  virtual void declare(Parameters& parameters) = 0;
+  virtual void declare(CLI::App& command) = 0;
   virtual ExitStatus run() = 0;
 };
 

@@ -32,19 +32,18 @@ void require_right(const tuning::Entrant& entrant, const tuning::Reference& refe
 
 class BenchVerb : public Verb {
  public:
-  void declare(Parameters& parameters) override {
-    shapes_.declare(parameters);
-    parameters
-        .add(
-            "--against", [this](const std::string& text) { add_peers(text); },
-            "Any of clblast, cublas and openblas, or mlgo's own f32 and untransposed, between "
-            "commas")
-        .value("PEERS");
-    declare_rhs_uses(parameters, report_.uses);
-    parameters.flag("--transpose-b", transpose_b_, "B is stored transposed");
-    forced_.declare(parameters);
-    device_.declare(parameters);
-    parameters.json(json_);
+  void declare(CLI::App& command) override {
+    shapes_.declare(command);
+    add_parsed(
+        command, "--against", [this](const std::string& text) { add_peers(text); },
+        "Any of clblast, cublas and openblas, or mlgo's own f32 and untransposed, between "
+        "commas")
+        ->type_name("PEERS");
+    declare_rhs_uses(command, report_.uses);
+    command.add_flag("--transpose-b", transpose_b_, "B is stored transposed");
+    forced_.declare(command);
+    device_.declare(command);
+    add_json(command, json_);
   }
 
   ExitStatus run() override {

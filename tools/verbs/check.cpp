@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "cli/heuristics_json.hpp"
-#include "cli/parameters.hpp"
+#include "cli/options.hpp"
 #include "mlgo/heuristics.hpp"
 
 namespace mlgo::cli {
@@ -10,9 +10,9 @@ namespace {
 
 class Check : public Verb {
  public:
-  void declare(Parameters& parameters) override {
-    parameters.add("FILE", path_, "A .mlgo file").required();
-    parameters.json(json_);
+  void declare(CLI::App& command) override {
+    command.add_option("FILE", path_, "A .mlgo file")->required()->type_name("");
+    add_json(command, json_);
   }
 
   ExitStatus run() override {

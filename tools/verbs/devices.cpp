@@ -46,9 +46,9 @@ std::string describe(const Device& device) {
 
 class DevicesVerb : public Verb {
  public:
-  void declare(Parameters& parameters) override {
-    options_.declare(parameters);
-    parameters.json(json_);
+  void declare(CLI::App& command) override {
+    options_.declare(command);
+    add_json(command, json_);
   }
 
   ExitStatus run() override {

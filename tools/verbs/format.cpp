@@ -1,7 +1,7 @@
 #include <iostream>
 
 #include "base/files.hpp"
-#include "cli/parameters.hpp"
+#include "cli/options.hpp"
 #include "mlgo/heuristics.hpp"
 
 namespace mlgo::cli {
@@ -9,11 +9,11 @@ namespace {
 
 class Format : public Verb {
  public:
-  void declare(Parameters& parameters) override {
-    parameters.add("FILE", path_, "A .mlgo file").required();
-    parameters.flag("--acl", is_plain_, "Write the plain form that Arm Compute Library loads");
-    parameters.add("-o,--output", output_, "Write to a file instead of standard output")
-        .value("FILE");
+  void declare(CLI::App& command) override {
+    command.add_option("FILE", path_, "A .mlgo file")->required()->type_name("");
+    command.add_flag("--acl", is_plain_, "Write the plain form that Arm Compute Library loads");
+    command.add_option("-o,--output", output_, "Write to a file instead of standard output")
+        ->type_name("FILE");
   }
 
   ExitStatus run() override {

@@ -12,13 +12,13 @@ namespace {
 
 class PrecompileVerb : public Verb {
  public:
-  void declare(Parameters& parameters) override {
-    parameters.flag("--transpose-a", like_.a.transposed, "For an A that is stored transposed");
-    parameters.flag("--transpose-b", like_.b.transposed, "For a B that is stored transposed");
-    parameters.flag("--column-major", column_major_, "For column-major matrices");
-    parameters.flag("--requantize", like_.requantize, "For QASYMM8 with uint8 results");
-    options_.declare(parameters);
-    parameters.json(json_);
+  void declare(CLI::App& command) override {
+    command.add_flag("--transpose-a", like_.a.transposed, "For an A that is stored transposed");
+    command.add_flag("--transpose-b", like_.b.transposed, "For a B that is stored transposed");
+    command.add_flag("--column-major", column_major_, "For column-major matrices");
+    command.add_flag("--requantize", like_.requantize, "For QASYMM8 with uint8 results");
+    options_.declare(command);
+    add_json(command, json_);
   }
 
   ExitStatus run() override {

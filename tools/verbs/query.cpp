@@ -3,7 +3,7 @@
 
 #include "base/text.hpp"
 #include "cli/heuristics_json.hpp"
-#include "cli/parameters.hpp"
+#include "cli/options.hpp"
 #include "selection/chain.hpp"
 #include "selection/selector.hpp"
 #include "verbs/query_table.hpp"
@@ -37,24 +37,24 @@ std::string with_branches(const selection::Selection& selection) {
 
 class QueryVerb : public Verb {
  public:
-  void declare(Parameters& parameters) override {
-    parameters.sizes(sizes_);
-    parameters.mlgo_file(path_);
-    parameters
-        .add("--ip", ip_, "An IP or family, such as g76 or sm90. Default: the file's only one")
-        .value("IP");
-    parameters.dtype(dtype_);
-    parameters
-        .add(
-            "--rhs", [this](const std::string& text) { rhs_ = parse_rhs_use(text); },
-            "constant (default) or changing")
-        .value("USE");
-    parameters.flag("--explain", explain_, "Show every branch taken");
-    parameters
-        .add("--batch", batch_,
-             "Answer each row of a table of ip, dtype, m, n, k and b, with no fallback")
-        .value("FILE");
-    parameters.json(json_);
+  void declare(CLI::App& command) override {
+    add_sizes(command, sizes_);
+    add_mlgo_file(command, path_);
+    command
+        .add_option("--ip", ip_,
+                    "An IP or family, such as g76 or sm90. Default: the file's only one")
+        ->type_name("IP");
+    add_dtype(command, dtype_);
+    add_parsed(
+        command, "--rhs", [this](const std::string& text) { rhs_ = parse_rhs_use(text); },
+        "constant (default) or changing")
+        ->type_name("USE");
+    command.add_flag("--explain", explain_, "Show every branch taken");
+    command
+        .add_option("--batch", batch_,
+                    "Answer each row of a table of ip, dtype, m, n, k and b, with no fallback")
+        ->type_name("FILE");
+    add_json(command, json_);
   }
 
   ExitStatus run() override { return batch_.empty() ? answer_one() : answer_table(); }

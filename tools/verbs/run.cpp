@@ -18,18 +18,17 @@ tuning::Reference thorough_reference(const tuning::Workload& workload) {
 
 class RunVerb : public Verb {
  public:
-  void declare(Parameters& parameters) override {
-    parameters.sizes(sizes_).required();
-    parameters.flag("--verify", verify_, "Check all of the result, or as much as a second allows");
-    forced_.declare(parameters);
-    parameters
-        .add(
-            "--rhs", [this](const std::string& text) { rhs_ = parse_rhs_use(text); },
-            "changing (default: packing counts) or constant (packed once)")
-        .value("USE");
-    parameters.flag("--transpose-b", transpose_b_, "B is stored transposed");
-    device_.declare(parameters);
-    parameters.json(json_);
+  void declare(CLI::App& command) override {
+    add_sizes(command, sizes_)->required();
+    command.add_flag("--verify", verify_, "Check all of the result, or as much as a second allows");
+    forced_.declare(command);
+    add_parsed(
+        command, "--rhs", [this](const std::string& text) { rhs_ = parse_rhs_use(text); },
+        "changing (default: packing counts) or constant (packed once)")
+        ->type_name("USE");
+    command.add_flag("--transpose-b", transpose_b_, "B is stored transposed");
+    device_.declare(command);
+    add_json(command, json_);
   }
 
   ExitStatus run() override {

@@ -33,10 +33,10 @@ std::vector<Choice> choices_in(const selection::Selector& trees, DataType dtype,
 
 class SelftestVerb : public Verb {
  public:
-  void declare(Parameters& parameters) override {
-    options_.declare(parameters);
-    parameters.add("--jobs", jobs_, "Processes that build at once. Default: one a core").value("N");
-    parameters.json(json_);
+  void declare(CLI::App& command) override {
+    options_.declare(command);
+    add_jobs(command, jobs_);
+    add_json(command, json_);
   }
 
   ExitStatus run() override {

@@ -41,35 +41,33 @@ double parse_seconds(const std::string& text) {
 
 class TuneVerb : public Verb {
  public:
-  void declare(Parameters& parameters) override {
-    parameters.add("-o,--output", output_, "The measurements file to add to, and resume from")
-        .value("R.jsonl")
-        .required();
-    shapes_.declare(parameters);
-    parameters
-        .add(
-            "--mode", [this](const std::string& text) { set_mode(text); },
-            "rapid, normal (default) or exhaustive")
-        .value("MODE");
-    parameters
-        .add(
-            "--budget", [this](const std::string& text) { budget_ = parse_seconds(text); },
-            "Stop within this time, such as 90s or 10m")
-        .value("TIME");
-    declare_rhs_uses(parameters, uses_);
-    parameters
-        .add(
-            "--shard", [this](const std::string& text) { set_shard(text); },
-            "Measure the Ith of N equal parts of the shapes, from 1")
-        .value("I/N");
-    parameters.add("--jobs", jobs_, "Processes that build at once. Default: one a core").value("N");
-    parameters.flag("--no-compare", no_compare_, "Leave out what the trees in use choose");
-    parameters.flag("--for-defaults", for_defaults_,
-                    "Only candidates that `mlgo defaults` can use");
-    parameters.add("--clblast-json", clblast_folder_, "Also write the results in CLBlast's form")
-        .value("DIR");
-    device_.declare(parameters);
-    parameters.json(json_);
+  void declare(CLI::App& command) override {
+    command.add_option("-o,--output", output_, "The measurements file to add to, and resume from")
+        ->type_name("R.jsonl")
+        ->required();
+    shapes_.declare(command);
+    add_parsed(
+        command, "--mode", [this](const std::string& text) { set_mode(text); },
+        "rapid, normal (default) or exhaustive")
+        ->type_name("MODE");
+    add_parsed(
+        command, "--budget", [this](const std::string& text) { budget_ = parse_seconds(text); },
+        "Stop within this time, such as 90s or 10m")
+        ->type_name("TIME");
+    declare_rhs_uses(command, uses_);
+    add_parsed(
+        command, "--shard", [this](const std::string& text) { set_shard(text); },
+        "Measure the Ith of N equal parts of the shapes, from 1")
+        ->type_name("I/N");
+    add_jobs(command, jobs_);
+    command.add_flag("--no-compare", no_compare_, "Leave out what the trees in use choose");
+    command.add_flag("--for-defaults", for_defaults_,
+                     "Only candidates that `mlgo defaults` can use");
+    command
+        .add_option("--clblast-json", clblast_folder_, "Also write the results in CLBlast's form")
+        ->type_name("DIR");
+    device_.declare(command);
+    add_json(command, json_);
   }
 
   ExitStatus run() override {

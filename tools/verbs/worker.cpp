@@ -28,9 +28,9 @@ std::size_t builders_for(const Device& device) {
 
 class WorkerVerb : public Verb {
  public:
-  void declare(Parameters& parameters) override {
-    parameters.device(options_.device);
-    parameters.dtype(dtype_);
+  void declare(CLI::App& command) override {
+    add_device(command, options_.device);
+    add_dtype(command, dtype_);
   }
 
   ExitStatus run() override {
