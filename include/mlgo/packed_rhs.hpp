@@ -13,11 +13,12 @@ namespace detail {
 struct PackedWeights;
 }
 
-/// Weights packed once by `Runtime::pack`, which then serve every M. It owns its device memory,
-/// so the original may be freed. Copies share that memory.
+/// Weights packed once by `Runtime::pack` or `pack_blocks`, which then serve every M. It holds its
+/// device memory, so the original may be freed. Copies share that memory.
 class MLGO_API PackedRhs {
  public:
-  DataType dtype() const;
+  DataType dtype() const;    ///< That they were packed for. Blocks: with F32 activations.
+  ElementType type() const;  ///< Their own. They serve any type of A that goes with it.
   std::size_t k() const;
   std::size_t n() const;
   std::size_t batch() const;   ///< 1 for weights that any batch shares.

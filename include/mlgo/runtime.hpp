@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "mlgo/block_weights.hpp"
 #include "mlgo/device.hpp"
 #include "mlgo/error.hpp"
 #include "mlgo/explanation.hpp"
@@ -74,6 +75,16 @@ class MLGO_API Runtime {
   /// the packing, on whichever queue.
   PackedRhs pack(cl_command_queue queue, const Problem& problem, Buffer b,
                  const Events& events = {}, const std::optional<Choice>& forced = {}) const;
+
+  /// Packs block-quantised weights from the host's memory, and waits until that is done. They go to
+  /// a buffer of their own, or to `packed_bytes(weights)` of `into`, whose offset counts bytes.
+  PackedRhs pack_blocks(cl_command_queue queue, const BlockWeights& weights, const void* data,
+                        std::size_t bytes, Buffer into = {}) const;
+  /// The weights that `pack_blocks` left at that place, or that were copied there from one.
+  PackedRhs packed_blocks_at(const BlockWeights& weights, Buffer at) const;
+  /// Gives back the very bytes that were packed, and waits until that is done.
+  void unpack_blocks(cl_command_queue queue, const PackedRhs& weights, void* data,
+                     std::size_t bytes) const;
 
   /// What the trees choose for a dense row-major shape. Builds nothing.
   Explanation explain(const Shape& shape, DataType dtype = DataType::F32,

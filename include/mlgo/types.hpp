@@ -15,11 +15,30 @@ enum class ElementType : std::uint8_t {
   F16,
   QASYMM8,  ///< uint8, with a zero point.
   INT32,    ///< The sums of 8-bit operands.
+  QASYMM8_SIGNED,  ///< int8, with a zero point.
+
+  // Weights in GGUF's blocks. See BlockWeights.
+  Q4_0,
+  Q4_1,
+  Q5_0,
+  Q5_1,
+  Q8_0,
+  Q2_K,
+  Q3_K,
+  Q4_K,
+  Q5_K,
+  Q6_K,
+  IQ4_NL,
+  IQ4_XS,
+  MXFP4,
+  // Weights in groups, as ONNX Runtime's MatMulNBits has them.
+  NBITS4,
+  NBITS8,
 };
 
 /// The types of A and B, which name a set of trees. The enumerators are those where both are the
 /// same. `data_type` and `parse_data_type` give the others, whose numbers may change.
-enum class DataType : std::uint8_t { F32, F16, QASYMM8 };
+enum class DataType : std::uint8_t { F32, F16, QASYMM8, QASYMM8_SIGNED };
 
 /// Throws an Error that lists the supported pairs, if this is not one.
 MLGO_API DataType data_type(ElementType a, ElementType b);

@@ -6,6 +6,7 @@
 #include "gemm/background.hpp"
 #include "gemm/plan/plan_cache.hpp"
 #include "gemm/plan/warm_up.hpp"
+#include "gemm/run/block_weights.hpp"
 #include "mlgo/error.hpp"
 #include "mlgo/heuristics.hpp"
 #include "opencl/devices.hpp"
@@ -27,9 +28,9 @@ struct Runtime::State {
     if (!options.wait_for_builds) {
       // Each costs a build, so the standby kernels of other types wait for their first use.
       for (const DataType dtype : {DataType::F32, DataType::F16, DataType::QASYMM8}) {
-        gemm::warm_up_standby(engine, dtype, false);
+        gemm::warm_up_standby(engine, types::types_of(dtype));
       }
-      gemm::warm_up_standby(engine, DataType::QASYMM8, true);
+      gemm::warm_up_standby(engine, types::types_of(DataType::QASYMM8, ElementType::QASYMM8));
       builder.emplace();
     }
   }
@@ -73,7 +74,9 @@ struct Runtime::State {
       try {
         const ExecutorPointer chosen = planner.plan(job, Wait::Yes);
         const Explanation& explanation = chosen->explanation;
-        gemm::warm_up(*engine, planner, problem, explanation.choice, explanation.query.rhs);
+        gemm::warm_up(*engine, planner, problem,
+                      gemm::types_of(problem, job.weights ? job.weights->element : nullptr),
+                      explanation.choice, explanation.query.rhs);
         plans.put(key, chosen);
       } catch (const std::exception& error) {
         engine->log.warn(std::string("the standby kernel stays in use, as ") + error.what());
@@ -145,16 +148,32 @@ PackedRhs Runtime::pack(cl_command_queue queue, const Problem& problem, Buffer b
                                      queue, problem, b, events);
 }
 
+PackedRhs Runtime::pack_blocks(cl_command_queue queue, const BlockWeights& weights,
+                               const void* data, std::size_t bytes, Buffer into) const {
+  return gemm::pack_blocks(*state_->engine, queue, weights, data, bytes, into);
+}
+
+PackedRhs Runtime::packed_blocks_at(const BlockWeights& weights, Buffer at) const {
+  return gemm::packed_blocks_at(*state_->engine, weights, at);
+}
+
+void Runtime::unpack_blocks(cl_command_queue queue, const PackedRhs& weights, void* data,
+                            std::size_t bytes) const {
+  gemm::unpack_blocks(*state_->engine, queue, weights, data, bytes);
+}
+
 Explanation Runtime::explain(const Shape& shape, DataType dtype, RhsUse rhs) const {
   return state_->planner.explain(shape, dtype, rhs);
 }
 
 std::size_t Runtime::precompile(const Problem& like) const {
+  const gemm::Types types = gemm::types_of(like);
   std::size_t built = 0;
   for (const RhsUse rhs : {RhsUse::Constant, RhsUse::Changing}) {
-    for (const Choice& choice : state_->planner.choices(like.dtype, rhs)) {
+    if (types.has_blocks() && rhs == RhsUse::Changing) continue;
+    for (const Choice& choice : state_->planner.choices(types, rhs)) {
       try {
-        gemm::warm_up(*state_->engine, state_->planner, like, choice, rhs);
+        gemm::warm_up(*state_->engine, state_->planner, like, types, choice, rhs);
         ++built;
       } catch (const opencl::OutOfMemory&) {
         throw;
@@ -163,7 +182,7 @@ std::size_t Runtime::precompile(const Problem& like) const {
       }
     }
   }
-  gemm::warm_up_standby(state_->engine, like.dtype, like.requantize);
+  gemm::warm_up_standby(state_->engine, types);
   return built;
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/digest.hpp"
 #include "kernels/program_text.hpp"
+#include "kernels/weight_planes.hpp"
 
 namespace mlgo::gemm {
 namespace {
@@ -15,11 +16,15 @@ using kernels::BuildOptions;
 /// For a helper that handles one operand.
 Types only(const types::Element& element) { return {{}, &element, &element, &element, &element}; }
 
+std::string_view file_name_of(const types::Element& element) {
+  return element.blocks ? "blocks" : element.name;
+}
+
 std::string_view text_of(std::string_view file, const Types& types,
                          const std::string& generated = {}) {
   std::vector<std::string> files;
   for (const types::Element* element : {types.a, types.b, types.c}) {
-    files.push_back("types/" + std::string(element->name) + ".cl");
+    files.push_back("types/" + std::string(file_name_of(*element)) + ".cl");
   }
   files.emplace_back(file);
   return kernels::program_text(files, generated);
@@ -27,7 +32,9 @@ std::string_view text_of(std::string_view file, const Types& types,
 
 BuildOptions options_for(const Types& types, bool uses_ptx = false) {
   BuildOptions options;
-  options.define("A_TYPE", types.a->printed_name()).define("B_TYPE", types.b->printed_name());
+  options.define("A_TYPE", types.a->printed_name()).define("B_IN_BLOCKS", types.has_blocks());
+  options.define("B_TYPE", types.has_blocks() ? "BLOCKS" : types.b->printed_name());
+  if (types.b->blocks) kernels::define_format(options, *types.b->blocks);
   return options.define("C_TYPE", types.c->printed_name()).define("USES_PTX", uses_ptx);
 }
 
@@ -76,6 +83,7 @@ opencl::ProgramSource product_source(const Choice& choice, const Tiling& tiling,
   BuildOptions options = options_for(target.types, kernels::uses_ptx(choice.launch));
   options.define("M0", choice.config.m0).define("N0", choice.config.n0);
   options.define("K0", choice.config.k0).define("B_IMAGE", b.format.image);
+  options.define("A_CONVERTED", a.format.kind == PackFormat::Kind::Converted);
   define_layout(options, "A", a, facts.packing);
   define_layout(options, "B", b, facts.packing);
   if (facts.shares_local_memory) define_group(options, choice.launch, tiling, target.device);
@@ -109,6 +117,10 @@ opencl::ProgramSource combine_source(const Types& types) {
 
 opencl::ProgramSource column_sums_source(const types::Element& element) {
   return helper("column_sums", only(element), options_for(only(element)));
+}
+
+opencl::ProgramSource move_bits_source() {
+  return {"move_bits", kernels::program_text({"helpers/move_bits.cl"}, {}), BuildOptions().text()};
 }
 
 std::string source_hash(Kernel kernel, const Types& types) {

@@ -21,6 +21,7 @@ struct Patch {
 opencl::ProgramSource pack_source(const View& from, const PackedGeometry& to, Patch patch);
 opencl::ProgramSource combine_source(const Types& types);
 opencl::ProgramSource column_sums_source(const types::Element& element);
+opencl::ProgramSource move_bits_source();
 
 /// Changes when the text of the kernel, or of those that help it, does.
 std::string source_hash(Kernel kernel, const Types& types);

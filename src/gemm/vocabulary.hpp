@@ -7,6 +7,7 @@
 namespace mlgo::gemm {
 
 namespace abi = kernels::abi;
+using kernels::Batches;
 using kernels::description_of;
 using kernels::kLineBytes;
 using kernels::PackedGeometry;

@@ -12,7 +12,8 @@
 
 namespace mlgo::heuristics {
 
-inline constexpr std::uint32_t kFormatVersion = 1;
+/// Version 2 added the data types after QASYMM8, and the kernels after `wgmma`.
+inline constexpr std::uint32_t kFormatVersion = 2;
 inline constexpr std::size_t kMaxFileBytes = std::size_t{64} << 20;
 
 /// All that a `.mlgo` file holds.

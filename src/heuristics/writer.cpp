@@ -59,11 +59,25 @@ bool needs_extension(const Document& document) {
          std::any_of(document.trees.begin(), document.trees.end(), is_extended);
 }
 
+/// The oldest version that has all that the document uses, so that the most readers take it.
+std::uint32_t version_of(const Document& document) {
+  constexpr int kKernelsInVersion1 = 6;
+  const auto is_newer = [](const Tree& tree) {
+    return tree.index.dtype > DataType::QASYMM8 ||
+           std::any_of(tree.leaves.begin(), tree.leaves.end(), [](const Choice& leaf) {
+             return static_cast<int>(leaf.launch.kernel) >= kKernelsInVersion1;
+           });
+  };
+  if (std::any_of(document.trees.begin(), document.trees.end(), is_newer)) return 2;
+  return needs_extension(document) ? 1 : 0;
+}
+
 void put_header(std::string& text, const Document& document) {
   const auto [first, second, third] = document.gemm_version;
   text += "<header>\n";
   // First, so that an older reader meets it before anything that it does not know.
-  if (needs_extension(document)) put_line(text, {"mlgo-version", std::to_string(kFormatVersion)});
+  if (const std::uint32_t version = version_of(document))
+    put_line(text, {"mlgo-version", std::to_string(version)});
   text += "gemm-version, [" + std::to_string(first) + "," + std::to_string(second) + "," +
           std::to_string(third) + "]\n";
   put_line(text, {"ip-type", kIsForGpu[document.is_for_gpu]});

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -36,6 +37,7 @@ struct Fields {
   Range tile{};
   bool splits_k = false;  ///< It takes `split_k`, `balance` and `resident`.
   bool has_async = false;
+  bool is_reshaped_only = false;  ///< It always converts A first.
 };
 
 /// What a work-group does under a choice, with every default filled in.
@@ -60,6 +62,17 @@ struct TileSize {
   std::uint32_t columns;
 };
 
+/// A kernel's own first pass over one matrix of A: the kernel `convert_lhs` of its program.
+struct Conversion {
+  static constexpr std::uint32_t kWorkItems = 256;
+  static constexpr std::uint32_t kElementBytes = 2;
+
+  std::uint64_t elements;
+  std::uint64_t stride;  ///< These two are for the converted operand's fields of the same names.
+  std::uint32_t group;
+  std::uint64_t work_groups;
+};
+
 class Candidates;
 
 /// All that the rest of mlgo knows about one kernel. Each kernel's folder defines one.
@@ -75,6 +88,8 @@ class Description {
     bool crosses_tiles = false;
     /// It uses inline PTX whatever the leaf says, and needs compute capability 8.0 or more.
     bool uses_tensor_cores = false;
+    /// It multiplies both operands as 16-bit floats, which a caller may forbid.
+    bool rounds_operands = false;
   };
 
   explicit Description(const Facts& its_facts) : facts(its_facts) {}
@@ -104,6 +119,12 @@ class Description {
   /// The tiles for one shape. They may be smaller than those that it was built for.
   virtual TileSize tile_size(const Config& config, const Tiling& tiling, const Shape& shape,
                              std::uint32_t compute_units) const;
+  /// If it has one, that takes the place of packing A. Whether it has does not depend on the shape.
+  virtual std::optional<Conversion> conversion(const Choice& /*choice*/,
+                                               const types::Types& /*types*/,
+                                               const Shape& /*shape*/) const {
+    return std::nullopt;
+  }
   /// Macros beyond those of common/product.cl and common/group.cl.
   virtual void define(BuildOptions& /*options*/, const Choice& /*choice*/, const Tiling& /*tiling*/,
                       const Target& /*target*/) const {}

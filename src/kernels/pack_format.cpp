@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "base/arithmetic.hpp"
+#include "kernels/weight_planes.hpp"
 
 namespace mlgo::kernels {
 namespace {
@@ -39,6 +40,8 @@ bool operator==(const PackFormat& left, const PackFormat& right) {
 std::string to_string(const PackFormat& format) {
   if (format.kind == PackFormat::Kind::Plain) return "plain";
   if (format.kind == PackFormat::Kind::Lines) return "lines";
+  if (format.kind == PackFormat::Kind::Quantized) return "quantized";
+  if (format.kind == PackFormat::Kind::Converted) return "converted";
   if (format.kind == PackFormat::Kind::Panels) return "panels" + std::to_string(format.width);
   return "blocks" + std::to_string(format.width) + "x" + std::to_string(format.depth) + "x" +
          std::to_string(format.group) + (format.runs_along_k ? "-transposed" : "") +
@@ -53,16 +56,34 @@ PackFormat lhs_format(const Config& config, Packing packing) {
 
 PackFormat rhs_format(const Config& config, Packing packing) {
   if (config.family == GemmType::Native) return {};
+  // A kernel that reads panels can share the tensor cores' lines too.
+  if (packing == Packing::Panels && config.transpose_rhs && config.h0 == 1 &&
+      !config.interleave_rhs && !config.export_cl_image) {
+    packing = Packing::Lines;
+  }
   return packed_format(config, packing, config.n0, config.h0, config.interleave_rhs,
                        config.export_cl_image);
 }
 
 std::uint64_t PackedGeometry::bytes() const {
-  return times(times(rows, row_elements), std::uint64_t{matrices} * element->bytes);
+  return times(matrix_elements, std::uint64_t{matrices.count()} * element->bytes);
 }
 
 PackedGeometry arrange(const PackFormat& format, const types::Element& element,
-                       std::uint32_t extent, std::uint32_t k, std::uint32_t matrices) {
+                       std::uint32_t extent, std::uint32_t k, Batches matrices) {
+  if (element.blocks) {
+    return {format,
+            &element,
+            1,
+            kChunkK,
+            1,
+            padded_depth(*element.blocks, k) / kChunkK,
+            extent,
+            column_bytes(*element.blocks, k),
+            matrices,
+            k % kChunkK == 0,
+            matrix_bytes(*element.blocks, extent, k)};
+  }
   PackedGeometry result{format, &element, 4, 4};
   std::uint64_t padded_k = k;
   if (format.kind == PackFormat::Kind::Plain) {
@@ -88,6 +109,7 @@ PackedGeometry arrange(const PackFormat& format, const types::Element& element,
   result.rows = ceil_div(extent, row_width);
   result.row_elements = row_width * result.block_depth * result.depth_blocks;
   result.matrices = matrices;
+  result.matrix_elements = times(result.rows, result.row_elements);
   result.has_whole_quads = k % 4 == 0;
   return result;
 }

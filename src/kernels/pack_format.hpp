@@ -11,10 +11,12 @@ namespace mlgo::kernels {
 /// How a choice wants an operand arranged. Equal formats can share one packed copy.
 struct PackFormat {
   enum class Kind : std::uint8_t {
-    Plain,   ///< Not packed. Kept weights are a row-major copy.
-    Panels,  ///< Strips of `width` values of x, each stored as [k][width], whatever k0 is.
-    Lines,   ///< For tensor cores: [x][k], each line padded to 128 bytes.
-    Blocks,  ///< Any other of Arm Compute Library's arrangements.
+    Plain,      ///< Not packed. Kept weights are a row-major copy.
+    Panels,     ///< Strips of `width` values of x, each stored as [k][width], whatever k0 is.
+    Lines,      ///< For tensor cores: [x][k], each line padded to 128 bytes.
+    Blocks,     ///< Any other of Arm Compute Library's arrangements.
+    Quantized,  ///< Block-quantised weights, as every kernel reads them.
+    Converted,  ///< An A that its kernel's own first pass turns into 16-bit floats.
   };
 
   Kind kind = Kind::Plain;
@@ -48,6 +50,14 @@ enum class Packing : std::uint8_t { Any, Panels, Lines };
 PackFormat lhs_format(const Config& config, Packing packing);
 PackFormat rhs_format(const Config& config, Packing packing);
 
+/// The distinct matrices of an operand, along each level of the batch.
+struct Batches {
+  std::uint32_t inner = 1;
+  std::uint32_t outer = 1;
+
+  std::uint32_t count() const { return inner * outer; }
+};
+
 /// A format at a given size, in the terms of packed_blocks.cl.
 struct PackedGeometry {
   PackFormat format;
@@ -58,13 +68,14 @@ struct PackedGeometry {
   std::uint32_t depth_blocks = 0;
   std::uint64_t rows = 0;  ///< Packed rows in one matrix.
   std::uint64_t row_elements = 0;
-  std::uint32_t matrices = 1;
+  Batches matrices{};
   bool has_whole_quads = true;  ///< Along K, before padding.
+  std::uint64_t matrix_elements = 0;
 
   std::uint64_t bytes() const;
 };
 
 PackedGeometry arrange(const PackFormat& format, const types::Element& element,
-                       std::uint32_t extent, std::uint32_t k, std::uint32_t matrices);
+                       std::uint32_t extent, std::uint32_t k, Batches matrices);
 
 }  // namespace mlgo::kernels

@@ -32,6 +32,8 @@ constexpr std::uint32_t kWidestPanel = 256;
 void check_ranges(Requirements& rules, const Choice& choice, const types::Types& types) {
   const Launch& launch = choice.launch;
   const Fields fields = description_of(launch.kernel).fields(types);
+  rules.need(!fields.is_reshaped_only || choice.config.family == GemmType::Reshaped,
+             "a Reshaped leaf for these types, as it converts A first");
   rules.within("m0", choice.config.m0, fields.m0);
   rules.within("n0", choice.config.n0, fields.n0);
   rules.within("k0", choice.config.k0, fields.k0);
@@ -105,11 +107,14 @@ const Description& description_of(Kernel kernel) {
 
 bool ptx_is_allowed() { return environment("MLGO_INLINE_PTX") != "0"; }
 
-PackFormat lhs_format(const Choice& choice, const types::Types& /*types*/) {
-  return lhs_format(choice.config, description_of(choice.launch.kernel).facts.packing);
+PackFormat lhs_format(const Choice& choice, const types::Types& types) {
+  const Description& description = description_of(choice.launch.kernel);
+  if (description.conversion(choice, types, {})) return {PackFormat::Kind::Converted};
+  return lhs_format(choice.config, description.facts.packing);
 }
 
-PackFormat rhs_format(const Choice& choice, const types::Types& /*types*/) {
+PackFormat rhs_format(const Choice& choice, const types::Types& types) {
+  if (types.has_blocks()) return {PackFormat::Kind::Quantized};
   return rhs_format(choice.config, description_of(choice.launch.kernel).facts.packing);
 }
 

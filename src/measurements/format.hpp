@@ -10,7 +10,8 @@
 // run. Files therefore concatenate, and a writer that is cut off loses at most its last line.
 namespace mlgo::measurements {
 
-inline constexpr int kVersion = 1;
+/// Version 2 has the same fields as 1, with more data types and kernels.
+inline constexpr int kVersion = 2;
 
 /// Throws a ParseError. Half a last line is only a warning.
 File parse(std::string_view bytes, const std::string& name);

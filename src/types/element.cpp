@@ -38,6 +38,13 @@ Element integer(Type type, std::string_view name, Type stand_in) {
           Limits::max()};
 }
 
+Element blocks(Type type, std::string_view name, Type stand_in,
+               std::optional<BlockFormat> format = {}) {
+  Element made{type, name, Element::Kind::Block, stand_in, 1};
+  made.blocks = format ? *format : gguf_format(type);
+  return made;
+}
+
 }  // namespace
 
 std::string Element::printed_name() const {
@@ -54,6 +61,22 @@ const std::vector<Element>& elements() {
       float16<10>(Type::F16, "f16", Type::F16),
       integer<std::uint8_t>(Type::QASYMM8, "qasymm8", Type::QASYMM8),
       integer<std::int32_t>(Type::INT32, "int32", Type::INT32),
+      integer<std::int8_t>(Type::QASYMM8_SIGNED, "qasymm8_signed", Type::QASYMM8),
+      blocks(Type::Q4_0, "q4_0", Type::Q4_0),
+      blocks(Type::Q4_1, "q4_1", Type::Q4_0),
+      blocks(Type::Q5_0, "q5_0", Type::Q4_K),
+      blocks(Type::Q5_1, "q5_1", Type::Q4_K),
+      blocks(Type::Q8_0, "q8_0", Type::Q4_0),
+      blocks(Type::Q2_K, "q2_k", Type::Q4_K),
+      blocks(Type::Q3_K, "q3_k", Type::Q4_K),
+      blocks(Type::Q4_K, "q4_k", Type::Q4_0),
+      blocks(Type::Q5_K, "q5_k", Type::Q4_K),
+      blocks(Type::Q6_K, "q6_k", Type::Q8_0),
+      blocks(Type::IQ4_NL, "iq4_nl", Type::Q4_K),
+      blocks(Type::IQ4_XS, "iq4_xs", Type::Q4_K),
+      blocks(Type::MXFP4, "mxfp4", Type::Q4_K),
+      blocks(Type::NBITS4, "nbits4", Type::Q4_0, nbits_format(4, 32, 4, true)),
+      blocks(Type::NBITS8, "nbits8", Type::Q8_0, nbits_format(8, 32, 4, true)),
   };
   return *all;
 }

@@ -1,23 +1,27 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "mlgo/types.hpp"
+#include "types/block_format.hpp"
 
 namespace mlgo::types {
 
 /// Of a sum, whether float32 or int32.
 inline constexpr std::uint32_t kSumBytes = 4;
 
-/// All that the host knows about one element type. Its OpenCL C is in kernels/types/NAME.cl.
+/// All that the host knows about one element type. Its OpenCL C is in kernels/types/NAME.cl,
+/// and that of all block-quantised types in blocks.cl.
 struct Element {
   enum class Kind : std::uint8_t {
     Float,
-    Byte,  ///< An 8-bit integer with a zero point.
-    Sum,   ///< Only C holds it.
+    Byte,   ///< An 8-bit integer with a zero point.
+    Sum,    ///< Only C holds it.
+    Block,  ///< Only B holds it. It has no conversions, and counts as 1 byte.
   };
 
   ElementType type;
@@ -38,6 +42,7 @@ struct Element {
   /// Storing a sum x changes it by at most `relative_error`·|x| + `absolute_error`.
   double relative_error = 0;
   double absolute_error = 0;
+  std::optional<BlockFormat> blocks{};
 
   std::string printed_name() const;  ///< In upper case, which is also its OpenCL macros' prefix.
   bool is_integer() const { return kind == Kind::Byte || kind == Kind::Sum; }

@@ -17,7 +17,19 @@ struct Pair {
   std::string name;
 };
 
-bool go_together(const Element& a, const Element& b) { return &a == &b && a.kind != Kind::Sum; }
+bool go_together(const Element& a, const Element& b) {
+  if (b.kind == Kind::Block) return a.type == ElementType::F32 || a.type == ElementType::F16;
+  if (a.kind != b.kind || a.kind == Kind::Sum) return false;
+  return &a == &b || a.kind == Kind::Byte || a.type == b.accumulator();
+}
+
+/// The pair whose trees serve this one if it has none. It may be the same pair.
+DataType stand_in_for(const Element& a, const Element& b) {
+  if (b.blocks)
+    return data_type(ElementType::F32, a.type == ElementType::F32 ? b.stand_in : b.type);
+  const bool is_last = a.stand_in == a.type && b.stand_in == b.type;
+  return data_type(a.stand_in, is_last ? a.type : b.stand_in);
+}
 
 /// A DataType is a position in this list.
 const std::vector<Pair>& pairs() {
@@ -73,9 +85,9 @@ const std::vector<DataType>& data_types() {
 Types types_of(DataType dtype, ElementType c) {
   const Pair& pair = pair_of(dtype);
   const Element& sum = element(pair.a->accumulator());
-  if (c == ElementType::Default)
-    return {dtype, pair.a, pair.b, &sum, sum.is_integer() ? &sum : pair.a};
-  if (can_hold(element(c), *pair.a)) return {dtype, pair.a, pair.b, &sum, &element(c)};
+  const Element& wanted = c != ElementType::Default ? element(c) : sum.is_integer() ? sum : *pair.a;
+  if (can_hold(wanted, *pair.a))
+    return {dtype, pair.a, pair.b, &sum, &wanted, pair.b->blocks.has_value()};
   std::vector<std::string> names;
   for (const Element& other : elements()) {
     if (can_hold(other, *pair.a)) names.push_back(other.printed_name());
@@ -93,12 +105,11 @@ std::optional<DataType> find_data_type(std::string_view name) {
 std::string describe_data_types() { return "a data type (" + all_names() + ")"; }
 
 std::vector<DataType> stand_ins(DataType dtype) {
-  std::vector<DataType> chain{dtype};
-  const auto add = [&](ElementType a, ElementType b) {
-    if (const DataType next = data_type(a, b); next != chain.back()) chain.push_back(next);
-  };
-  const Pair& pair = pair_of(dtype);
-  add(pair.a->stand_in, pair.b->stand_in);
+  std::vector<DataType> chain;
+  while (chain.empty() || chain.back() != dtype) {
+    chain.push_back(dtype);
+    dtype = stand_in_for(*pair_of(dtype).a, *pair_of(dtype).b);
+  }
   return chain;
 }
 

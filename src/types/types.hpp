@@ -17,12 +17,14 @@ struct Types {
   const Element* a;
   const Element* b;
   const Element* sum;
-  const Element* c;  ///< Unless the caller asks for another: A's, or int32.
+  const Element* c;        ///< Unless the caller asks for another: A's, or int32.
+  bool may_round = false;  ///< A kernel may round the operands to 16 bits (see Precision).
 
   bool is_integer() const { return sum->is_integer(); }
   bool requantizes() const { return c->kind == Element::Kind::Byte; }
-  /// F32 with narrower weights, for instance.
-  bool b_is_narrower() const { return b->bytes < a->bytes; }
+  bool has_blocks() const { return b->blocks.has_value(); }
+  /// F32 with 16-bit weights.
+  bool b_is_narrower() const { return !has_blocks() && b->bytes < a->bytes; }
 };
 
 /// Every supported pair of A and B.

@@ -1,19 +1,23 @@
 mlgo_test(gemm mlgo_gemm_layer ${CMAKE_DL_LIBS})
+set_source_files_properties(schedule_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-unknown-pragmas
+                            INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/src/kernels"
+                            SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Nearly all the time goes on PoCL's builds. Keeping their binaries, or fitting them to each
 # work-group size, would repeat every one.
 set(few_builds MLGO_CACHE_DIR= POCL_WORK_GROUP_SPECIALIZATION=0)
 set_property(TEST gemm PROPERTY ENVIRONMENT ${few_builds} POCL_MAX_WORK_GROUP_SIZE=64
-             "GTEST_FILTER=-Kernels/*:Oclgrind*")
+             "GTEST_FILTER=-Kernels/*:Types/*:Oclgrind*")
 
-# `gemm_tests` alone runs every kernel in every family and data type. Here, the kernels meant for
-# GPUs meet each family and each type once, and Oclgrind runs the other pairs.
-set(kernels */block_* */cached_* *mma_* Edges*
+# `gemm_tests` alone runs every kernel in every family and data type. Here, each data type meets one
+# kernel, and each kernel meets each family and each way to read B. Oclgrind runs more.
+set(kernels Edges* */block_Reshaped_F32 */block_Reshaped_Only_RHS_F16 */block_Native_QASYMM8
+            */cached_Native_F32 */cached_Reshaped_F16 */cached_Reshaped_Only_RHS_QASYMM8
             */tiled_Native_F32 */tiled_Reshaped_Only_RHS_QASYMM8 */tiled_Reshaped_F16
             */gemv_Native_F16 */gemv_Reshaped_Only_RHS_F32 */gemv_Reshaped_QASYMM8)
 list(TRANSFORM kernels PREPEND Kernels/)
 list(JOIN kernels : kernels)
-add_test(NAME gemm_kernels COMMAND gemm_tests --gtest_filter=${kernels})
+add_test(NAME gemm_kernels COMMAND gemm_tests --gtest_filter=${kernels}:Types/*)
 set_property(TEST gemm_kernels PROPERTY ENVIRONMENT ${few_builds})
 
 # Oclgrind and the sanitizers each need to be loaded first.

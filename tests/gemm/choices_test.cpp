@@ -164,7 +164,7 @@ TEST_F(Choices, EveryDefaultLeafFitsASmallGpu) {
       std::make_shared<gemm::Engine>(cl::Context(shared_.context(), true), small, options_));
   for (const DataType dtype : {DataType::F32, DataType::F16, DataType::QASYMM8}) {
     for (const RhsUse rhs : {RhsUse::Constant, RhsUse::Changing}) {
-      EXPECT_FALSE(planner.choices(dtype, rhs).empty());
+      EXPECT_FALSE(planner.choices(types::types_of(dtype), rhs).empty());
     }
   }
   EXPECT_THAT(said_, IsEmpty()) << "each leaf that cannot run is a warning";

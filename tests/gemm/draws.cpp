@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "base/arithmetic.hpp"
+#include "gemm/product.hpp"
+
 namespace mlgo::testing {
 
 std::uint32_t Draws::within(kernels::Range range, std::uint32_t usual) {
@@ -33,6 +36,10 @@ Choice Draws::any_choice(Kernel kernel, GemmType family, const types::Types& typ
     config.transpose_rhs = one_in(2);
     config.export_cl_image = one_in(2);
     config.interleave_lhs = family == GemmType::Reshaped && one_in(2);
+  }
+
+  if (packing == kernels::Packing::Panels && family == GemmType::ReshapedOnlyRhs && one_in(4)) {
+    config = kernels::config_for(kernels::Packing::Lines, family, m0, n0, k0, 1, 1);
   }
 
   Launch& launch = choice.launch;
@@ -69,7 +76,11 @@ std::optional<Choice> Draws::choice(Kernel kernel, GemmType family, const kernel
 Problem Draws::storage(DataType dtype) {
   Problem problem;
   problem.dtype = dtype;
-  problem.requantize = dtype == DataType::QASYMM8 && one_in(2);
+  const types::Types types = types::types_of(dtype);
+  problem.requantize = types.is_integer() && one_in(2);
+  if (problem.requantize && one_in(2)) problem.c_type = types.b->type;
+  if (!types.is_integer() && one_in(3)) problem.c_type = ElementType::F32;
+  if (types.b_is_narrower() && one_in(3)) problem.precision = Precision::Reduced;
   problem.order = one_in(3) ? Order::ColumnMajor : Order::RowMajor;
   problem.a.transposed = one_in(3);
   problem.b.transposed = one_in(2);
@@ -99,29 +110,48 @@ Case Draws::sized(Problem storage, std::uint32_t most) {
   problem.n = size(most);
   problem.k = size(one_in(4) ? 8 * most : most);
   problem.batch = among({1, 1, 2, 3});
+  problem.outer_batch = among({1, 1, 1, 2, 3});
+  if (problem.outer_batch > 1)
+    problem.m = std::min<std::size_t>(problem.m, round_up(most / 3, unit));
+  const types::Types types = gemm::types_of(problem);
+  if (const auto& blocks = types.b->blocks; blocks && !blocks->pads_rows)
+    problem.k = round_up(problem.k, blocks->block);
   pad(problem.a, problem, problem.m, problem.k, unit);
   pad(problem.b, problem, problem.k, problem.n, unit);
   pad(problem.c, problem, problem.m, problem.n, unit);
   if (one_in(8)) problem.a.batch_stride = 0;
-  if (one_in(4)) problem.b.batch_stride = 0;
+  if (one_in(8)) problem.a.outer_stride = 0;
+  if (one_in(6)) {
+    problem.stack = up_to(4);
+    if (one_in(2)) problem.index_stride = up_to(5) - 1;
+  } else {
+    if (one_in(4)) problem.b.batch_stride = 0;
+    if (one_in(4)) problem.b.outer_stride = 0;
+  }
   for (std::size_t& offset : drawn.offsets)
     offset = one_in(2) ? 0 : one_in(8) ? 1 : unit * up_to(5);
-  if (one_in(2)) problem.activation = static_cast<Activation>(up_to(4));
+  if (one_in(2)) problem.activation = static_cast<Activation>(up_to(5));
   drawn.alpha = one_in(2) ? 1 : -0.75F;
   drawn.beta = one_in(3) ? 0.5F : 0;
   drawn.has_bias = one_in(2);
   drawn.seed = up_to(1000);
-  if (problem.dtype != DataType::QASYMM8) return drawn;
+  if (!types.is_integer()) {
+    drawn.has_gated = one_in(5);
+    drawn.has_residual = one_in(5);
+    return drawn;
+  }
 
   drawn.alpha = 1;
   drawn.beta = 0;
   problem.activation = static_cast<Activation>(among({0, 0, 1, 2}));
-  const auto zero_point = [&] {
-    return std::int32_t(one_in(2) ? among({0, 128, 255}) : up_to(254));
+  const auto zero_point = [&](const types::Element* type) {
+    return type->lowest + std::int32_t(one_in(2) ? among({0, 128, 255}) : up_to(254));
   };
-  drawn.quantization = {zero_point(), zero_point(), zero_point(),
-                        std::int32_t((1 << 30) + (one_in(2) ? 0 : up_to(1 << 30) - 1)),
-                        std::int32_t(up_to(16)) - 3};
+  drawn.quantization = {
+      zero_point(types.a), zero_point(types.b), zero_point(types.requantizes() ? types.c : types.a),
+      std::int32_t((1 << 30) + (one_in(2) ? 0 : up_to(1 << 30) - 1)), std::int32_t(up_to(16)) - 3};
+  if (one_in(2)) drawn.quantization.rounding = Rounding::Onnx;
+  drawn.has_column_zeros = one_in(3);
   drawn.scales_each_column = problem.requantize && one_in(2);
   return drawn;
 }

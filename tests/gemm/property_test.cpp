@@ -1,6 +1,10 @@
+#include <algorithm>
 #include <tuple>
 
 #include "gemm/draws.hpp"
+#include "gemm/product.hpp"
+#include "heuristics/names.hpp"
+#include "kernels/posed_devices.hpp"
 
 namespace mlgo::testing {
 namespace {
@@ -9,21 +13,67 @@ namespace {
 void expect_exact_long_sum(const Runtime& runtime, const Choice& choice, const Problem& storage,
                            bool packs) {
   // Packed, so long a K is wider than some devices' images.
-  if (choice.config.export_cl_image) return;
-  const bool is_quantized = storage.dtype == DataType::QASYMM8;
+  const types::Types types = gemm::types_of(storage);
+  if (choice.config.export_cl_image || types.has_blocks()) return;
   Case tried{storage};
   tried.problem.m = tried.problem.n = 1;
-  tried.problem.k = is_quantized ? 32768 : 4096;
-  tried.all_of_a = tried.all_of_b = is_quantized ? 255 : 1;
-  tried.quantization.shift = 22;
+  tried.problem.k = types.is_integer() ? 32768 : 4096;
+  tried.all_of_a = types.is_integer() ? types.a->highest : 1;
+  tried.all_of_b = types.is_integer() ? types.b->highest : 1;
+  const std::int32_t c_zero = types.requantizes() ? types.c->lowest : 0;
+  tried.quantization = {types.a->lowest, types.b->lowest, c_zero, 1 << 30, 22};
   Trial trial(runtime, tried);
   trial.run(choice, packs);
-  EXPECT_EQ(trial.result()[0], !is_quantized ? 4096 : storage.requantize ? 254 : 2130739200);
+  EXPECT_EQ(trial.result()[0], !types.is_integer()  ? 4096
+                               : storage.requantize ? c_zero + 254
+                                                    : 2130739200);
 }
 
-class Property : public ::testing::TestWithParam<std::tuple<Kernel, GemmType, DataType>> {};
+using Parameters = std::tuple<Kernel, GemmType, DataType>;
 
-// A build costs far more than a run, so each drawn kernel reduces many drawn cases.
+/// Each kernel in each family and data type that its description takes on a device that has all.
+std::vector<Parameters> all_parameters() {
+  std::vector<Parameters> all;
+  for (const Kernel kernel : kernels::all_kernels()) {
+    for (const DataType dtype : types::data_types()) {
+      const types::Types types = types::types_of(dtype);
+      if (kernels::why_unsupported(kernel, {posed_hopper(), types}) &&
+          kernels::why_unsupported(kernel, {posed_cpu(), types}))
+        continue;
+      for (const GemmType family : heuristics::kFamilies) {
+        if (family != GemmType::Reshaped &&
+            kernels::description_of(kernel).fields(types).is_reshaped_only)
+          continue;
+        if (family != GemmType::Native || !types.has_blocks())
+          all.emplace_back(kernel, family, dtype);
+      }
+    }
+  }
+  return all;
+}
+
+/// Each data type once, with the portable kernels and the families in turn.
+std::vector<Parameters> each_data_type() {
+  std::vector<Kernel> portable = kernels::all_kernels();
+  portable.erase(std::remove_if(portable.begin(), portable.end(),
+                                [](Kernel kernel) { return kernels::uses_ptx({kernel}); }),
+                 portable.end());
+  std::vector<Parameters> some;
+  for (const DataType dtype : types::data_types()) {
+    some.emplace_back(portable[some.size() % portable.size()],
+                      heuristics::kFamilies[some.size() % 3], dtype);
+  }
+  return some;
+}
+
+std::string name_of(const ::testing::TestParamInfo<Parameters>& test) {
+  const auto [kernel, family, dtype] = test.param;
+  return to_string(kernel) + "_" + to_string(family) + "_" + to_string(dtype);
+}
+
+class Property : public ::testing::TestWithParam<Parameters> {};
+
+// A build costs far more than a run, so each drawn kernel runs many drawn cases.
 TEST_P(Property, MatchesTheReference) {
   const auto [kernel, family, dtype] = GetParam();
   const Runtime& runtime = shared_runtime();
@@ -52,17 +102,8 @@ TEST_P(Property, MatchesTheReference) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Kernels, Property,
-                         ::testing::Combine(::testing::ValuesIn(kernels::all_kernels()),
-                                            ::testing::Values(GemmType::Native,
-                                                              GemmType::ReshapedOnlyRhs,
-                                                              GemmType::Reshaped),
-                                            ::testing::ValuesIn(types::data_types())),
-                         [](const auto& test) {
-                           return to_string(std::get<0>(test.param)) + "_" +
-                                  to_string(std::get<1>(test.param)) + "_" +
-                                  to_string(std::get<2>(test.param));
-                         });
+INSTANTIATE_TEST_SUITE_P(Kernels, Property, ::testing::ValuesIn(all_parameters()), name_of);
+INSTANTIATE_TEST_SUITE_P(Types, Property, ::testing::ValuesIn(each_data_type()), name_of);
 
 }  // namespace
 }  // namespace mlgo::testing

@@ -67,7 +67,7 @@ TEST(Refusals, LayoutsThatCannotBeRight) {
   EXPECT_REFUSED(operands.workspace = operands.a.memory, "a buffer of its own", kSmall);
   EXPECT_REFUSED((problem.activation = Activation::Clamp, operands.clamp_min = 2),
                  "clamp_min must be at most clamp_max", kSmall);
-  EXPECT_REFUSED(problem.requantize = true, "only QASYMM8 can be requantised", kSmall);
+  EXPECT_REFUSED(problem.requantize = true, "only 8-bit types can be requantised", kSmall);
 }
 
 TEST(Refusals, QuantisationOutOfRange) {

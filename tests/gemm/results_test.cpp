@@ -145,7 +145,8 @@ TEST(Results, SplitSumsRepeatBitForBit) {
     const Choice choice = choice_of(leaf);
     if (choice.launch.async &&
         (!kernels::ptx_is_allowed() ||
-         kernels::why_unsupported(choice, DataType::F32, shared_runtime().device()))) {
+         kernels::why_unsupported(choice,
+                                  {shared_runtime().device(), types::types_of(DataType::F32)}))) {
       continue;
     }
     const std::vector<double> first = checked_result(tried, leaf);

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 #include <random>
 #include <set>
@@ -12,20 +13,36 @@
 #include "base/arithmetic.hpp"
 
 // The kernels' own text, which is also C++.
-namespace mlgo::kernels::abi {
+namespace device {
+using mlgo::kernels::abi::uint;
+using mlgo::kernels::abi::ulong;
+using std::clamp;
 using std::min;
-#define INLINE inline
-#include "kernels/schedule.cl"
-#undef INLINE
-}  // namespace mlgo::kernels::abi
+#pragma push_macro("MIN")
+#pragma push_macro("MAX")
+#undef MIN
+#undef MAX
+#define global
+#include "common/schedule.cl"
+#undef global
+#pragma pop_macro("MIN")
+#pragma pop_macro("MAX")
+}  // namespace device
 
 namespace mlgo::gemm {
 namespace {
 
+device::Schedule on_device(const abi::Schedule& schedule) {
+  device::Schedule copy{};
+  std::memcpy(&copy, &schedule, sizeof copy);
+  return copy;
+}
+
 void expect_tiles_to_cover_c(const abi::Schedule& schedule, const Shape& shape) {
   std::set<std::tuple<unsigned, unsigned, unsigned>> corners;
   for (unsigned tile = 0; tile < schedule.tiles; ++tile) {
-    const auto [batch, row, column] = abi::tile_corner(schedule, tile);
+    const auto [levels, row, column] = device::tile_origin(on_device(schedule), tile);
+    const unsigned batch = levels.outer * schedule.inner_batch + levels.inner;
     ASSERT_TRUE(batch < shape.b && row < shape.m && column < shape.n);
     ASSERT_TRUE(row % schedule.tile_rows == 0 && column % schedule.tile_columns == 0);
     corners.insert({batch, row, column});
@@ -41,25 +58,25 @@ void expect_each_step_once(const abi::Schedule& schedule, std::uint64_t steps_in
   std::map<unsigned, std::vector<std::size_t>> slots_of;
   std::set<std::size_t> slots;
   for (unsigned group = 0; group < schedule.groups; ++group) {
-    abi::Segment segment = abi::first_segment(schedule, group);
+    device::Segment segment = device::first_segment(on_device(schedule), group);
     do {
       ASSERT_LT(segment.tile, schedule.tiles);
       ASSERT_LT(segment.first_step, steps_in_k);
       ASSERT_EQ(segment.first_step, reached[segment.tile]);
       reached[segment.tile] += segment.steps;
       if (group >= schedule.whole_tiles) {
-        const std::size_t slot = abi::slot_offset(schedule, group, segment.tile);
+        const std::size_t slot = device::slot_offset(on_device(schedule), group, segment.tile);
         ASSERT_TRUE(slots.insert(slot).second);
         ASSERT_LE(slot + tile_size, partial_sums(schedule));
         slots_of[segment.tile].push_back(slot);
       }
-      segment = abi::next_segment(segment);
+      segment = device::next_segment(segment);
     } while (segment.steps > 0);
   }
   ASSERT_GE(*std::min_element(reached.begin(), reached.end()), steps_in_k);
   ASSERT_EQ(slots_of.size(), split_tiles(schedule));
   for (const auto& [tile, written] : slots_of) {
-    const abi::Parts parts = abi::parts_of(schedule, tile);
+    const device::Parts parts = device::parts_of(on_device(schedule), tile);
     ASSERT_EQ(parts.count, written.size());
     for (unsigned i = 0; i < parts.count; ++i) ASSERT_EQ(parts.offset + i * tile_size, written[i]);
   }
@@ -74,9 +91,9 @@ TEST(Schedule, CoversEveryStepOfEveryTileOnce) {
   Device device;
   device.max_work_group_size = 1024;
   int straddling = 0;
-  int meeting = 0;
+  int reducing = 0;
   int partly_split = 0;
-  int rimmed = 0;
+  int edged = 0;
   for (int draw = 0; draw < 3000; ++draw) {
     Choice choice{{GemmType::Native, among({4, 8}), among({4, 8, 16}), among({4, 16, 64})}, {}};
     Launch& launch = choice.launch;
@@ -90,14 +107,15 @@ TEST(Schedule, CoversEveryStepOfEveryTileOnce) {
     }
     Shape shape{up_to(among({16, 200, 1200})), up_to(among({100, 1500})),
                 up_to(among({30, 1000, 20000})), among({1, 1, 1, 3})};
-    // Just above a whole number of tiles, as a rim needs.
+    // Just above a whole number of tiles, as edge tiles need.
     for (std::uint32_t* size : {&shape.m, &shape.n}) {
       if (random() % 3 == 0) *size = among({256, 512, 1024}) + up_to(4) - 1;
     }
     const std::uint32_t units = among({1, 2, 7, 16, 20, 64, 108, 132});
     SCOPED_TRACE(::testing::Message() << "draw " << draw);
 
-    const Tiling tiling = tiling_of(choice, device, shape.m);
+    const Tiling tiling =
+        kernels::tiling_of(choice, {device, types::types_of(DataType::F16)}, shape.m);
     const abi::Schedule schedule =
         schedule_of(choice, tiling, shape, types::types_of(DataType::F16), units);
     ASSERT_NO_FATAL_FAILURE(expect_tiles_to_cover_c(schedule, shape));
@@ -106,11 +124,11 @@ TEST(Schedule, CoversEveryStepOfEveryTileOnce) {
     ASSERT_FALSE(launch.kernel == Kernel::Gemv && schedule.straddles);
     ASSERT_FALSE(schedule.reduces && split_tiles(schedule) > kMostReducedTiles);
     straddling += schedule.straddles != 0;
-    meeting += schedule.reduces != 0;
+    reducing += schedule.reduces != 0;
     partly_split += schedule.whole_tiles != 0 && split_tiles(schedule) != 0;
-    rimmed += schedule.edge_tiles != 0;
+    edged += schedule.edge_tiles != 0;
   }
-  EXPECT_GT(std::min({straddling, meeting, partly_split, rimmed}), 20);
+  EXPECT_GT(std::min({straddling, reducing, partly_split, edged}), 20);
 }
 
 }  // namespace

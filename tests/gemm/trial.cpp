@@ -4,29 +4,29 @@
 #include <cmath>
 #include <cstdlib>
 #include <random>
+#include <utility>
 
+#include "gemm/product.hpp"
 #include "gemm/reference.hpp"
+#include "types/stored_blocks.hpp"
 
 namespace mlgo::testing {
 namespace {
 
-enum Which { kA, kB, kC, kBias };
+enum Which { kA, kB, kC, kBias, kZeros, kGated, kResidual };
 
 constexpr double kAroundC = 77;
 
-ElementType stored_as(int which, const Problem& problem) {
-  if (problem.dtype != DataType::QASYMM8) {
-    return problem.dtype == DataType::F16 ? ElementType::F16 : ElementType::F32;
-  }
-  return which == kBias || (which == kC && !problem.requantize) ? ElementType::INT32
-                                                                : ElementType::QASYMM8;
+const types::Element& stored_as(int which, const types::Types& types) {
+  if (which == kA) return *types.a;
+  if (which == kB || which == kZeros) return *types.b;
+  return which == kBias && types.is_integer() ? *types.sum : *types.c;
 }
 
-double draw(ElementType type, std::mt19937& random) {
-  if (type == ElementType::QASYMM8) return random() % 256;
-  if (type == ElementType::INT32) return double(random() % 20001) - 10000;
-  const int bits = type == ElementType::F16 ? 11 : 24;
-  return std::ldexp(random() >> (32 - bits), 1 - bits) - 1;
+double draw(const types::Element& type, std::mt19937& random) {
+  if (type.bytes == 1) return double(random() % 256) + type.lowest;
+  if (type.is_integer()) return double(random() % 20001) - 10000;
+  return std::ldexp(random() >> (32 - type.digits), 1 - type.digits) - 1;
 }
 
 }  // namespace
@@ -43,10 +43,12 @@ Runtime& shared_runtime() {
 
 std::ostream& operator<<(std::ostream& out, const Case& tried) {
   const Problem& p = tried.problem;
-  out << to_string(p.dtype) << (p.requantize ? " requantised " : " ") << p.m << 'x' << p.n << 'x'
-      << p.k << 'x' << p.batch << " order " << int(p.order) << " activation " << int(p.activation)
-      << " alpha " << tried.alpha << " beta " << tried.beta << " bias " << tried.has_bias
-      << " (transposed, ld, batch stride, offset):";
+  out << to_string(p.dtype) << " to " << to_string(p.c_type)
+      << (p.requantize ? " requantised " : " ") << p.m << 'x' << p.n << 'x' << p.k << 'x' << p.batch
+      << 'x' << p.outer_batch << " stack " << p.stack << " zeros " << tried.has_column_zeros
+      << " gated " << tried.has_gated << " residual " << tried.has_residual << " order "
+      << int(p.order) << " activation " << int(p.activation) << " alpha " << tried.alpha << " beta "
+      << tried.beta << " bias " << tried.has_bias << " (transposed, ld, batch stride, offset):";
   const Layout layouts[] = {p.a, p.b, p.c};
   for (int i = 0; i < 3; ++i) {
     out << " (" << layouts[i].transposed << ", " << long(layouts[i].ld) << ", "
@@ -56,55 +58,100 @@ std::ostream& operator<<(std::ostream& out, const Case& tried) {
 }
 
 Trial::Matrix Trial::make(int which, const Layout& layout, std::size_t rows, std::size_t columns,
-                          std::size_t batch) const {
+                          std::size_t batch, std::size_t outer) const {
   const bool is_c = which == kC;
-  const ElementType type = stored_as(which, case_.problem);
-  const double gap = type == ElementType::F32 || type == ElementType::F16 ? NAN : 201;
-  const bool by_rows =
-      which == kBias || (case_.problem.order == Order::RowMajor) != layout.transposed;
+  const types::Element& type = stored_as(which, types_);
+  const double gap = type.is_integer() ? type.middle() + 73 : NAN;
+  const bool by_rows = which == kBias || which == kZeros ||
+                       (case_.problem.order == Order::RowMajor) != layout.transposed;
   const std::size_t ld = layout.ld != kDense ? layout.ld : by_rows ? columns : rows;
-  Matrix matrix{
-      by_rows ? ld : 1, by_rows ? 1 : ld,
-      layout.batch_stride != kDense ? layout.batch_stride : ld * (by_rows ? rows : columns),
-      case_.offsets[which]};
+  const std::size_t dense = ld * (by_rows ? rows : columns);
+  const std::size_t stride = layout.batch_stride != kDense ? layout.batch_stride : dense;
+  Matrix matrix{by_rows ? ld : 1, by_rows ? 1 : ld, stride,
+                layout.outer_stride != kDense ? layout.outer_stride
+                : batch > 1                   ? std::max(dense, batch * stride)
+                                              : dense,
+                case_.offsets[which % 4]};
   // Inputs end exactly at their last element, so that a checker sees any read past it.
-  const std::size_t used =
-      rows * columns * batch == 0 ? 1 : matrix.at(batch - 1, rows - 1, columns - 1) + 1;
+  const std::size_t used = rows * columns * batch * outer == 0
+                               ? 1
+                               : matrix.at(outer - 1, batch - 1, rows - 1, columns - 1) + 1;
   matrix.values.assign(used + (is_c ? 9 : 0), is_c ? kAroundC : gap);
 
-  std::mt19937 random(case_.seed * 4 + which);
+  std::mt19937 random(case_.seed * 8 + which);
   std::optional<double> fixed;
   if (which == kA) fixed = case_.all_of_a;
   if (which == kB) fixed = case_.all_of_b;
+  if (which == kBias) fixed = case_.all_of_bias;
   if (is_c && case_.beta == 0) fixed = gap;
-  for (std::size_t b = 0; b < batch; ++b) {
+  for (std::size_t b = 0; b < batch * outer; ++b) {
     for (std::size_t row = 0; row < rows; ++row) {
       for (std::size_t column = 0; column < columns; ++column) {
-        matrix.values[matrix.at(b, row, column)] = fixed ? *fixed : draw(type, random);
+        matrix.values[matrix.at(b / batch, b % batch, row, column)] =
+            fixed ? *fixed : draw(type, random);
       }
     }
   }
-  matrix.array = DeviceArray(runtime_, type, matrix.values);
+  matrix.array = DeviceArray(runtime_, type.type, matrix.values);
   return matrix;
 }
 
-Trial::Trial(const Runtime& runtime, const Case& tried) : runtime_(runtime), case_(tried) {
+Trial::Trial(const Runtime& runtime, const Case& tried)
+    : runtime_(runtime), case_(tried), types_(gemm::types_of(tried.problem)) {
   const Problem& p = tried.problem;
-  a_ = make(kA, p.a, p.m, p.k, p.batch);
-  b_ = make(kB, p.b, p.k, p.n, p.batch);
-  c_ = make(kC, p.c, p.m, p.n, p.batch);
-  bias_ = make(kBias, {}, 1, p.n, 1);
-  operands = {{a_.array.get(), a_.offset},
-              {b_.array.get(), b_.offset},
-              {c_.array.get(), c_.offset},
-              {tried.has_bias ? bias_.array.get() : nullptr, bias_.offset},
-              tried.alpha,
-              tried.beta};
-  const bool is_quantized = p.dtype == DataType::QASYMM8;
-  operands.clamp_min = is_quantized ? 20 : -0.5F;
-  operands.clamp_max = is_quantized ? 230 : 1.25F;
+  const auto made = [&](Matrix& matrix, Matrix value) {
+    matrix = std::move(value);
+    return Buffer(matrix.array.get(), matrix.offset);
+  };
+  const auto like_c = [&](int which) { return make(which, p.c, p.m, p.n, p.batch, p.outer_batch); };
+  operands.a = made(a_, make(kA, p.a, p.m, p.k, p.batch, p.outer_batch));
+  if (types_.has_blocks()) {
+    draw_blocks();
+  } else {
+    operands.b = made(b_, p.stack != 0 ? make(kB, p.b, p.k, p.n, p.stack)
+                                       : make(kB, p.b, p.k, p.n, p.batch, p.outer_batch));
+  }
+  operands.c = made(c_, like_c(kC));
+  if (tried.has_bias) operands.bias = made(bias_, make(kBias, {}, 1, p.n));
+  if (tried.has_gated) operands.gated = made(gated_, like_c(kGated));
+  if (tried.has_residual) operands.residual = made(residual_, like_c(kResidual));
+  operands.alpha = tried.alpha;
+  operands.beta = tried.beta;
+  const auto lowest = static_cast<float>(types_.requantizes() ? types_.c->lowest : 0);
+  operands.clamp_min = types_.is_integer() ? lowest + 20 : -0.5F;
+  operands.clamp_max = types_.is_integer() ? lowest + 230 : 1.25F;
   operands.quantization = tried.quantization;
+  if (tried.has_column_zeros)
+    operands.quantization.b_zeros = made(zeros_, make(kZeros, {}, 1, p.n));
   if (tried.scales_each_column) draw_scales();
+  if (p.stack != 0) draw_indices();
+}
+
+void Trial::draw_blocks() {
+  const Problem& p = case_.problem;
+  const std::size_t inner = p.stack != 0 ? p.stack : p.b.batch_stride == 0 ? 1 : p.batch;
+  const std::size_t outer = p.stack != 0 || p.b.outer_stride == 0 ? 1 : p.outer_batch;
+  const BlockWeights& groups = case_.groups;
+  const BlockWeights weights{
+      types_.b->type,        p.n, p.k, inner * outer, groups.group_size, groups.scale_type,
+      groups.has_zero_points};
+  const std::size_t rows = weights.n * weights.batch;
+  const types::StoredBlocks stored(types::element_of(weights), rows, p.k, case_.seed,
+                                   types::StoredBlocks::Values::Any);
+  b_ = {1, p.k, inner > 1 ? p.n * p.k : 0, outer > 1 ? inner * p.n * p.k : 0, 0};
+  for (std::size_t i = 0; i < rows * p.k; ++i) b_.values.push_back(stored.weight(i / p.k, i % p.k));
+  operands.packed_b = &blocks_.emplace(runtime_.pack_blocks(
+      runtime_.queue(), weights, stored.bytes().data(), stored.bytes().size()));
+}
+
+void Trial::draw_indices() {
+  const Problem& p = case_.problem;
+  std::mt19937 random(case_.seed);
+  indices_.resize(1 + p.batch +
+                  (p.outer_batch - 1) * (p.index_stride != kDense ? p.index_stride : p.batch));
+  for (double& index : indices_) index = double(random() % (p.stack + 2)) - 1;
+  indices_array_ = DeviceArray(runtime_, ElementType::INT32, indices_);
+  operands.indices = {indices_array_.get(), 1};
 }
 
 void Trial::draw_scales() {
@@ -124,54 +171,92 @@ void Trial::draw_scales() {
 double Trial::finish(double sum, std::size_t column) const {
   const Problem& p = case_.problem;
   const Quantization& q = case_.quantization;
-  if (!p.requantize) return activate(sum, p.activation, operands.clamp_min, operands.clamp_max);
-  const double scaled = scales_.empty() ? rescale(sum, q.multiplier, q.shift)
-                                        : rescale(sum, scales_[column], scales_[p.n + column]);
+  const double lowest = types_.c->lowest;
+  const double highest = types_.c->highest;
+  if (!types_.requantizes()) {
+    const double value = activate(sum, p.activation, operands.clamp_min, operands.clamp_max);
+    return types_.is_integer() ? std::clamp(value, lowest, highest) : value;
+  }
+  const double scaled = scales_.empty()
+                            ? rescale(sum, q.multiplier, q.shift, q.rounding)
+                            : rescale(sum, scales_[column], scales_[p.n + column], q.rounding);
   const double centred =
       activate(scaled, p.activation, operands.clamp_min - q.c_zero, operands.clamp_max - q.c_zero);
-  return std::clamp(centred + q.c_zero, 0.0, 255.0);
+  return std::clamp(centred + q.c_zero, lowest, highest);
 }
 
 void Trial::run(const std::optional<Choice>& forced, bool packs) {
   const Problem& problem = case_.problem;
-  if (!packs) return runtime_.plan(problem, forced).run(runtime_.queue(), operands);
-  const PackedRhs weights = runtime_.pack(runtime_.queue(), problem, operands.b, {}, forced);
-  Operands packed = operands;
-  packed.b = {};
-  packed.packed_b = &weights;
-  runtime_.plan(problem, weights, forced).run(runtime_.queue(), packed);
+  std::optional<PackedRhs> weights = blocks_;
+  if (packs && !weights) weights = runtime_.pack(runtime_.queue(), problem, operands.b, {}, forced);
+  Operands given = operands;
+  if (weights) {
+    given.b = {};
+    given.packed_b = &*weights;
+  }
+  const Plan plan =
+      weights ? runtime_.plan(problem, *weights, forced) : runtime_.plan(problem, forced);
+  const Kernel kernel = plan.explanation().choice.launch.kernel;
+  rounds_ = types_.may_round && kernels::description_of(kernel).facts.uses_tensor_cores;
+  plan.run(runtime_.queue(), given);
+}
+
+::testing::AssertionResult Trial::check(std::size_t outer, std::size_t batch, std::size_t row,
+                                        std::size_t column, double got) const {
+  const Problem& p = case_.problem;
+  const Quantization& q = case_.quantization;
+  double sum = 0;
+  double size = 0;
+  double squares = 0;
+  const auto add = [&](double term) { sum += term, size += std::abs(term); };
+  std::size_t b_at = b_.at(outer, batch, 0, column);
+  if (p.stack != 0) {
+    const double index =
+        indices_[1 + batch + outer * (p.index_stride != kDense ? p.index_stride : p.batch)];
+    b_at = b_.at(0, std::clamp<double>(index, 0, p.stack - 1), 0, column);
+  }
+  const double b_zero =
+      case_.has_column_zeros ? zeros_.values[zeros_.at(0, 0, 0, column)] : q.b_zero;
+  for (std::size_t k = 0; k < (case_.alpha != 0 ? p.k : 0); ++k) {
+    const double a = case_.alpha * (a_.values[a_.at(outer, batch, row, k)] - q.a_zero);
+    const double term = a * (b_.values[b_at + k * b_.row_stride] - b_zero);
+    const double weight = std::abs(term) + (blocks_ ? std::abs(a) : 0);
+    sum += term, size += weight, squares += weight * weight;
+  }
+  if (case_.beta != 0) add(case_.beta * c_.values[c_.at(outer, batch, row, column)]);
+  if (case_.has_bias) add(bias_.values[bias_.at(0, 0, 0, column)]);
+  double expected = finish(sum, column);
+  if (case_.has_gated) expected *= gated_.values[gated_.at(outer, batch, row, column)];
+  if (case_.has_residual) {
+    const double residual = residual_.values[residual_.at(outer, batch, row, column)];
+    expected += residual, size += std::abs(residual);
+  }
+  if (p.activation == Activation::Clamp && (case_.has_gated || case_.has_residual)) size += 1;
+
+  const double bound =
+      1.2 * double(p.k + 8) * 0x1p-24 + (p.activation > Activation::Clamp ? 0x1p-19 : 0);
+  const double allowed = types_.is_integer()
+                             ? 0
+                             : bound * size + (rounds_ ? 0x1p-6 * std::sqrt(squares) : 0) +
+                                   types_.c->relative_error * std::abs(expected) +
+                                   types_.c->absolute_error;
+  if (std::abs(got - expected) <= allowed) return ::testing::AssertionSuccess();
+  return ::testing::AssertionFailure()
+         << "C[" << outer << "][" << batch << "][" << row << "][" << column << "] is " << got
+         << ", not " << expected << ", for " << case_;
 }
 
 ::testing::AssertionResult Trial::is_right() const {
   const Problem& p = case_.problem;
-  const bool is_smooth = p.activation == Activation::Gelu || p.activation == Activation::Silu;
-  const double bound = 1.2 * double(p.k + 8) * 0x1p-24 + (is_smooth ? 0x1p-19 : 0);
-  const Quantization& q = case_.quantization;
   std::vector<double> got = result();
-  for (std::size_t batch = 0; batch < p.batch; ++batch) {
+  for (std::size_t b = 0; b < p.batch * p.outer_batch; ++b) {
     for (std::size_t row = 0; row < p.m; ++row) {
       for (std::size_t column = 0; column < p.n; ++column) {
-        double sum = 0;
-        double size = 0;
-        const auto add = [&](double term) { sum += term, size += std::abs(term); };
-        const double* a = a_.values.data() + a_.at(batch, row, 0);
-        const double* b = b_.values.data() + b_.at(batch, 0, column);
-        for (std::size_t k = 0; k < (case_.alpha != 0 ? p.k : 0); ++k) {
-          add(double(case_.alpha) * (a[k * a_.column_stride] - q.a_zero) *
-              (b[k * b_.row_stride] - q.b_zero));
-        }
-        const std::size_t at = c_.at(batch, row, column);
-        if (case_.beta != 0) add(double(case_.beta) * c_.values[at]);
-        if (case_.has_bias) add(bias_.values[bias_.at(0, 0, column)]);
-        const double expected = finish(sum, column);
-        double allowed = p.dtype == DataType::QASYMM8 ? 0 : bound * size;
-        if (p.dtype == DataType::F16) allowed += 0x1p-11 * std::abs(expected) + 0x1p-25;
-        if (!(std::abs(got[at] - expected) <= allowed)) {
-          return ::testing::AssertionFailure()
-                 << "C[" << batch << "][" << row << "][" << column << "] is " << got[at] << ", not "
-                 << expected << ", for " << case_;
-        }
-        got[at] = kAroundC;
+        double& value = got[c_.at(b / p.batch, b % p.batch, row, column)];
+        if (auto right =
+                check(b / p.batch, b % p.batch, row, column, std::exchange(value, kAroundC));
+            !right)
+          return right;
       }
     }
   }

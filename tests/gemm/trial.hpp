@@ -10,6 +10,7 @@
 #include "gemm/device_array.hpp"
 #include "mlgo/runtime.hpp"
 #include "opencl/cl.hpp"
+#include "types/types.hpp"
 
 namespace mlgo::testing {
 
@@ -31,6 +32,11 @@ struct Case {
   unsigned seed = 1;
   std::optional<double> all_of_a{};  ///< One value for every element, in place of random ones.
   std::optional<double> all_of_b{};
+  std::optional<double> all_of_bias{};
+  bool has_column_zeros = false;
+  bool has_gated = false;
+  bool has_residual = false;
+  BlockWeights groups{};  ///< Its last three fields, for NBITS4 and NBITS8.
 };
 
 std::ostream& operator<<(std::ostream& out, const Case& tried);
@@ -48,7 +54,10 @@ class Trial {
   ///
   /// The bound is 1.2·(K + 8)·2⁻²⁴·S, where S = |alpha|·Σ|a·b| + |beta·c| + |bias| and 1.2 covers
   /// the steepest slope of an activation. GELU and SiLU add 2⁻¹⁹·S for OpenCL's erf and exp,
-  /// and F16 adds the rounding of the result, 2⁻¹¹·|C| + 2⁻²⁵. QASYMM8 must be exact.
+  /// and a 16-bit C adds the rounding of the result. 8-bit types must be exact.
+  ///
+  /// A block-quantised weight is a sum of terms of up to about 1, so it counts in S as |b| + 1.
+  /// A kernel that is allowed to round its operands adds 2⁻⁶·√Σ(a·b)².
   ::testing::AssertionResult is_right() const;
 
   std::vector<double> result() const { return c_.array.read(); }
@@ -57,24 +66,35 @@ class Trial {
 
  private:
   struct Matrix {
-    std::size_t row_stride, column_stride, batch_stride, offset;
+    std::size_t row_stride, column_stride, batch_stride, outer_stride, offset;
     std::vector<double> values;
     DeviceArray array;
 
-    std::size_t at(std::size_t batch, std::size_t row, std::size_t column) const {
-      return offset + batch * batch_stride + row * row_stride + column * column_stride;
+    std::size_t at(std::size_t outer, std::size_t batch, std::size_t row,
+                   std::size_t column) const {
+      return offset + outer * outer_stride + batch * batch_stride + row * row_stride +
+             column * column_stride;
     }
   };
 
   Matrix make(int which, const Layout& layout, std::size_t rows, std::size_t columns,
-              std::size_t batch) const;
+              std::size_t batch = 1, std::size_t outer = 1) const;
 
+  void draw_blocks();
   void draw_scales();
+  void draw_indices();
+  ::testing::AssertionResult check(std::size_t outer, std::size_t batch, std::size_t row,
+                                   std::size_t column, double got) const;
   double finish(double sum, std::size_t column) const;
 
   Runtime runtime_;
   Case case_;
-  Matrix a_, b_, c_, bias_;
+  types::Types types_;
+  bool rounds_ = false;
+  Matrix a_, b_, c_, bias_, zeros_, gated_, residual_;
+  std::optional<PackedRhs> blocks_;
+  std::vector<double> indices_;
+  DeviceArray indices_array_;
   std::vector<double> scales_;  ///< Each column's multiplier, then each one's shift.
   DeviceArray scales_array_;
 };

@@ -59,7 +59,7 @@ TEST(MeasurementsFormat, NamesTheCauseAndTheLine) {
       {row, "(Ln: 1, Col: 1): expected a first line"},
       {"m,n,k", "expected a whole JSON object"},
       {head + "{\"m\":\n" + row, "(Ln: 2, Col: 1): expected a whole JSON object"},
-      {with(head, "\"version\":1", "\"version\":2"), "newer than this mlgo reads"},
+      {with(head, "\"version\":2", "\"version\":3"), "newer than this mlgo reads"},
       {head + with(row, "\"m\":8", "\"m\":-8"), "a whole number for \"m\""},
       {head + with(row, "5.0", "0"), "for \"time_us\""},
       {head + with(row, "\"ok\"", "\"fine\""), "unknown status 'fine'"},

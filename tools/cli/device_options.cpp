@@ -74,13 +74,17 @@ std::vector<Shape> ShapeOptions::spread_for(const Device& device, DataType dtype
   const bool is_large_gpu = device.is_gpu && device.compute_units >= 40;
   const double max_gflop = max_gflop_.value_or(is_large_gpu ? 400 : 4);
   const std::size_t max_elements = std::size_t{1} << (is_large_gpu ? 28 : 26);
-  return tuning::spread(count, [&](const Shape& shape) {
-    const tuning::Workload workload{shape, dtype};
-    using tuning::Operand;
-    return in_range(shape, max_gflop) && !tuning::too_large_for(device, workload) &&
-           std::max({workload.elements(Operand::A), workload.elements(Operand::B),
-                     workload.elements(Operand::C)}) <= max_elements;
-  });
+  return tuning::spread(
+      count,
+      [&](const Shape& shape) {
+        const tuning::Workload workload{shape, dtype};
+        using tuning::Operand;
+        return in_range(shape, max_gflop) && !tuning::too_large_for(device, workload) &&
+               std::max({workload.elements(Operand::A), workload.elements(Operand::B),
+                         workload.elements(Operand::C)}) <= max_elements;
+      },
+      types::types_of(dtype).has_blocks() ? tuning::Networks::LanguageModels
+                                          : tuning::Networks::Any);
 }
 
 std::vector<shapes::Counted> ShapeOptions::select(const Device& device, DataType dtype) const {
@@ -119,6 +123,14 @@ void declare_rhs_uses(CLI::App& command, std::vector<RhsUse>& uses) {
   add_parsed(command, "--rhs", store,
              "constant (packed once), changing (packing counts) or both (default)")
       ->type_name("USE");
+}
+
+std::vector<RhsUse> uses_for(DataType dtype, std::vector<RhsUse> wanted) {
+  if (!types::types_of(dtype).has_blocks()) return wanted;
+  if (wanted == std::vector{RhsUse::Changing}) {
+    throw UsageError("block-quantised weights are packed once, so --rhs cannot be changing");
+  }
+  return {RhsUse::Constant};
 }
 
 void warn(const std::string& message) { std::cerr << "warning: " << message << '\n'; }

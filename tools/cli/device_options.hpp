@@ -51,6 +51,9 @@ class ShapeOptions {
 
 /// `--rhs constant|changing|both`. `uses` starts as both, the changing one first.
 void declare_rhs_uses(CLI::App& command, std::vector<RhsUse>& uses);
+/// Those of them that the data type can have. Throws if there are none.
+std::vector<RhsUse> uses_for(DataType dtype,
+                             std::vector<RhsUse> wanted = {RhsUse::Changing, RhsUse::Constant});
 
 void warn(const std::string& message);
 

@@ -26,6 +26,13 @@ Types types_of(DataType dtype) {
   return dtype == DataType::F32 ? Types{0, 0, 68} : Types{3, 10, 72};
 }
 
+/// cuBLAS has no mixed products, so it multiplies in the weights' type, or dense F16 for blocks.
+DataType nearest_to(DataType dtype) {
+  const types::Types ours = types::types_of(dtype);
+  if (ours.is_integer()) return DataType::QASYMM8;
+  return ours.has_blocks() ? DataType::F16 : data_type(ours.b->type, ours.b->type);
+}
+
 std::vector<std::string> library_names() {
   std::vector<std::string> names;
   for (const std::string folder : {"", "/usr/local/cuda/lib64/", "/usr/local/cuda/lib/"}) {
@@ -42,7 +49,7 @@ class Cublas : public Peer {
  public:
   Cublas(const Device& device, DataType dtype)
       : library_(library_names(), "Install the CUDA toolkit, or add its folder to LD_LIBRARY_PATH"),
-        testbed_(device.name, dtype) {
+        testbed_(device.name, nearest_to(dtype)) {
     int (*create)(void** handle) = nullptr;
     int (*set_math)(void* handle, int mode) = nullptr;
     int (*get_version)(void* handle, int* version) = nullptr;
@@ -55,21 +62,24 @@ class Cublas : public Peer {
     library_.bind(any_gemm_, "cublasGemmEx");
     library_.bind(any_gemm_batched_, "cublasGemmStridedBatchedEx");
     check(create(&handle_), "cublasCreate");
-    check(set_math(handle_, dtype == DataType::F16 ? kNoReducedPrecisionSums : kDefaultMath),
+    check(set_math(handle_, tuning::element_bytes(testbed_.dtype(), Operand::A) == 2
+                                ? kNoReducedPrecisionSums
+                                : kDefaultMath),
           "cublasSetMathMode");
     check(get_version(handle_, &version_), "cublasGetVersion");
   }
   ~Cublas() override { destroy_(handle_); }
 
   std::string version() const override {
-    return fmt::format("{}.{}.{}, TF32 off", version_ / 10'000, version_ / 100 % 100,
-                       version_ % 100);
+    return fmt::format("{}.{}.{}, in {}, TF32 off", version_ / 10'000, version_ / 100 % 100,
+                       version_ % 100, to_string(testbed_.dtype()));
   }
   tuning::Testbed& testbed() override { return testbed_; }
 
   tuning::Workload adapt(tuning::Workload workload) const override {
-    // Its int8 tensor-core kernels need both operands along K.
-    if (workload.dtype == DataType::QASYMM8) workload.transpose_b = true;
+    // Its int8 tensor-core kernels need both operands along K, and block-quantised weights lie so.
+    if (workload.has_blocks() || testbed_.dtype() == DataType::QASYMM8) workload.transpose_b = true;
+    workload.dtype = testbed_.dtype();
     return workload;
   }
 

@@ -73,7 +73,7 @@ void CudaTestbed::allocate(Operand operand, std::size_t size) {
 
 void CudaTestbed::write(Operand operand, const tuning::Bytes& start) {
   tuning::Bytes bytes = start;
-  if (dtype() == DataType::QASYMM8) {
+  if (tuning::element_of(dtype(), operand).is_integer()) {
     for (unsigned char& byte : bytes) byte -= tuning::element_of(dtype(), operand).middle();
   }
   check(upload_(address(operand), bytes.data(), bytes.size()), "cuMemcpyHtoD");

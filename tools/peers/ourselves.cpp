@@ -31,8 +31,8 @@ class Ourselves : public Peer {
 
 }  // namespace
 
-std::unique_ptr<Peer> make_own_f32(tuning::OpenClTestbed& ours, RhsUse rhs) {
-  return std::make_unique<Ourselves>(ours.runtime(), DataType::F32, rhs, true);
+std::unique_ptr<Peer> make_own(tuning::OpenClTestbed& ours, DataType dtype, RhsUse rhs) {
+  return std::make_unique<Ourselves>(ours.runtime(), dtype, rhs, true);
 }
 
 std::unique_ptr<Peer> make_own_untransposed(tuning::OpenClTestbed& ours, RhsUse rhs) {

@@ -33,7 +33,7 @@ std::unique_ptr<Peer> make_clblast(tuning::OpenClTestbed& ours, RhsUse rhs);
 std::unique_ptr<Peer> make_cublas(tuning::OpenClTestbed& ours, RhsUse rhs);
 std::unique_ptr<Peer> make_openblas(tuning::OpenClTestbed& ours, RhsUse rhs);
 // mlgo itself, to show what a data type or a transpose is worth in one run.
-std::unique_ptr<Peer> make_own_f32(tuning::OpenClTestbed& ours, RhsUse rhs);
+std::unique_ptr<Peer> make_own(tuning::OpenClTestbed& ours, DataType dtype, RhsUse rhs);
 std::unique_ptr<Peer> make_own_untransposed(tuning::OpenClTestbed& ours, RhsUse rhs);
 
 inline void require_f32(const tuning::Testbed& ours, const std::string& peer) {

@@ -21,7 +21,6 @@ const std::map<std::string, std::unique_ptr<peers::Peer> (*)(tuning::OpenClTestb
     kPeers = {{"clblast", peers::make_clblast},
               {"cublas", peers::make_cublas},
               {"openblas", peers::make_openblas},
-              {"f32", peers::make_own_f32},
               {"untransposed", peers::make_own_untransposed}};
 
 void require_right(const tuning::Entrant& entrant, const tuning::Reference& reference) {
@@ -36,8 +35,8 @@ class BenchVerb : public Verb {
     shapes_.declare(command);
     add_parsed(
         command, "--against", [this](const std::string& text) { add_peers(text); },
-        "Any of clblast, cublas and openblas, or mlgo's own f32 and untransposed, between "
-        "commas")
+        "Any of clblast, cublas and openblas, or mlgo itself: untransposed, or in another type "
+        "such as f32. With commas between")
         ->type_name("PEERS");
     declare_rhs_uses(command, report_.uses);
     command.add_flag("--transpose-b", transpose_b_, "B is stored transposed");
@@ -48,11 +47,16 @@ class BenchVerb : public Verb {
 
   ExitStatus run() override {
     choice_ = forced_.get();
+    report_.uses = uses_for(device_.dtype, report_.uses);
     tuning::OpenClTestbed& testbed = testbed_.emplace(Runtime(device_.runtime), device_.dtype);
     report_.device = testbed.runtime().device();
     const std::vector<shapes::Counted> shapes = shapes_.select(report_.device, device_.dtype);
     for (BenchReport::Peer& peer : report_.peers) {
-      peers_.push_back(kPeers.at(peer.name)(testbed, report_.uses.front()));
+      const std::optional<DataType> own = types::find_data_type(peer.name);
+      peers_.push_back(
+          own ? peers::make_own(testbed, *own,
+                                uses_for(*own, {report_.uses.front(), RhsUse::Constant}).front())
+              : kPeers.at(peer.name)(testbed, report_.uses.front()));
       peer.version = peers_.back()->version();
     }
     report_.copy_bytes_a_second = testbed.copy_bandwidth();
@@ -82,9 +86,10 @@ class BenchVerb : public Verb {
     std::istringstream names(to_lower(list));
     for (std::string item; std::getline(names, item, ',');) {
       const std::string name(trim(item));
-      if (kPeers.count(name) == 0) {
-        throw UsageError("expected clblast, cublas, openblas, f32 or untransposed, saw " +
-                         quote(name));
+      if (kPeers.count(name) == 0 && !types::find_data_type(name)) {
+        throw UsageError(
+            "expected clblast, cublas, openblas, untransposed or a data type such as f32, saw " +
+            quote(name));
       }
       const auto is_named = [&](const BenchReport::Peer& peer) { return peer.name == name; };
       if (std::none_of(report_.peers.begin(), report_.peers.end(), is_named))

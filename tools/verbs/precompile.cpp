@@ -6,6 +6,7 @@
 #include "cli/json.hpp"
 #include "cli/progress.hpp"
 #include "tuning/measure/clock.hpp"
+#include "types/types.hpp"
 
 namespace mlgo::cli {
 namespace {
@@ -16,15 +17,15 @@ class PrecompileVerb : public Verb {
     command.add_flag("--transpose-a", like_.a.transposed, "For an A that is stored transposed");
     command.add_flag("--transpose-b", like_.b.transposed, "For a B that is stored transposed");
     command.add_flag("--column-major", column_major_, "For column-major matrices");
-    command.add_flag("--requantize", like_.requantize, "For QASYMM8 with uint8 results");
+    command.add_flag("--requantize", like_.requantize, "For 8-bit types with 8-bit results");
     options_.declare(command);
     add_json(command, json_);
   }
 
   ExitStatus run() override {
     like_.dtype = options_.dtype;
-    if (like_.requantize && like_.dtype != DataType::QASYMM8) {
-      throw UsageError("--requantize needs --dtype qasymm8");
+    if (like_.requantize && !types::types_of(like_.dtype).is_integer()) {
+      throw UsageError("--requantize needs an 8-bit type, such as --dtype qasymm8");
     }
     like_.order = column_major_ ? Order::ColumnMajor : Order::RowMajor;
     const Runtime runtime(options_.runtime);

@@ -23,7 +23,7 @@ class RunVerb : public Verb {
     command.add_flag("--verify", verify_, "Check all of the result, or as much as a second allows");
     forced_.declare(command);
     add_parsed(
-        command, "--rhs", [this](const std::string& text) { rhs_ = parse_rhs_use(text); },
+        command, "--rhs", [this](const std::string& text) { uses_ = {parse_rhs_use(text)}; },
         "changing (default: packing counts) or constant (packed once)")
         ->type_name("USE");
     command.add_flag("--transpose-b", transpose_b_, "B is stored transposed");
@@ -34,16 +34,17 @@ class RunVerb : public Verb {
   ExitStatus run() override {
     const Shape shape = shape_of(sizes_);
     if (shapes::flops(shape) == 0) throw UsageError("a size of 0 leaves nothing to time");
+    const RhsUse rhs = uses_for(device_.dtype, uses_).front();
     const std::optional<Choice> forced = forced_.get();
     tuning::OpenClTestbed testbed(Runtime(device_.runtime), device_.dtype);
     const Device& device = testbed.runtime().device();
     const tuning::Workload workload =
-        tuning::with_rotation({shape, device_.dtype, transpose_b_}, device, rhs_);
+        tuning::with_rotation({shape, device_.dtype, transpose_b_}, device, rhs);
     if (const auto reason = tuning::too_large_for(device, workload))
       throw Error(ErrorCode::Unsupported, *reason);
 
     testbed.reserve(workload);
-    const auto [call, explanation] = testbed.plan(workload, rhs_, forced);
+    const auto [call, explanation] = testbed.plan(workload, rhs, forced);
     if (!json_)
       std::cout << "Device: " << device.name << '\n' << to_string(explanation) << std::endl;
     const tuning::Reference reference =
@@ -58,7 +59,7 @@ class RunVerb : public Verb {
       Json report = fields_of(shape);
       report.update(fields_of(explanation.choice));
       report.update({{"device", device.name},
-                     {"rhs", to_string(rhs_)},
+                     {"rhs", to_string(rhs)},
                      {"origin", explanation.origin},
                      {"passed_over", explanation.passed_over},
                      {"elements_verified", reference.samples()},
@@ -78,7 +79,7 @@ class RunVerb : public Verb {
   DeviceOptions device_;
   ForcedChoice forced_;
   std::vector<std::uint32_t> sizes_;
-  RhsUse rhs_ = RhsUse::Changing;
+  std::vector<RhsUse> uses_{RhsUse::Changing, RhsUse::Constant};
   bool transpose_b_ = false;
   bool verify_ = false;
   bool json_ = false;

@@ -75,7 +75,7 @@ class SelftestVerb : public Verb {
  private:
   void verify(const Device& device, const selection::Selector& trees) {
     std::vector<Trial> trials;
-    for (const RhsUse rhs : {RhsUse::Changing, RhsUse::Constant}) {
+    for (const RhsUse rhs : uses_for(options_.dtype)) {
       for (const Choice& choice : choices_in(trees, options_.dtype, rhs)) {
         const Trial trial{choice, rhs, {{}, options_.dtype}};
         // The runtime would pass over such a leaf too.

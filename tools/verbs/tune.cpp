@@ -72,6 +72,7 @@ class TuneVerb : public Verb {
 
   ExitStatus run() override {
     const double start = tuning::wall_seconds();
+    uses_ = uses_for(device_.dtype, uses_);
     std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
     std::vector<std::string> inputs = shapes_.files();
     if (!device_.runtime.mlgo_file.empty()) inputs.push_back(device_.runtime.mlgo_file);

@@ -70,9 +70,7 @@ std::vector<std::pair<double, Choice>> ranking(const tuning::ResultTable& result
 
 Json file_for(const tuning::Workload& workload, const std::string& family,
               const std::vector<std::pair<double, Choice>>& ranked, const Json& device) {
-  const int precision = workload.dtype == DataType::F32   ? 32
-                        : workload.dtype == DataType::F16 ? 16
-                                                          : 8;
+  const std::size_t precision = 8 * tuning::element_bytes(workload.dtype, tuning::Operand::A);
   const auto& [best_ms, best] = ranked.front();
   Json file = {
       {"kernel_family", family},

@@ -21,27 +21,30 @@ std::uint64_t as_bytes(Small... values) {
 
 PlanCache::Key PlanCache::key_of(const Problem& problem, const WeightsLayout* weights,
                                  std::uint64_t generation) {
-  Key key{
-      problem.m,
-      problem.n,
-      problem.k,
-      problem.batch,
-      problem.a.ld,
-      problem.a.batch_stride,
-      problem.c.ld,
-      problem.c.batch_stride,
-      generation,
-      as_bytes(problem.dtype, problem.order, problem.activation, problem.a.transposed,
-               problem.b.transposed, problem.c.transposed, weights != nullptr, problem.requantize),
-      problem.b.ld,
-      problem.b.batch_stride};
+  Key key{problem.m,
+          problem.n,
+          problem.k,
+          problem.batch,
+          problem.outer_batch,
+          problem.stack,
+          problem.index_stride,
+          generation,
+          as_bytes(problem.dtype, problem.b_type, problem.c_type, problem.precision, problem.order,
+                   problem.activation, problem.requantize),
+          as_bytes(problem.a.transposed, problem.b.transposed, problem.c.transposed)};
+  std::size_t next = 10;
+  for (const Layout* layout : {&problem.a, &problem.b, &problem.c}) {
+    for (const std::uint64_t stride : {layout->ld, layout->batch_stride, layout->outer_stride})
+      key.at(next++) = stride;
+  }
   if (weights != nullptr) {
     const PackFormat& format = weights->format;
-    key[10] = std::uint64_t{weights->k} << 32 | weights->n;
-    key[11] = std::uint64_t{weights->matrices} << 32 | format.group;
-    key[12] = std::uint64_t{format.width} << 32 | format.depth;
-    key[13] = as_bytes(format.kind, format.runs_along_k, format.interleaved, format.image,
-                       weights->has_plain_copy, weights->dtype);
+    key.at(next++) = reinterpret_cast<std::uintptr_t>(weights->element);
+    key.at(next++) = std::uint64_t{weights->k} << 32 | weights->n;
+    key.at(next++) = std::uint64_t{weights->matrices} << 32 | format.group;
+    key.at(next++) = std::uint64_t{format.width} << 32 | format.depth;
+    key.at(next) = as_bytes(format.kind, format.runs_along_k, format.interleaved, format.image,
+                            weights->has_plain_copy);
   }
   return key;
 }

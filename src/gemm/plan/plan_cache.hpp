@@ -12,7 +12,7 @@ namespace mlgo::gemm {
 /// The plans that `Runtime::gemm` has made, up to a fixed count. Thread-safe.
 class PlanCache {
  public:
-  using Key = std::array<std::uint64_t, 14>;
+  using Key = std::array<std::uint64_t, 24>;
 
   /// `generation` is the selector's, so that a reload leaves older plans behind.
   static Key key_of(const Problem& problem, const WeightsLayout* weights, std::uint64_t generation);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/refuse.hpp"
+#include "types/stored_blocks.hpp"
 
 namespace mlgo::gemm {
 namespace {
@@ -19,33 +20,11 @@ constexpr std::uint32_t kRowCounts[] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1
 
 RhsUse use_of(const Job& job) { return job.weights ? RhsUse::Constant : RhsUse::Changing; }
 
-constexpr const char* kPtxIsOff = "inline PTX is turned off";
-
 std::string describe(const Choice& choice) {
   return to_string(choice.config) + " with " + to_string(choice.launch);
 }
 
 }  // namespace
-
-Job job_of(const Problem& problem, const WeightsLayout* weights) {
-  if (weights == nullptr) return {product_of(problem, RhsUse::Changing)};
-  if (problem.dtype != weights->dtype) {
-    refuse("the problem is " + to_string(problem.dtype) + ", but the packed weights are " +
-           to_string(weights->dtype));
-  }
-  if (problem.k != weights->k || problem.n != weights->n ||
-      (weights->matrices != 1 && problem.batch != weights->matrices)) {
-    const auto sizes = [](std::size_t k, std::size_t n, std::size_t batch) {
-      return "K=" + std::to_string(k) + ", N=" + std::to_string(n) + " and a batch of " +
-             std::to_string(batch);
-    };
-    refuse("the problem has " + sizes(problem.k, problem.n, problem.batch) +
-           ", but the packed weights have " + sizes(weights->k, weights->n, weights->matrices));
-  }
-  Problem packed = problem;
-  packed.b = {false, kDense, weights->matrices == 1 ? 0 : kDense};
-  return {product_of(packed, RhsUse::Constant), *weights};
-}
 
 Planner::Planner(std::shared_ptr<Engine> engine)
     : engine_(std::move(engine)),
@@ -53,37 +32,44 @@ Planner::Planner(std::shared_ptr<Engine> engine)
       probes_(engine_),
       recorder_(shapes::Recorder::from_environment()) {}
 
-void Planner::require_runnable(const Choice& choice, DataType dtype) const {
-  if (const auto objection =
-          kernels::why_unsupported(choice, {engine_->device, types::types_of(dtype)})) {
+void Planner::require_runnable(const Choice& choice, const Types& types) const {
+  if (const auto objection = kernels::why_unsupported(choice, {engine_->device, types})) {
     throw Error(ErrorCode::Unsupported, *objection);
   }
 }
 
-Choice Planner::trusted(Choice leaf, DataType dtype, const Distrust& distrust,
+const char* Planner::why_forbidden(const Choice& choice, const Types& types) const {
+  if (!engine_->allows_inline_ptx) return "inline PTX is turned off";
+  const bool rounds = description_of(choice.launch.kernel).facts.rounds_operands;
+  return rounds && !types.may_round ? "it rounds its operands, and full precision is asked for"
+                                    : nullptr;
+}
+
+Choice Planner::trusted(Choice leaf, const Types& types, const Distrust& distrust,
                         std::vector<std::string>& reasons) const {
-  for (; uses_ptx(leaf.launch); leaf = kernels::fallback_of(leaf, types::types_of(dtype))) {
-    std::optional<std::string> reason = kPtxIsOff;
-    if (engine_->allows_inline_ptx) {
-      require_runnable(leaf, dtype);
-      reason = distrust ? distrust(leaf) : std::nullopt;
-      if (!reason) break;
-      engine_->log.warn("falling back from " + describe(leaf) + ", as " + *reason);
+  for (; uses_ptx(leaf.launch); leaf = kernels::fallback_of(leaf, types)) {
+    if (const char* forbidden = why_forbidden(leaf, types)) {
+      reasons.push_back(describe(leaf) + ": " + forbidden);
+      continue;
     }
+    require_runnable(leaf, types);
+    const auto reason = distrust ? distrust(leaf) : std::nullopt;
+    if (!reason) break;
+    engine_->log.warn("falling back from " + describe(leaf) + ", as " + *reason);
     reasons.push_back(describe(leaf) + ": " + *reason);
   }
-  require_runnable(leaf, dtype);
+  require_runnable(leaf, types);
   return leaf;
 }
 
-selection::Selection Planner::select(const Shape& shape, DataType dtype, RhsUse rhs,
+selection::Selection Planner::select(const Shape& shape, const Types& types, RhsUse rhs,
                                      const Choice& last_resort, const Distrust& distrust,
                                      const Attempt& attempt) const {
   Choice taken;
   std::vector<std::string> reasons;
   const auto objection = [&](const Choice& leaf) -> std::optional<std::string> {
     try {
-      attempt(taken = trusted(leaf, dtype, distrust, reasons));
+      attempt(taken = trusted(leaf, types, distrust, reasons));
       return std::nullopt;
     } catch (const opencl::OutOfMemory&) {
       throw;
@@ -92,7 +78,7 @@ selection::Selection Planner::select(const Shape& shape, DataType dtype, RhsUse 
     }
   };
 
-  selection::Selection selection = selector_.select(shape, dtype, rhs, objection);
+  selection::Selection selection = selector_.select(shape, types.dtype, rhs, objection);
   Explanation& explanation = selection.explanation;
   if (!selection.answered) {
     attempt(taken = last_resort);
@@ -114,8 +100,7 @@ ExecutorPointer Planner::plan(const Job& job, Wait wait) const {
   }
   ExecutorPointer executor;
   selection::Selection selection = select(
-      product.shape, product.types.dtype, use_of(job),
-      job.weights ? job.weights->reader : kSafeChoice,
+      product.shape, product.types, use_of(job), job.weights ? job.weights->reader : kSafeChoice,
       [&](const Choice& choice) { return probes_.failure(choice, job, wait); },
       [&](const Choice& choice) {
         executor = std::make_shared<Executor>(engine_, job, choice, wait);
@@ -136,10 +121,11 @@ ExecutorPointer Planner::plan(const Job& job, Wait wait) const {
 
 ExecutorPointer Planner::force(const Job& job, const Choice& choice) const {
   try {
-    require_runnable(choice, job.product.types.dtype);
+    require_runnable(choice, job.product.types);
     if (uses_ptx(choice.launch)) {
+      const char* forbidden = why_forbidden(choice, job.product.types);
       const auto failure =
-          engine_->allows_inline_ptx ? probes_.failure(choice, job, Wait::Yes) : kPtxIsOff;
+          forbidden != nullptr ? forbidden : probes_.failure(choice, job, Wait::Yes);
       if (failure) throw Error(ErrorCode::Unsupported, *failure);
     }
     if (job.product.shape.k == 0) return plan(job, Wait::Yes);
@@ -176,16 +162,26 @@ ExecutorPointer Planner::publish(ExecutorPointer executor, Explanation explanati
 }
 
 Explanation Planner::explain(const Shape& shape, DataType dtype, RhsUse rhs) const {
-  return select(shape, dtype, rhs, kSafeChoice, {}, [](const Choice&) {}).explanation;
+  const Types types = types::types_of(dtype);
+  if (types.b->blocks) types::require_whole_blocks(*types.b, shape.k);
+  return select(shape, types, types.has_blocks() ? RhsUse::Constant : rhs, kSafeChoice, {},
+                [](const Choice&) {})
+      .explanation;
 }
 
 WeightsLayout Planner::layout_for(const Problem& problem,
                                   const std::optional<Choice>& forced) const {
-  const bool is_shared = rhs_of(problem).batch_stride == 0 && problem.batch != 0;
-  WeightsLayout layout{problem.dtype, static_cast<std::uint32_t>(problem.k),
-                       static_cast<std::uint32_t>(problem.n),
-                       is_shared ? 1 : static_cast<std::uint32_t>(problem.batch)};
   const Types types = types_of(problem);
+  refuse_unpacked_blocks(types);
+  const Matrix b = rhs_of(problem);
+  const bool has_none = problem.stack == 0 && (problem.batch == 0 || problem.outer_batch == 0);
+  WeightsLayout layout{types.dtype, types.b, static_cast<std::uint32_t>(problem.k),
+                       static_cast<std::uint32_t>(problem.n),
+                       has_none             ? 0
+                       : problem.stack != 0 ? static_cast<std::uint32_t>(problem.stack)
+                                            : b.matrices.count()};
+  if (b.elements != 0 && layout.matrices != b.matrices.count())
+    refuse("a stack of weights cannot be packed with a batch stride of 0");
   const auto rhs_format = [&](const Choice& choice) { return kernels::rhs_format(choice, types); };
   const Attempt fits = [&](const Choice& choice) {
     require_room_for(layout.arranged(rhs_format(choice)), engine_->device);
@@ -193,12 +189,12 @@ WeightsLayout Planner::layout_for(const Problem& problem,
 
   std::vector<Choice> wanted;
   if (forced) {
-    require_runnable(*forced, problem.dtype);
+    require_runnable(*forced, types);
     wanted.push_back(*forced);
   } else {
     for (const std::uint32_t m : kRowCounts) {
-      wanted.push_back(select({m, layout.n, layout.k, layout.matrices}, problem.dtype,
-                              RhsUse::Constant, kSafeChoice, {}, fits)
+      wanted.push_back(select({m, layout.n, layout.k, problem.stack != 0 ? 1 : layout.matrices},
+                              types, RhsUse::Constant, kSafeChoice, {}, fits)
                            .explanation.choice);
     }
   }
@@ -223,11 +219,10 @@ WeightsLayout Planner::layout_for(const Problem& problem,
   return layout;
 }
 
-std::vector<Choice> Planner::choices(DataType dtype, RhsUse rhs) const {
-  const Types types = types::types_of(dtype);
+std::vector<Choice> Planner::choices(const Types& types, RhsUse rhs) const {
   std::vector<Choice> result;
-  for (Choice leaf : selector_.leaves(dtype, rhs)) {
-    if (!engine_->allows_inline_ptx) leaf = kernels::portable_fallback_of(leaf, types);
+  for (Choice leaf : selector_.leaves(types.dtype, rhs)) {
+    if (why_forbidden(leaf, types) != nullptr) leaf = kernels::portable_fallback_of(leaf, types);
     if (const auto objection = kernels::why_unsupported(leaf, {engine_->device, types})) {
       engine_->log.warn("cannot run " + describe(leaf) + ": " + *objection);
     } else if (std::find(result.begin(), result.end(), leaf) == result.end()) {

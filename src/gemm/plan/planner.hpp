@@ -13,9 +13,6 @@ namespace mlgo::gemm {
 
 using ExecutorPointer = std::shared_ptr<detail::Executor>;
 
-/// Throws if the problem cannot be right, or does not fit the weights.
-Job job_of(const Problem& problem, const WeightsLayout* weights);
-
 /// Asks the trees, and takes the first answer that can be built. Thread-safe.
 class Planner {
  public:
@@ -36,7 +33,7 @@ class Planner {
   WeightsLayout layout_for(const Problem& problem, const std::optional<Choice>& forced) const;
 
   /// The distinct choices that the trees in use can lead to and that the device may run.
-  std::vector<Choice> choices(DataType dtype, RhsUse rhs) const;
+  std::vector<Choice> choices(const Types& types, RhsUse rhs) const;
 
  private:
   using Attempt = std::function<void(const Choice&)>;
@@ -45,12 +42,14 @@ class Planner {
   using Distrust = std::function<std::optional<std::string>(const Choice&)>;
 
   /// `attempt` throws an Error to turn a choice down. `distrust` may be empty.
-  selection::Selection select(const Shape& shape, DataType dtype, RhsUse rhs,
+  selection::Selection select(const Shape& shape, const Types& types, RhsUse rhs,
                               const Choice& last_resort, const Distrust& distrust,
                               const Attempt& attempt) const;
-  Choice trusted(Choice leaf, DataType dtype, const Distrust& distrust,
+  Choice trusted(Choice leaf, const Types& types, const Distrust& distrust,
                  std::vector<std::string>& reasons) const;
-  void require_runnable(const Choice& choice, DataType dtype) const;
+  /// Why the caller has ruled out a choice with inline PTX; else null.
+  const char* why_forbidden(const Choice& choice, const Types& types) const;
+  void require_runnable(const Choice& choice, const Types& types) const;
   ExecutorPointer publish(ExecutorPointer executor, Explanation explanation) const;
   Explanation without_trees(const Job& job, const Choice& choice, const char* origin) const;
 

@@ -1,6 +1,11 @@
 #include "gemm/plan/probe_problem.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "base/arithmetic.hpp"
+#include "gemm/run/block_weights.hpp"
 
 namespace mlgo::gemm {
 namespace {
@@ -13,33 +18,56 @@ int value_at(std::uint64_t index, std::uint32_t seed) {
   return static_cast<int>(((mixed ^ mixed >> 29) * 0xbf58476d1ce4e5b9 >> 40) % 3) - 1;
 }
 
-bool holds(const unsigned char* from, const Problem& problem, int sum) {
-  const types::Element& c = *types_of(problem).c;
-  return c.read(from) == (c.is_integer() ? std::clamp(sum + c.middle(), c.lowest, c.highest) : sum);
+bool holds(const unsigned char* from, const types::Element& c, double sum) {
+  if (c.is_integer())
+    return c.read(from) == std::clamp<double>(sum + c.middle(), c.lowest, c.highest);
+  return std::abs(c.read(from) - sum) <= c.relative_error * std::abs(sum);
+}
+
+Problem square_like(const Problem& like, const Types& types, std::uint32_t k, std::uint32_t side) {
+  if (types.b->blocks && !types.b->blocks->pads_rows) k = round_up(k, types.b->blocks->block);
+  Problem problem{side,
+                  side,
+                  k,
+                  1,
+                  types.dtype,
+                  like.order,
+                  {like.a.transposed},
+                  {like.b.transposed},
+                  {like.c.transposed}};
+  problem.c_type = types.c->type;
+  problem.precision = types.may_round ? Precision::Reduced : Precision::Full;
+  return problem;
 }
 
 }  // namespace
 
-ProbeProblem::ProbeProblem(const Engine& engine, const Problem& like, std::uint32_t k,
+ProbeProblem::ProbeProblem(Engine& engine, const Problem& like, const Types& types, std::uint32_t k,
                            std::uint32_t side)
-    : problem_{side,
-               side,
-               k,
-               1,
-               like.dtype,
-               like.order,
-               {like.a.transposed},
-               {like.b.transposed},
-               {like.c.transposed},
-               Activation::None,
-               like.requantize},
+    : types_(types),
+      problem_(square_like(like, types, k, side)),
       queue_(engine.make_queue()),
-      a_(upload(engine, std::size_t{side} * k, kSeedOfA)),
-      b_(upload(engine, std::size_t{side} * k, kSeedOfB)),
-      c_(make_buffer(engine.context, std::size_t{side} * side * kSumBytes)) {}
+      a_(upload(engine, *types.a, kSeedOfA)),
+      c_(make_buffer(engine.context, std::size_t{side} * side * kSumBytes)) {
+  if (!types.has_blocks()) {
+    b_ = upload(engine, *types.b, kSeedOfB);
+    return;
+  }
+  const auto& bytes =
+      blocks_.emplace(*types.b, side, problem_.k, kSeedOfB, types::StoredBlocks::Values::Whole)
+          .bytes();
+  packed_blocks_.emplace(pack_blocks(
+      engine, queue_(), types::weights_of(*types.b, side, problem_.k), bytes.data(), bytes.size()));
+}
 
-cl::Buffer ProbeProblem::upload(const Engine& engine, std::size_t count, std::uint32_t seed) const {
-  const types::Element& element = *(seed == kSeedOfA ? types_of(problem_).a : types_of(problem_).b);
+Job ProbeProblem::job() const {
+  if (!packed_blocks_) return {product_of(problem_)};
+  return job_of(problem_, &detail::PackedWeights::of(*packed_blocks_).layout);
+}
+
+cl::Buffer ProbeProblem::upload(const Engine& engine, const types::Element& element,
+                                std::uint32_t seed) const {
+  const std::size_t count = problem_.m * problem_.k;
   const std::size_t size = element.bytes;
   std::vector<unsigned char> bytes(count * size);
   for (std::size_t i = 0; i < count; ++i)
@@ -52,16 +80,15 @@ cl::Buffer ProbeProblem::upload(const Engine& engine, std::size_t count, std::ui
 
 void ProbeProblem::perform(detail::Executor& executor, const PackedRhs* weights) const {
   Operands operands{a_(), b_(), c_()};
-  operands.packed_b = weights;
-  const Types types = types_of(problem_);
-  operands.quantization = {types.a->middle(), types.b->middle(), types.c->middle()};
+  operands.packed_b = packed_blocks_ ? &*packed_blocks_ : weights;
+  operands.quantization = {types_.a->middle(), types_.b->middle(), types_.c->middle()};
   executor.run(queue_(), operands, {});
   opencl::check(queue_.finish(), "clFinish");
 }
 
 bool ProbeProblem::has_right_result() const {
   // As if B were constant, so that nothing is swapped.
-  const Product product = product_of(problem_, RhsUse::Constant);
+  const Product product = product_of(problem_, types_.b);
   const std::size_t side = problem_.m;
   std::vector<unsigned char> c(side * side * product.c.element_bytes);
   opencl::check(queue_.enqueueReadBuffer(c_, CL_TRUE, 0, c.size(), c.data()),
@@ -73,12 +100,13 @@ bool ProbeProblem::has_right_result() const {
   for (std::size_t at = 0; at < side * side; at += 27) {
     const std::size_t row = at / side;
     const std::size_t column = at % side;
-    int sum = 0;
+    double sum = 0;
     for (std::size_t k = 0; k < problem_.k; ++k) {
-      sum += value_at(place(product.a, row, k), kSeedOfA) *
-             value_at(place(product.b, column, k), kSeedOfB);
+      sum +=
+          value_at(place(product.a, row, k), kSeedOfA) *
+          (blocks_ ? blocks_->weight(column, k) : value_at(place(product.b, column, k), kSeedOfB));
     }
-    if (!holds(&c[place(product.c, row, column) * product.c.element_bytes], problem_, sum))
+    if (!holds(&c[place(product.c, row, column) * product.c.element_bytes], *types_.c, sum))
       return false;
   }
   return true;

@@ -1,23 +1,26 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
+#include <optional>
 
 #include "gemm/run/executor.hpp"
+#include "types/stored_blocks.hpp"
 
 namespace mlgo::gemm {
 
 /// A small dense product that we run for ourselves, on a queue and in memory of our own. Its
-/// elements are −1, 0 and 1, so that every data type has the exact result.
+/// elements are small whole numbers, so that every kernel has the exact sums.
 class ProbeProblem {
  public:
   static constexpr std::uint32_t kAlignedSide = 80;
 
-  /// Takes the data type, order and transposes of `like`. `side` is M and N, and no multiple of 3.
-  ProbeProblem(const Engine& engine, const Problem& like, std::uint32_t k,
+  /// Takes the order and transposes of `like`. `side` is M and N, and no multiple of 3.
+  ProbeProblem(Engine& engine, const Problem& like, const Types& types, std::uint32_t k,
                std::uint32_t side = kAlignedSide);
 
   const Problem& problem() const { return problem_; }
+  /// With a changing B, unless that is block-quantised.
+  Job job() const;
   cl_command_queue queue() const { return queue_(); }
   cl_mem b() const { return b_(); }
 
@@ -26,13 +29,16 @@ class ProbeProblem {
   bool has_right_result() const;
 
  private:
-  cl::Buffer upload(const Engine& engine, std::size_t count, std::uint32_t seed) const;
+  cl::Buffer upload(const Engine& engine, const types::Element& element, std::uint32_t seed) const;
 
+  Types types_;
   Problem problem_;
   cl::CommandQueue queue_;
   cl::Buffer a_;
   cl::Buffer b_;
   cl::Buffer c_;
+  std::optional<types::StoredBlocks> blocks_;
+  std::optional<PackedRhs> packed_blocks_;
 };
 
 /// `choice` with K split in two if it may ever split, so that all its kernels run.

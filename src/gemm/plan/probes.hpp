@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <tuple>
 
 #include "gemm/run/executor.hpp"
 
@@ -20,11 +21,16 @@ class Probes {
   std::optional<std::string> failure(const Choice& choice, const Job& job, opencl::Wait wait);
 
  private:
-  std::optional<std::string> probe(const Choice& choice, const Problem& like) const;
+  /// All that a program is built from.
+  using Key = std::tuple<std::string, const types::Element*, const types::Element*,
+                         const types::Element*, bool, bool>;
+
+  std::optional<std::string> probe(const Choice& choice, const Problem& like,
+                                   const Types& types) const;
 
   const std::shared_ptr<Engine> engine_;
   std::mutex mutex_;
-  std::map<std::string, std::optional<std::string>> outcomes_;
+  std::map<Key, std::optional<std::string>> outcomes_;
 };
 
 }  // namespace mlgo::gemm

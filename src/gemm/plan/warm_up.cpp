@@ -4,12 +4,12 @@
 
 namespace mlgo::gemm {
 
-void warm_up(Engine& engine, const Planner& planner, const Problem& like, const Choice& choice,
-             RhsUse rhs) {
-  const ProbeProblem small(engine, like, probe_depth(choice, {engine.device, types_of(like)}));
+void warm_up(Engine& engine, const Planner& planner, const Problem& like, const Types& types,
+             const Choice& choice, RhsUse rhs) {
+  const ProbeProblem small(engine, like, types, probe_depth(choice, {engine.device, types}));
   const Problem& problem = small.problem();
-  if (rhs == RhsUse::Changing) {
-    return small.perform(*planner.force(job_of(problem, nullptr), always_splitting(choice)));
+  if (rhs == RhsUse::Changing || types.has_blocks()) {
+    return small.perform(*planner.force(small.job(), always_splitting(choice)));
   }
   const WeightsLayout layout = planner.layout_for(problem, choice);
   const PackedRhs weights =
@@ -17,13 +17,10 @@ void warm_up(Engine& engine, const Planner& planner, const Problem& like, const 
   small.perform(*planner.force(job_of(problem, &layout), always_splitting(choice)), &weights);
 }
 
-void warm_up_standby(const std::shared_ptr<Engine>& engine, DataType dtype, bool requantize) {
-  Problem like;
-  like.dtype = dtype;
-  like.requantize = requantize;
-  const ProbeProblem small(*engine, like, 1);
-  detail::Executor standby(engine, job_of(small.problem(), nullptr), kernels::kStandbyChoice,
-                           opencl::Wait::Yes, detail::Executor::Strides::AtLaunch);
+void warm_up_standby(const std::shared_ptr<Engine>& engine, const Types& types) {
+  const ProbeProblem small(*engine, {}, types, 1);
+  detail::Executor standby(engine, small.job(), kernels::kStandbyChoice, opencl::Wait::Yes,
+                           detail::Executor::Strides::AtLaunch);
   small.perform(standby);
 }
 

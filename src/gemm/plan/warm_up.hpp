@@ -7,9 +7,9 @@
 namespace mlgo::gemm {
 
 /// Builds every kernel that `choice` may need for problems with the order and transposes of `like`.
-void warm_up(Engine& engine, const Planner& planner, const Problem& like, const Choice& choice,
-             RhsUse rhs);
+void warm_up(Engine& engine, const Planner& planner, const Problem& like, const Types& types,
+             const Choice& choice, RhsUse rhs);
 
-void warm_up_standby(const std::shared_ptr<Engine>& engine, DataType dtype, bool requantize);
+void warm_up_standby(const std::shared_ptr<Engine>& engine, const Types& types);
 
 }  // namespace mlgo::gemm

@@ -9,11 +9,11 @@ namespace mlgo::gemm {
 struct Epilogue {
   abi::Output output;
   BufferList buffers;
+  Binding c;
 };
 
 /// Throws if the operands' epilogue cannot be right for this product.
 /// `column_sums` are those of packed weights, or null.
-Epilogue epilogue_of(const Product& product, const Operands& operands, cl_mem column_sums,
-                     const Device& device);
+Epilogue epilogue_of(const Product& product, const Operands& operands, cl_mem column_sums);
 
 }  // namespace mlgo::gemm

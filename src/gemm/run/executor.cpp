@@ -25,31 +25,30 @@ constexpr std::uint64_t kWorkspaceAlignment = 256;
 
 std::string describe(const gemm::WeightsLayout& layout) {
   return std::to_string(layout.matrices) + " of " + std::to_string(layout.k) + "x" +
-         std::to_string(layout.n) + " " + to_string(layout.dtype) + " as " +
+         std::to_string(layout.n) + " " + layout.element->printed_name() + " as " +
          to_string(layout.format);
 }
 
-/// Matrices with gaps may interleave, so only those that surely overlap are refused.
-bool overlap(const gemm::Matrix& one, const Buffer& at, const gemm::Matrix& other,
-             const Buffer& other_at) {
-  if (at.memory != other_at.memory || one.elements == 0) return false;
-  const std::uint64_t start = at.offset * one.element_bytes;
-  const std::uint64_t other_start = other_at.offset * other.element_bytes;
-  if (!one.is_dense || !other.is_dense) return start == other_start;
-  return start < other_start + other.elements * other.element_bytes &&
-         other_start < start + one.elements * one.element_bytes;
+/// Throws unless it is large enough, aligned, and apart from the operands.
+cl_mem checked_workspace(cl_mem workspace, std::uint64_t bytes,
+                         std::initializer_list<Buffer> operands) {
+  for (const Buffer& operand : operands) {
+    if (operand.memory == workspace) refuse("the workspace must be a buffer of its own");
+  }
+  const Binding given = gemm::bind("the workspace", workspace, bytes, 1);
+  if (given.alignment < 16) refuse("the workspace's host memory must be aligned to 16 bytes");
+  return given.memory;
 }
 
-void refuse_overlaps(const gemm::Product& product, const Operands& operands) {
-  const Buffer b = operands.packed_b == nullptr ? operands.b : Buffer();
-  if (overlap(product.a, product.swapped ? b : operands.a, product.c, operands.c) ||
-      overlap(product.b, product.swapped ? operands.a : b, product.c, operands.c)) {
-    refuse("C overlaps an input");
+Binding bind_indices(const gemm::Product& product, const Buffer& indices) {
+  if (product.stack == 0) {
+    if (indices.memory != nullptr) refuse("indices are given, but the problem has no stack");
+    return {};
   }
-  if (operands.workspace == nullptr) return;
-  for (const Buffer& operand : {operands.a, b, operands.c, operands.bias}) {
-    if (operand.memory == operands.workspace) refuse("the workspace must be a buffer of its own");
-  }
+  const std::uint64_t outer = product.shape.b / product.inner_batch;
+  return gemm::bind("the indices", indices,
+                    plus(times(outer - 1, product.index_stride), product.inner_batch),
+                    sizeof(cl_int));
 }
 
 std::optional<std::uint32_t> block_width(const Choice& choice, bool is_rhs) {
@@ -73,12 +72,19 @@ Executor::Executor(std::shared_ptr<gemm::Engine> engine, const gemm::Job& job, c
   const Device& device = engine_->device;
   if (product.is_empty()) return;
 
-  View a = prepare(repack_a_, view_of(product.a), kernels::lhs_format(choice, product.types),
-                   choice, false, wait);
+  const kernels::Description& description = kernels::description_of(choice.launch.kernel);
+  const auto conversion = description.conversion(choice, product.types, shape);
+  View a = conversion ? gemm::view_of(*conversion, view_of(product.a))
+                      : prepare(repack_a_, view_of(product.a),
+                                kernels::lhs_format(choice, product.types), choice, false, wait);
+  constexpr std::uint32_t kConvertedBytes = kernels::Conversion::kElementBytes;
+  const std::uint64_t converted_at =
+      conversion ? reserve(times(conversion->elements, times(a.matrices.count(), kConvertedBytes)))
+                 : 0;
   if (strides == Strides::AtLaunch) a = with_strides_at_launch(a);
   const View b = strides == Strides::AtLaunch ? standby_rhs() : prepare_rhs(choice, wait);
 
-  const auto& facts = kernels::description_of(choice.launch.kernel).facts;
+  const auto& facts = description.facts;
   const kernels::Tiling tiling = kernels::tiling_of(choice, {device, product.types},
                                                     strides == Strides::AtLaunch ? 1 : shape.m);
   abi::Schedule schedule =
@@ -86,7 +92,10 @@ Executor::Executor(std::shared_ptr<gemm::Engine> engine, const gemm::Job& job, c
   schedule.partials_offset =
       reserve(gemm::partial_sums(schedule) * types::kSumBytes) / types::kSumBytes;
   gemm::require_room_for("the workspace", workspace_bytes_, device);
-  arguments_ = {a.operand, b.operand, {}, schedule, shape.m, shape.n, shape.k, shape.b};
+  schedule.inner_batch = product.inner_batch;
+  arguments_ = {
+      a.operand, b.operand,           {}, schedule, shape.m, shape.n, shape.k, product.stack,
+      0,         product.index_stride};
 
   const gemm::Step::Range local = !facts.shares_local_memory
                                       ? gemm::Step::Range{tiling.lws[0], tiling.lws[1]}
@@ -94,7 +103,11 @@ Executor::Executor(std::shared_ptr<gemm::Engine> engine, const gemm::Job& job, c
   const opencl::ProgramSource program =
       product_source(choice, tiling, {device, product.types}, a, b);
   multiply_.emplace(*engine_, program, wait, local, gemm::Step::Range{schedule.groups, 1});
-  if (facts.packing == kernels::Packing::Lines) {
+  if (conversion) {
+    convert_a_.emplace(
+        Conversion{gemm::Converter(*engine_, program, *conversion, view_of(product.a), shape, wait),
+                   converted_at / kConvertedBytes});
+  } else if (facts.packing == kernels::Packing::Lines && !product.types.has_blocks()) {
     consider_realigning(choice, tiling, a, b, program, wait);
   }
   if (gemm::split_tiles(schedule) != 0) {
@@ -120,7 +133,7 @@ View Executor::prepare(std::optional<Repack>& repack, const View& from, const Pa
   const std::uint32_t extent = is_rhs ? shape.n : shape.m;
   const kernels::PackedGeometry packed =
       arrange(format, is_rhs ? *job_.product.types.b : *job_.product.types.a, extent, shape.k,
-              from.operand.batch_stride == 0 ? 1 : shape.b);
+              from.matrices);
   repack.emplace(Repack{gemm::Packer(*engine_, from, packed, extent, shape.k, wait),
                         format.image ? 0 : reserve(packed.bytes()) / packed.element->bytes});
   return gemm::view_of(packed, block_width(choice, is_rhs));
@@ -131,7 +144,7 @@ View Executor::prepare_rhs(const Choice& choice, opencl::Wait wait) {
   const auto& weights = job_.weights;
   if (!weights) return prepare(repack_b_, view_of(job_.product.b), format, choice, true, wait);
   if (can_read(format, weights->format)) {
-    return gemm::view_of(weights->arranged(weights->format), block_width(choice, true));
+    return view_of_weights(weights->format, block_width(choice, true));
   }
   reads_plain_copy_ = weights->has_plain_copy;
   if (!reads_plain_copy_ && weights->format.kind != PackFormat::Kind::Plain) {
@@ -139,8 +152,12 @@ View Executor::prepare_rhs(const Choice& choice, opencl::Wait wait) {
                                             ", and these weights were packed as " +
                                             to_string(weights->format));
   }
-  const View plain = gemm::view_of(weights->arranged({}), {});
-  return prepare(repack_b_, plain, format, choice, true, wait);
+  return prepare(repack_b_, view_of_weights({}, {}), format, choice, true, wait);
+}
+
+View Executor::view_of_weights(const PackFormat& format,
+                               std::optional<std::uint32_t> block_width) const {
+  return gemm::view_of(job_.weights.value().arranged(format, job_.product.b.matrices), block_width);
 }
 
 void Executor::consider_realigning(const Choice& choice, const kernels::Tiling& tiling,
@@ -172,7 +189,7 @@ View Executor::standby_rhs() {
   if (!weights || job_.product.shape.k == 0) return with_strides_at_launch(view_of(job_.product.b));
   reads_plain_copy_ = weights->has_plain_copy;
   const PackFormat format = reads_plain_copy_ ? PackFormat{} : weights->format;
-  return with_strides_at_launch(gemm::view_of(weights->arranged(format), 1));
+  return with_strides_at_launch(view_of_weights(format, 1));
 }
 
 const PackedWeights* Executor::weights_in(const Operands& operands) const {
@@ -185,7 +202,7 @@ const PackedWeights* Executor::weights_in(const Operands& operands) const {
   const gemm::WeightsLayout& given = weights.layout;
   const gemm::WeightsLayout& planned = *job_.weights;
   if (given.k != planned.k || given.n != planned.n || given.matrices != planned.matrices ||
-      given.dtype != planned.dtype || given.format != planned.format ||
+      given.element != planned.element || given.format != planned.format ||
       (reads_plain_copy_ && !given.has_plain_copy)) {
     refuse("this plan is for weights of " + describe(planned) + ", not " + describe(given));
   }
@@ -208,37 +225,40 @@ Executor& Executor::scaler() {
 
 void Executor::run(cl_command_queue queue, const Operands& operands, const Events& events) {
   const gemm::Product& product = job_.product;
-  const Device& device = engine_->device;
   const PackedWeights* const weights = weights_in(operands);
   if (product.is_empty()) return gemm::Chain(queue, events, nullptr, true).end();
   if (operands.alpha == 0 && product.shape.k != 0) return scaler().run(queue, operands, events);
 
   const gemm::Epilogue epilogue =
-      epilogue_of(product, operands, weights != nullptr ? weights->column_sums() : nullptr, device);
-  Binding a = bind(product.a, product.swapped ? operands.b : operands.a, device);
+      epilogue_of(product, operands, weights != nullptr ? weights->column_sums() : nullptr);
+  Binding a = bind(product.a, product.swapped ? operands.b : operands.a);
   Binding b;
   if (weights == nullptr) {
-    b = bind(product.b, product.swapped ? operands.a : operands.b, device);
+    b = bind(product.b, product.swapped ? operands.a : operands.b);
+    if (overlap(product.b, b, product.c, epilogue.c)) refuse("C overlaps an input");
   } else if (product.shape.k != 0) {
-    b.memory = reads_plain_copy_ ? weights->plain_copy() : weights->packed();
+    b = {reads_plain_copy_ ? weights->plain_copy() : weights->packed(), weights->offset};
   }
-  refuse_overlaps(product, operands);
+  if (overlap(product.a, a, product.c, epilogue.c)) refuse("C overlaps an input");
+  const Binding indices = bind_indices(product, operands.indices);
   abi::Arguments arguments = arguments_;
   arguments.c = epilogue.output;
-  arguments.a.zero = operands.quantization.a_zero;
-  arguments.b.zero = operands.quantization.b_zero;
-  if (product.swapped) std::swap(arguments.a.zero, arguments.b.zero);
+  arguments.indices_offset = indices.offset;
+  (product.swapped ? arguments.b : arguments.a).zero = operands.quantization.a_zero;
+  abi::Operand& callers_b = product.swapped ? arguments.a : arguments.b;
+  callers_b.zero = operands.quantization.b_zero;
+  callers_b.has_zeros = operands.quantization.b_zeros.memory != nullptr;
 
-  const bool is_single = !repack_a_ && !repack_b_ && !realign_a_ && !realign_b_ && !combine_;
+  const bool is_single =
+      !convert_a_ && !repack_a_ && !repack_b_ && !realign_a_ && !realign_b_ && !combine_;
   gemm::Chain chain(queue, events, weights != nullptr ? weights->pending() : nullptr, is_single);
   gemm::ScratchPool::Loan loan;
   cl_mem workspace = nullptr;
   if (!is_single) loan = engine_->scratch.borrow(queue);
   if (operands.workspace != nullptr) {
-    const Binding given =
-        gemm::bind("the workspace", operands.workspace, workspace_bytes_, 1, device);
-    if (given.alignment < 16) refuse("the workspace's host memory must be aligned to 16 bytes");
-    workspace = given.memory;
+    workspace = checked_workspace(operands.workspace, workspace_bytes_,
+                                  {a.memory, b.memory, operands.c, operands.bias, operands.gated,
+                                   operands.residual, operands.indices});
   } else if (workspace_bytes_ != 0) {
     loan.front().reserve(engine_->context, workspace_bytes());
     workspace = loan.front().buffer();
@@ -269,14 +289,18 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
   };
   {
     const std::lock_guard lock(mutex_);
+    if (convert_a_) {
+      const Binding to{workspace, convert_a_->offset};
+      chain.add(convert_a_->converter.bound(std::exchange(a, to), to));
+    }
     if (repack_a_) a = pack(*repack_a_, a);
     if (repack_b_) b = pack(*repack_b_, b);
     if (realign_a_) a = realign(*realign_a_, a);
     if (realign_b_) b = realign(*realign_b_, b);
     arguments.a = gemm::placed(arguments.a, a);
     arguments.b = gemm::placed(arguments.b, b);
-    multiply_->bind({a.memory, b.memory, combine_ ? workspace : nullptr, arrivals}, arguments,
-                    epilogue.buffers);
+    multiply_->bind({a.memory, b.memory, combine_ ? workspace : nullptr, arrivals, indices.memory},
+                    arguments, epilogue.buffers);
     if (combines) {
       combine_->bind({workspace}, arguments, epilogue.buffers);
       chain.add(*multiply_);

@@ -6,24 +6,14 @@
 #include <mutex>
 #include <optional>
 
-#include "gemm/product.hpp"
+#include "gemm/run/converter.hpp"
+#include "gemm/run/job.hpp"
 #include "gemm/run/packer.hpp"
 #include "gemm/run/realigner.hpp"
-#include "gemm/run/weights.hpp"
 #include "gemm/vocabulary.hpp"
 #include "kernels/block/last_resort.hpp"
 #include "mlgo/explanation.hpp"
 #include "mlgo/plan.hpp"
-
-namespace mlgo::gemm {
-
-/// A product, and the weights that stand in for its B if that is constant.
-struct Job {
-  Product product;
-  std::optional<WeightsLayout> weights;
-};
-
-}  // namespace mlgo::gemm
 
 namespace mlgo::detail {
 
@@ -66,11 +56,19 @@ class Executor {
     std::uint64_t offset;
   };
 
+  /// An A that each run converts in its workspace.
+  struct Conversion {
+    gemm::Converter converter;
+    std::uint64_t offset;
+  };
+
   gemm::View prepare(std::optional<Repack>& repack, const gemm::View& from,
                      const kernels::PackFormat& format, const Choice& choice, bool is_rhs,
                      opencl::Wait wait);
   gemm::View prepare_rhs(const Choice& choice, opencl::Wait wait);
   gemm::View standby_rhs();
+  gemm::View view_of_weights(const kernels::PackFormat& format,
+                             std::optional<std::uint32_t> block_width) const;
   void consider_realigning(const Choice& choice, const kernels::Tiling& tiling, const gemm::View& a,
                            const gemm::View& b, const opencl::ProgramSource& program,
                            opencl::Wait wait);
@@ -87,6 +85,7 @@ class Executor {
   kernels::abi::Arguments arguments_{};
 
   std::mutex mutex_;  ///< Held from setting a kernel's arguments until it is enqueued.
+  std::optional<Conversion> convert_a_;
   std::optional<Repack> repack_a_;
   std::optional<Repack> repack_b_;
   std::optional<Realignment> realign_a_;

@@ -17,7 +17,7 @@ Step pack_step(Engine& engine, const View& from, const PackedGeometry& to, openc
       round_up(to.rows * to.group, patch.strip) * round_up(to.depth_blocks, patch.descent);
   const std::size_t local = helper_group_size(engine.device);
   return Step(engine, pack_source(from, to, patch), wait, {local, 1},
-              {static_cast<std::size_t>(ceil_div(items, local)), to.matrices});
+              {static_cast<std::size_t>(ceil_div(items, local)), to.matrices.count()});
 }
 
 }  // namespace
@@ -30,7 +30,8 @@ Packer::Packer(Engine& engine, const View& from, const PackedGeometry& to, std::
                  extent,
                  k,
                  static_cast<std::uint32_t>(to.rows * to.group),
-                 to.depth_blocks},
+                 to.depth_blocks,
+                 to.matrices.inner},
       step_(pack_step(engine, from, to, wait)) {}
 
 const Step& Packer::bound(const Binding& from, const Binding& to) {

@@ -28,7 +28,7 @@ class Packer {
 
 inline std::uint64_t image_width(const PackedGeometry& packed) { return packed.row_elements / 4; }
 inline std::uint64_t image_height(const PackedGeometry& packed) {
-  return packed.rows * packed.matrices;
+  return packed.rows * packed.matrices.count();
 }
 
 /// Throws if one buffer, or one image, of the device cannot hold it.

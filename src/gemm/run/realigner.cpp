@@ -19,13 +19,8 @@ abi::Operand aligned_copy_of(const SkewedOperand& from) {
   abi::Operand copy = from.view.operand;
   const std::uint64_t stride = from.aligned_line_bytes() / from.element_bytes;
   (from.view.layout == View::Layout::AlongK ? copy.stride : copy.k_stride) = stride;
-  copy.batch_stride = from.matrices > 1 ? stride * from.lines : 0;
+  lay_end_to_end(copy, from.view.matrices, stride * from.lines);
   return copy;
-}
-
-opencl::ProgramSource realign_in(opencl::ProgramSource program) {
-  program.kernel = "realign";
-  return program;
 }
 
 }  // namespace
@@ -39,7 +34,7 @@ std::uint64_t SkewedOperand::aligned_line_bytes() const {
 }
 
 std::uint64_t SkewedOperand::aligned_bytes() const {
-  return times(times(aligned_line_bytes(), lines), matrices);
+  return times(times(aligned_line_bytes(), lines), view.matrices.count());
 }
 
 std::optional<SkewedOperand> as_skewed(const View& view, std::uint32_t extent,
@@ -50,10 +45,9 @@ std::optional<SkewedOperand> as_skewed(const View& view, std::uint32_t extent,
   const bool is_contiguous = along_k || (bytes == 2 && tile_extent % 64 == 0);
   if (!is_contiguous || line_stride(view) * bytes % kSectorBytes == 0) return std::nullopt;
   const Shape& shape = product.shape;
-  const SkewedOperand skewed{view, bytes, along_k ? extent : shape.k, along_k ? shape.k : extent,
-                             view.operand.batch_stride == 0 ? 1 : shape.b};
+  const SkewedOperand skewed{view, bytes, along_k ? extent : shape.k, along_k ? shape.k : extent};
   const bool fits_a_launch =
-      skewed.matrices <= UINT16_MAX &&
+      view.matrices.count() <= UINT16_MAX &&
       times(skewed.aligned_line_bytes() / kChunkBytes, skewed.lines) <= INT32_MAX;
   return shape.k != 0 && fits_a_launch ? std::optional(skewed) : std::nullopt;
 }
@@ -61,21 +55,21 @@ std::optional<SkewedOperand> as_skewed(const View& view, std::uint32_t extent,
 Realigner::Realigner(Engine& engine, opencl::ProgramSource program, const SkewedOperand& from,
                      opencl::Wait wait)
     : result_(aligned_copy_of(from)),
-      arguments_{0,
-                 from.view.operand.batch_stride,
+      arguments_{from.view.operand,
                  line_stride(from.view),
                  0,
                  from.lines,
                  from.length,
-                 static_cast<std::uint32_t>(from.aligned_line_bytes() / kChunkBytes)},
-      step_(engine, realign_in(std::move(program)), wait, {kRealignGroup, 1},
+                 static_cast<std::uint32_t>(from.aligned_line_bytes() / kChunkBytes),
+                 from.view.matrices.inner},
+      step_(engine, with_kernel(std::move(program), "realign"), wait, {kRealignGroup, 1},
             {static_cast<std::size_t>(
                  ceil_div(std::uint64_t{from.lines} * arguments_.chunks, kRealignGroup)),
-             from.matrices}) {}
+             from.view.matrices.count()}) {}
 
 const Step& Realigner::bound(const Binding& from, const Binding& to) {
   abi::RealignArguments arguments = arguments_;
-  arguments.from_offset = from.offset;
+  arguments.from.offset = from.offset;
   arguments.to_offset = to.offset;
   step_.bind({from.memory, to.memory}, arguments);
   return step_;

@@ -15,7 +15,6 @@ struct SkewedOperand {
   std::uint32_t element_bytes;
   std::uint32_t lines;
   std::uint32_t length;
-  std::uint32_t matrices;
 
   std::uint32_t alignment() const;  ///< Of the distance between its lines, in bytes.
   std::uint64_t aligned_line_bytes() const;

@@ -83,6 +83,7 @@ Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& sh
   const kernels::TileSize tile =
       description_of(launch.kernel).tile_size(choice.config, tiling, shape, compute_units);
   Schedule schedule{0, tile.rows, tile.columns};
+  schedule.inner_batch = shape.b;
   schedule.tiles_m = ceil_div(shape.m, schedule.tile_rows);
   schedule.tiles_n = ceil_div(shape.n, schedule.tile_columns);
   const std::uint64_t tiles = times(std::uint64_t{schedule.tiles_m} * schedule.tiles_n, shape.b);

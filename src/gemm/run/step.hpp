@@ -10,8 +10,12 @@
 namespace mlgo::gemm {
 
 struct BufferList {
-  std::array<cl_mem, 5> buffers{};
+  std::array<cl_mem, 6> buffers{};
   std::size_t count = 0;
+
+  void append(std::initializer_list<cl_mem> more) {
+    for (cl_mem buffer : more) buffers.at(count++) = buffer;
+  }
 };
 
 /// One kernel launch of a run. Not thread-safe, as `clSetKernelArg` is not.
@@ -22,7 +26,7 @@ struct Step {
   Step(Engine& engine, const opencl::ProgramSource& source, opencl::Wait wait, Range its_local,
        Range groups);
 
-  /// Every kernel takes buffers, and then one struct. `more` is for those of a Epilogue.
+  /// Every kernel takes buffers, and then one struct. `more` is for those of an Epilogue.
   template <typename Arguments>
   void bind(std::initializer_list<cl_mem> buffers, const Arguments& arguments,
             const BufferList& more = {}) {
@@ -45,6 +49,12 @@ struct Step {
   std::vector<char> bound_arguments_;
   unsigned null_buffers_ = 0;
 };
+
+/// Another kernel of the same program.
+inline opencl::ProgramSource with_kernel(opencl::ProgramSource program, const char* name) {
+  program.kernel = name;
+  return program;
+}
 
 /// A work-group size for kernels that work with any.
 std::size_t helper_group_size(const Device& device);

@@ -22,7 +22,7 @@ cl::Memory allocate(const gemm::Engine& engine, const kernels::PackedGeometry& p
 void end_with_column_sums(gemm::Engine& engine, PackedWeights& weights, gemm::Chain& chain) {
   const gemm::WeightsLayout& layout = weights.layout;
   const std::size_t group = gemm::helper_group_size(engine.device);
-  gemm::Step step(engine, gemm::column_sums_source(layout.element()), opencl::Wait::Yes, {group, 1},
+  gemm::Step step(engine, gemm::column_sums_source(*layout.element), opencl::Wait::Yes, {group, 1},
                   {static_cast<std::size_t>(ceil_div(layout.n, group)), layout.matrices});
   weights.column_sums = gemm::make_buffer(engine.context, layout.column_sums() * types::kSumBytes);
   const gemm::View lines = gemm::view_of(layout.arranged(layout.format), {});
@@ -37,15 +37,15 @@ PackedRhs PackedWeights::pack(gemm::Engine& engine, const gemm::WeightsLayout& l
                               cl_command_queue queue, const Problem& problem, const Buffer& b,
                               const Events& events) {
   const gemm::Matrix matrix = gemm::rhs_of(problem);
-  const gemm::Binding from = gemm::bind(matrix, b, engine.device);
+  const gemm::Binding from = gemm::bind(matrix, b);
   const auto weights = std::make_shared<PackedWeights>();
   weights->layout = layout;
   weights->context = engine.context;
 
   gemm::Chain chain(queue, {events.wait, events.wait_count, &weights->packing()}, nullptr, false);
   const auto copy_as = [&](const kernels::PackFormat& format, bool is_last) {
-    gemm::Packer packer(engine, gemm::view_of(matrix), layout.arranged(format), layout.n, layout.k,
-                        opencl::Wait::Yes);
+    gemm::Packer packer(engine, gemm::view_of(matrix), layout.arranged(format, matrix.matrices),
+                        layout.n, layout.k, opencl::Wait::Yes);
     cl::Memory memory = allocate(engine, packer.arrangement());
     const gemm::Step& step = packer.bound(from, {memory()});
     is_last ? chain.end_with(step) : chain.add(step);
@@ -83,6 +83,7 @@ PackedRhs::PackedRhs(std::shared_ptr<const detail::PackedWeights> weights)
     : weights_(std::move(weights)) {}
 
 DataType PackedRhs::dtype() const { return weights_->layout.dtype; }
+ElementType PackedRhs::type() const { return weights_->layout.element->type; }
 std::size_t PackedRhs::k() const { return weights_->layout.k; }
 std::size_t PackedRhs::n() const { return weights_->layout.n; }
 std::size_t PackedRhs::batch() const { return weights_->layout.matrices; }

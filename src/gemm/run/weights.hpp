@@ -3,7 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
-#include <optional>
+#include <utility>
 
 #include "gemm/run/engine.hpp"
 #include "gemm/vocabulary.hpp"
@@ -13,7 +13,8 @@ namespace mlgo::gemm {
 
 /// What a plan depends on of packed weights.
 struct WeightsLayout {
-  DataType dtype = DataType::F32;
+  DataType dtype = DataType::F32;  ///< That they were packed for.
+  const types::Element* element = nullptr;
   std::uint32_t k = 0;
   std::uint32_t n = 0;
   std::uint32_t matrices = 1;
@@ -21,15 +22,14 @@ struct WeightsLayout {
   bool has_plain_copy = false;  ///< Only for trees that mix formats.
   Choice reader;                ///< A choice that reads `format`, for when the trees offer none.
 
-  const types::Element& element() const { return *types::types_of(dtype).b; }
-
-  PackedGeometry arranged(const PackFormat& wanted) const {
-    return arrange(wanted, element(), n, k, matrices);
+  PackedGeometry arranged(const PackFormat& wanted, Batches batch) const {
+    return arrange(wanted, *element, n, k, batch);
   }
+  PackedGeometry arranged(const PackFormat& wanted) const { return arranged(wanted, {matrices}); }
 
   /// The tensor cores need them. The other kernels get by without.
   std::uint64_t column_sums() const {
-    const bool keeps = element().is_integer() && format.kind == PackFormat::Kind::Lines && k != 0;
+    const bool keeps = element->is_integer() && format.kind == PackFormat::Kind::Lines && k != 0;
     return keeps ? std::uint64_t{n} * matrices : 0;
   }
 };
@@ -45,6 +45,9 @@ struct PackedWeights {
                         cl_command_queue queue, const Problem& problem, const Buffer& b,
                         const Events& events);
 
+  static PackedRhs holding(std::shared_ptr<const PackedWeights> weights) {
+    return PackedRhs(std::move(weights));
+  }
   static const PackedWeights& of(const PackedRhs& weights) { return *weights.weights_; }
 
   /// The packing's event while it may still be running; else null.
@@ -53,6 +56,7 @@ struct PackedWeights {
   gemm::WeightsLayout layout;
   cl::Context context;
   cl::Memory packed;
+  std::uint64_t offset = 0;  ///< In bytes. Block-quantised weights may lie in a caller's buffer.
   cl::Memory plain_copy;
   cl::Buffer column_sums;
   cl::Event packing;

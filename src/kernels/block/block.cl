@@ -9,6 +9,9 @@
 
 #include "common/accumulators.cl"
 #include "common/packed_blocks.cl"
+#if B_IN_BLOCKS
+#include "common/block_weights.cl"
+#endif
 
 #if !defined(A_RUNS_ALONG_K) || !defined(A_INTERLEAVED) || !defined(B_RUNS_ALONG_K) || \
     !defined(B_INTERLEAVED)
@@ -39,7 +42,7 @@ INLINE void read_block(const int layout, elements_t matrix, const Operand operan
                        const uint depth, const bool inner, sum_t* values) {
   const uint x = block * packing.width;
   const uint k = step * K0;
-  if (layout == BLOCKS) {
+  if (layout == ARM_BLOCKS) {
     read_packed_block(matrix, operand, packing, block, step, values);
   } else if (inner && layout != STRIDED) {
     read_inner_block(packing.side, layout, matrix, operand, packing.width, x, k, false, values);
@@ -50,6 +53,25 @@ INLINE void read_block(const int layout, elements_t matrix, const Operand operan
     }
   }
 }
+
+#if B_IN_BLOCKS
+// Beyond N and the padded K, it repeats the last weights. A is zero there, or the sums are unused.
+INLINE void read_weights(const global b_t* matrix, const Arguments args, const uint first_column,
+                         const uint first_k, float* values) {
+  const uint run = MIN(LOWEST_BIT(K0), 8);
+  UNROLL for (uint j = 0; j < N0; ++j) {
+    const WeightColumn column =
+        weight_column(matrix, args.b, args.n, min(first_column + j, args.n - 1));
+    UNROLL for (uint line = 0; line < K0; line += run) {
+      const uint k = min(first_k + line, column.depth - run);
+      const Octet octet = read_octet(column, k / 8 * 8);
+      UNROLL for (uint i = 0; i < run; ++i) {
+        values[(line + i) * N0 + j] = weight_in_octet(octet, k, (run == 8 ? 0 : k % 8) + i);
+      }
+    }
+  }
+}
+#endif
 
 kernel void block(PRODUCT_PARAMETERS) {
   const Epilogue epilogue = EPILOGUE;
@@ -64,7 +86,7 @@ kernel void block(PRODUCT_PARAMETERS) {
   const Packing a_packing = {LHS, M0, A_RUNS_ALONG_K, A_INTERLEAVED};
   const Packing b_packing = {RHS, N0, B_RUNS_ALONG_K, B_INTERLEAVED};
   const size_t a_matrix = matrix_offset(args.a, origin.batch);
-  const size_t b_matrix = matrix_offset(args.b, origin.batch);
+  const size_t b_matrix = matrix_offset(args.b, rhs_batch(args, indices, origin.batch));
   sum_t sums[SUMS];
   clear_sums(sums);
 
@@ -76,17 +98,19 @@ kernel void block(PRODUCT_PARAMETERS) {
                whole_step && row + M0 <= args.m, a_values);
 #if B_IMAGE
     read_image_block(b, b_matrix, args.b, b_packing, block_n, step, b_values);
+#elif B_IN_BLOCKS
+    read_weights(b + b_matrix, args, column, step * K0, b_values);
 #else
     read_block(B_LAYOUT, b + b_matrix, args.b, b_packing, block_n, args.n, step, args.k,
                whole_step && column + N0 <= args.n, b_values);
 #endif
-#if INTEGERS && K0 % 4 == 0
+#if USES_DOTS && K0 % 4 == 0
     UNROLL for (uint k = 0; k < K0; k += 4) add_dots(a_values + k * M0, b_values + k * N0, sums);
 #else
     UNROLL for (uint k = 0; k < K0; ++k) add_products(a_values + k * M0, b_values + k * N0, sums);
 #endif
   }
-  remove_zero_points(sums, args, true);
+  REMOVE_ZERO_POINTS(sums, row + i, column + j, true);
 
   if (N0 % 4 == 0 && args.c.direct && args.c.aligned) {
     UNROLL for (uint j = 0; j + 4 <= N0; j += 4) {

@@ -40,6 +40,8 @@ class BlockKernel : public Description {
       offer(candidates.likeliest_family(), 4, 4, 4);
       if (candidates.target.device.is_gpu) offer(candidates.likeliest_family(), 1, 4, 8);
     }
+    // The rest are ways to pack B, and block-quantised weights have only one.
+    if (candidates.target.types.has_blocks()) return;
     if (candidates.tier == (may_win ? Mode::Normal : Mode::Exhaustive)) {
       for (const GemmType family :
            {GemmType::Native, GemmType::ReshapedOnlyRhs, GemmType::Reshaped}) {

@@ -24,6 +24,14 @@ constexpr Blocking kBlockings[] = {
     {Mode::Normal, 1, 1, 16, 0, 4096},
 };
 
+// A panel of block-quantised weights is contiguous along K, so few rows stream it in long runs.
+constexpr Blocking kQuantizedBlockings[] = {
+    {Mode::Rapid, 1, 1, 4096, 0, 256},  {Mode::Rapid, 4, 1, 1024, 0, 256},
+    {Mode::Rapid, 8, 1, 512, 0, 256},   {Mode::Rapid, 6, 4, 256, 384, 256},
+    {Mode::Rapid, 12, 2, 256, 96, 64},  {Mode::Normal, 2, 1, 2048, 0, 256},
+    {Mode::Normal, 16, 1, 256, 0, 256}, {Mode::Normal, 6, 4, 128, 192, 64},
+};
+
 }  // namespace
 
 void offer_blockings(const Candidates& candidates) {
@@ -38,6 +46,12 @@ void offer_blockings(const Candidates& candidates) {
     candidates.offer({candidates.config(family, blocking.m0, n0, blocking.k0),
                       {Kernel::Cached, {}, {rows, blocking.tile_columns}}});
   };
+  if (candidates.target.types.has_blocks()) {
+    for (const Blocking& blocking : kQuantizedBlockings) {
+      if (blocking.tier == candidates.tier) offer(candidates.likeliest_family(), blocking);
+    }
+    return;
+  }
   for (const Blocking& blocking : kBlockings) {
     // Short runs of K only help to stream rows that are far apart, and panels have none.
     const bool is_pointless = candidates.rhs == RhsUse::Constant && blocking.k0 < 64;

@@ -7,25 +7,35 @@
 //
 // An unpacked B is first copied into contiguous strips, unless only one block of rows will read it.
 // With a short K0 and a wide tile, that case streams B's rows at memory speed.
+// Block-quantised weights are dequantised into the strips, or in that case straight into registers.
 //
 // Every type is multiplied in float. For bytes that is exact up to a K0 of 256, and the runs of
 // K0 are added as integers.
 
 #include "cached/vector_input.cl"
 #include "cached/vector_output.cl"
+#if B_IN_BLOCKS
+#include "cached/vector_weights.cl"
+#endif
 
 #if !defined(A_PANEL) || !defined(TILE_M) || !defined(TILE_N)
 #error needs A_PANEL, TILE_M, TILE_N
 #endif
 
-#define B_IN_PLACE (B_LAYOUT == PANELS || (B_LAYOUT == ALONG_X && TILE_M == M0))
+#define B_IN_PLACE (B_LAYOUT == PANELS || (B_LAYOUT != ALONG_K && TILE_M == M0))
 #define STRIPS (B_IN_PLACE ? 1 : TILE_N / N0)
-#define WIDENS_A (OF_A(BYTES) < 4)
+#define WIDENS_A (OF_A(BYTES) < 4 || (B_IN_BLOCKS && B_IN_PLACE))
 
 #if WIDENS_A
 #define A_VALUE(i, k) widened[(i)*K0 + (k)]
 #else
 #define A_VALUE(i, k) a_rows[i][(k)*a_step]
+#endif
+
+#if INTEGERS
+#define A_ZERO(row) as_int(zero_point(LHS, epilogue, args, row))
+#else
+#define A_ZERO(row) 0
 #endif
 
 // A macro, because B's vector comes from global or private memory.
@@ -47,9 +57,9 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void cached(PRODUCT_PARAME
   const uint rows = min(args.schedule.tile_rows, args.m - origin.row);
   const uint columns = min(args.schedule.tile_columns, args.n - origin.column);
   const size_t a_step = k_stride(A_LAYOUT, A_PANEL, args.a);
-  const size_t b_step = k_stride(B_LAYOUT, B_PANEL, args.b);
+  const size_t b_step = B_IN_BLOCKS ? 0 : k_stride(B_LAYOUT, B_PANEL, args.b);
   a += matrix_offset(args.a, origin.batch);
-  b += matrix_offset(args.b, origin.batch);
+  b += matrix_offset(args.b, rhs_batch(args, indices, origin.batch));
   Lanes strips[STRIPS * K0 * VECTORS];
   sum_vector_t tile[TILE_M * TILE_N / VECTOR];
 
@@ -58,12 +68,16 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void cached(PRODUCT_PARAME
     const bool last = first_k + depth == args.k;
     // With a single run of K0 nothing is kept, so one block of `tile` serves, and stays in L1.
     const uint block_size = last && first_k == 0 ? 0 : M0 * VECTORS;
+#if B_IN_BLOCKS
+    if (!B_IN_PLACE) dequantize_strips(b, args, origin.column, columns, first_k, depth, strips);
+#else
     // Columns from here on come from `strips`. In place, that is at most one ragged block.
     const uint copied = B_LAYOUT == PANELS ? columns : B_IN_PLACE ? columns / N0 * N0 : 0;
     if (copied < columns) {
       copy_strips(b + x_offset(B_LAYOUT, B_PANEL, args.b, origin.column + copied), args.b,
                   columns - copied, depth, strips);
     }
+#endif
 
     sum_vector_t* saved = tile;
     for (uint top = 0; top < rows; top += M0) {
@@ -76,7 +90,8 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void cached(PRODUCT_PARAME
       float widened[M0 * K0];
       float row_sums[M0];
       UNROLL for (uint i = 0; i < M0; ++i) {
-        row_sums[i] = widen_row(a_rows[i], a_step, depth, args.a.zero, widened + i * K0);
+        row_sums[i] = widen_row(a_rows[i], a_step, depth, A_ZERO(row + i), widened + i * K0);
+        for (uint k = depth; B_IN_BLOCKS && k % 32 != 0; ++k) widened[i * K0 + k] = 0;
       }
 #endif
 
@@ -84,6 +99,12 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void cached(PRODUCT_PARAME
         const uint column = origin.column + left;
         vector_t products[M0 * VECTORS];
         UNROLL for (uint i = 0; i < M0 * VECTORS; ++i) products[i] = 0;
+#if B_IN_BLOCKS && B_IN_PLACE
+        multiply_weights(widened, b, args, column, first_k, depth, products);
+#elif B_IN_BLOCKS
+        const Lanes* strip = strips + left / N0 * K0 * VECTORS;
+        MULTIPLY(strip[k * VECTORS + v].whole)
+#else
         if (B_IN_PLACE && left < copied) {
           const global b_t* b_columns[VECTORS];
           UNROLL for (uint v = 0; v < VECTORS; ++v) {
@@ -96,11 +117,14 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void cached(PRODUCT_PARAME
           const Lanes* strip = strips + (left - copied) / N0 * K0 * VECTORS;
           MULTIPLY(strip[k * VECTORS + v].whole)
         }
+#endif
 
         sum_vector_t sums[M0 * VECTORS];
         UNROLL for (uint i = 0; i < M0 * VECTORS; ++i) {
 #if INTEGERS
-          sums[i] = as_sums(products[i] - args.b.zero * row_sums[i / VECTORS]);
+          sums[i] =
+              as_sums(products[i] - zero_vector(epilogue, args, column + i % VECTORS * VECTOR) *
+                                        row_sums[i / VECTORS]);
 #else
           sums[i] = products[i];
 #endif

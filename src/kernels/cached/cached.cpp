@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.hpp"
 #include "kernels/cached/blockings.hpp"
+#include "kernels/weight_planes.hpp"
 
 namespace mlgo::kernels {
 namespace {
@@ -20,10 +21,11 @@ class CachedKernel : public Description {
   }
 
   Fields fields(const types::Types& types) const override {
-    Fields fields{{1, 32},
-                  {4, 256},
-                  {1, types.is_integer() ? kExactBytesInFloat : 4096},
-                  {kOnlyOne, kOnlyOne, kOnlyOne}};
+    Fields fields{
+        {1, 32},
+        {4, 256},
+        {types.has_blocks() ? kChunkK : 1, types.is_integer() ? kExactBytesInFloat : 4096},
+        {kOnlyOne, kOnlyOne, kOnlyOne}};
     fields.tile = {1, 16384};
     return fields;
   }

@@ -30,6 +30,9 @@ typedef union {
 #define PREFETCH(pointer) prefetch((const global uchar*)(pointer), 1)
 #endif
 
+#define STRIP_VECTOR(k, v) strips[((v) / VECTORS * K0 + (k)) * VECTORS + (v) % VECTORS]
+
+#if !B_IN_BLOCKS
 INLINE vector_t read_and_prefetch(const global b_t* from, const size_t ahead) {
   PREFETCH(from + ahead);
   return READ_FLOATS(OF_B, VECTOR, from);
@@ -53,7 +56,6 @@ INLINE void copy_strips(const global b_t* b, const Operand operand, const uint c
   const size_t step = k_stride(B_LAYOUT, B_PANEL, operand);
   const uint whole = columns / VECTOR;
   const uint whole_depth = B_LAYOUT == ALONG_X ? depth : depth / VECTOR * VECTOR;
-#define STRIP_VECTOR(k, v) strips[((v) / VECTORS * K0 + (k)) * VECTORS + (v) % VECTORS]
   if (B_LAYOUT == ALONG_X) {
     for (uint k = 0; k < depth; ++k) {
       NO_UNROLL for (uint v = 0; v < whole; ++v) {
@@ -86,11 +88,11 @@ INLINE void copy_strips(const global b_t* b, const Operand operand, const uint c
     }
   }
 }
+#endif
 
 // Widens `depth` values of a row of A, less the zero point, and returns their sum.
 INLINE float widen_row(const global a_t* from, const size_t step, const uint depth,
-                       const uint zero_point, float* to) {
-  const float zero = INTEGERS ? zero_point : 0;
+                       const float zero, float* to) {
   Lanes sums = {(vector_t)(0)};
   uint k = 0;
   for (; A_LAYOUT == ALONG_K && k + VECTOR <= depth; k += VECTOR) {

@@ -24,20 +24,30 @@ INLINE void add_products(const sum_t* a, const sum_t* b, sum_t* sums) {
 #endif
 }
 
-// Of the work-items whose sums will be added up, exactly one `leads`.
-INLINE void remove_zero_points(sum_t* sums, const Arguments args, const bool leads) {
+// Of the work-items whose sums will be added up, exactly one `leads`. `row` and `column` are
+// expressions in i and j: the place in C of the work-item's i-th row and j-th column.
 #if INTEGERS
-  const uint shared_term = leads ? args.k * args.a.zero * args.b.zero : 0;
-  UNROLL for (uint i = 0; i < M0; ++i) {
-    UNROLL for (uint j = 0; j < N0; ++j) {
-      sums[i * N0 + j] +=
-          shared_term - args.b.zero * sums[ROW_SUMS + i] - args.a.zero * sums[COLUMN_SUMS + j];
-    }
+#define REMOVE_ZERO_POINTS(sums, row, column, leads)                                          \
+  UNROLL for (uint i = 0; i < M0; ++i) {                                                      \
+    const uint a_zero = zero_point(LHS, epilogue, args, row);                                 \
+    const uint centred = sums[ROW_SUMS + i] - ((leads) ? args.k * a_zero : 0);                \
+    UNROLL for (uint j = 0; j < N0; ++j) {                                                    \
+      sums[i * N0 + j] -=                                                                     \
+          zero_point(RHS, epilogue, args, column) * centred + a_zero * sums[COLUMN_SUMS + j]; \
+    }                                                                                         \
   }
+#else
+#define REMOVE_ZERO_POINTS(sums, row, column, leads)
 #endif
-}
 
+// Devices agree on a dot product only for unsigned bytes.
 #if INTEGERS
+#define USES_DOTS (!OF_A(IS_SIGNED) && !OF_B(IS_SIGNED))
+#else
+#define USES_DOTS 0
+#endif
+
+#if USES_DOTS
 #if defined(cl_arm_integer_dot_product_int8)
 #pragma OPENCL EXTENSION cl_arm_integer_dot_product_int8 : enable
 #define DOT arm_dot

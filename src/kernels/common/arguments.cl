@@ -4,15 +4,18 @@
 //
 // "x" is an operand's other dimension than K: a row of A, or a column of B.
 
+// For block-quantised weights, strides count bytes, and `k_stride` is their padded K.
 typedef struct {
   ulong offset;
   ulong batch_stride;
   ulong stride;    // From one x, panel or packed row to the next.
   ulong k_stride;  // From one k to the next.
-  uint group;      // Blocks in a packed row; for STRIDED, log2 of the panel width.
+  uint group;      // Blocks in a packed row; for STRIDED, log2 of the panel width; else parts of a
+                   // converted A.
   uint aligned;    // Every quad that a kernel may read is whole, and aligned to its size.
-  uint zero;       // The zero point of an 8-bit type.
-  uint padding;
+  uint zero;       // The zero point of an 8-bit type,
+  uint has_zeros;  // unless each x has its own.
+  ulong outer_stride;
 } Operand;
 
 typedef struct {
@@ -23,6 +26,10 @@ typedef struct {
   ulong bias_offset;
   ulong multipliers_offset;
   ulong shifts_offset;
+  ulong zeros_offset;
+  ulong outer_stride;
+  ulong gated_shift;     // Added to an element's place in C, modulo 2^64, these give its place
+  ulong residual_shift;  // in those two.
   float alpha;
   float beta;
   float low;
@@ -38,9 +45,11 @@ typedef struct {
   uint has_column_sums;
   uint activation;
   uint by_columns;  // C has dense rows, and a bias or a scale depends on the column alone.
-  uint direct;      // Also no beta, and at most a clamp: C may be written from registers.
+  uint direct;      // Also only a bias and a clamp: C may be written from registers.
   uint aligned;     // Its quads, and the bias's, are whole and aligned to their size.
-  uint padding;
+  uint has_gated;
+  uint has_residual;
+  uint rounds_to_even;
 } Output;
 
 // Which work-group computes what. The first `whole_tiles` groups take a tile each. The steps
@@ -60,7 +69,7 @@ typedef struct {
   uint straddles;  // 1 if a share may end one tile and start the next.
   uint groups;
   uint reduces;  // 1 if the groups add their sums themselves (see reduce_in_kernel.cl).
-  uint padding;
+  uint inner_batch;
 } Schedule;
 
 typedef struct {
@@ -71,7 +80,9 @@ typedef struct {
   uint m;
   uint n;
   uint k;
-  uint batch;
+  uint stack;  // If not 0, indices pick B from this many.
+  ulong indices_offset;
+  ulong index_stride;
 } Arguments;
 
 typedef struct {
@@ -81,17 +92,40 @@ typedef struct {
   uint k;
   uint blocks;        // Along x, padding included.
   uint depth_blocks;  // Along K, padding included.
+  uint inner_batch;
+  uint padding;
 } PackArguments;
 
+// One field of block-quantised weights, in a file or packed. Row r has `length` bytes of it.
 typedef struct {
-  ulong from_offset;
-  ulong from_batch_stride;
+  ulong offset;
+  ulong matrix_stride;
+  ulong stride;  // Bytes for each row, with those of the planes that share its panel.
+  uint start;    // Of those, the bytes that come before this plane.
+  uint width;    // Rows in a panel.
+  uint piece;    // Bytes of a row that lie together.
+  uint length;
+  uint record_bytes;
+  uint padding;
+} Plane;
+
+typedef struct {
+  Plane to;
+  uint n;
+  uint rows;  // Of all matrices.
+} MoveArguments;
+
+// An entry of move_bits's table is the plane times 2^16, plus the bit in its record; or this.
+enum { NO_BIT = 0x7fffffff };
+
+typedef struct {
+  Operand from;
   ulong from_stride;
   ulong to_offset;
   uint lines;
   uint length;
   uint chunks;  // Of 16 bytes, from one line of the copy to the next.
-  uint padding;
+  uint inner_batch;
 } RealignArguments;
 
-enum { ACTIVATION_NONE, ACTIVATION_CLAMP, ACTIVATION_GELU, ACTIVATION_SILU };
+enum { ACTIVATION_NONE, ACTIVATION_CLAMP, ACTIVATION_GELU, ACTIVATION_SILU, ACTIVATION_GELU_TANH };

@@ -5,8 +5,8 @@
 
 #include "common/addressing.cl"
 
-#if !defined(A_TYPE) || !defined(B_TYPE)
-#error needs A_TYPE, B_TYPE
+#if !defined(A_TYPE) || !defined(B_TYPE) || !defined(B_IN_BLOCKS)
+#error needs A_TYPE, B_TYPE, B_IN_BLOCKS
 #endif
 
 #define OF_A(name) JOIN(A_TYPE, _##name)
@@ -36,16 +36,20 @@ INLINE elements_t advanced(const int side, elements_t from, const size_t count) 
 }
 
 INLINE sum_t read_one(const int side, elements_t from) {
-  if (side == LHS) return OF_A(READ1)((const global a_t*)from);
-  return OF_B(READ1)((const global b_t*)from);
+#if !B_IN_BLOCKS
+  if (side == RHS) return OF_B(READ1)((const global b_t*)from);
+#endif
+  return OF_A(READ1)((const global a_t*)from);
 }
 
 // A quad is four neighbouring elements. An aligned one starts at a multiple of its size.
 INLINE sum4_t read_whole_quad(const int side, elements_t from, const bool aligned) {
-  const global a_t* a = (const global a_t*)from;
+#if !B_IN_BLOCKS
   const global b_t* b = (const global b_t*)from;
-  if (side == LHS) return aligned ? OF_A(READ4_ALIGNED)(a) : OF_A(READN)(4, a);
-  return aligned ? OF_B(READ4_ALIGNED)(b) : OF_B(READN)(4, b);
+  if (side == RHS) return aligned ? OF_B(READ4_ALIGNED)(b) : OF_B(READN)(4, b);
+#endif
+  const global a_t* a = (const global a_t*)from;
+  return aligned ? OF_A(READ4_ALIGNED)(a) : OF_A(READN)(4, a);
 }
 
 // The first `count` elements of a quad, then zeros. An aligned quad is whole or absent.

@@ -19,4 +19,4 @@
 
 #define PRODUCT_PARAMETERS                                                                    \
   const global a_t *restrict a, B_PARAMETER b, global sum_t *partials, global uint *arrivals, \
-      EPILOGUE_PARAMETERS, const Arguments args
+      const global int *restrict indices, EPILOGUE_PARAMETERS, const Arguments args

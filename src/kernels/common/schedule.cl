@@ -11,15 +11,14 @@
 // The host may set apart the thin edge tiles at the right and the bottom. They then come last,
 // and they alone are split: they have few sums to add, so they cost far less than another wave.
 
-#include "common/arguments.cl"
-#include "common/macros.cl"
+#include "common/addressing.cl"
 
 // Tiles go down a band of this many rows before moving right, so that concurrent groups share
 // both operands in the L2 cache.
 #define BAND 8u
 
 typedef struct {
-  uint batch;
+  Batch batch;
   uint row;
   uint column;
 } TileOrigin;
@@ -29,7 +28,8 @@ INLINE TileOrigin edge_tile_origin(const Schedule schedule, const uint in_edges)
   const uint in_edge = in_edges - batch * schedule.edge_tiles;
   const bool is_right = in_edge < schedule.right_edge_tiles;
   const TileOrigin origin = {
-      batch, (is_right ? in_edge : schedule.tiles_m) * schedule.tile_rows,
+      batch_at(batch, schedule.inner_batch),
+      (is_right ? in_edge : schedule.tiles_m) * schedule.tile_rows,
       (is_right ? schedule.tiles_n : in_edge - schedule.right_edge_tiles) * schedule.tile_columns};
   return origin;
 }
@@ -45,7 +45,7 @@ INLINE TileOrigin tile_origin(const Schedule schedule, const uint tile) {
   const uint in_band = in_matrix - band * BAND * schedule.tiles_n;
   const uint band_rows = min(BAND, schedule.tiles_m - band * BAND);
   const uint across = in_band / band_rows;
-  const TileOrigin origin = {batch,
+  const TileOrigin origin = {batch_at(batch, schedule.inner_batch),
                              (band * BAND + in_band - across * band_rows) * schedule.tile_rows,
                              across * schedule.tile_columns};
   return origin;

@@ -1,26 +1,35 @@
-// From a sum to an element of C: activation(alpha * sum + beta * C + bias).
+// From a sum to an element of C: activation(alpha * sum + beta * C + bias) * gated + residual.
 
 #include "epilogue/output_type.cl"
 
 typedef struct {
   global output_t* c;
   const global output_t* bias;
+  const global output_t* gated;
+  const global output_t* residual;
 } Epilogue;
 
-#define EPILOGUE_PARAMETERS global output_t *c, const global output_t *restrict bias
+#define EPILOGUE_PARAMETERS                                                               \
+  global output_t *c, const global output_t *restrict bias, const global output_t *gated, \
+      const global output_t *residual
 #define EPILOGUE \
-  { c, bias }
+  { c, bias, gated, residual }
 
 // Comparisons rather than clamp(), so that a NaN stays a NaN.
 #define CLAMPED(type, value, out) \
   ((value) < (out).low ? (type)((out).low) : (value) > (out).high ? (type)((out).high) : (value))
 
-#define DEFINE_ACTIVATE(name, type)                                                              \
-  INLINE type name(const type value, const Output out) {                                         \
-    if (out.activation == ACTIVATION_NONE) return value;                                         \
-    if (out.activation == ACTIVATION_CLAMP) return CLAMPED(type, value, out);                    \
-    if (out.activation == ACTIVATION_GELU) return 0.5f * value * (1 + erf(value * 0.70710678f)); \
-    return value / (1 + exp(-value));                                                            \
+// The smooth ones are x times a factor that falls to 0, so x stops short of −∞, where that is NaN.
+// GELU's tanh form is x·σ(2u), which is the same as x·(1 + tanh(u))/2.
+#define DEFINE_ACTIVATE(name, type)                                                      \
+  INLINE type name(const type value, const Output out) {                                 \
+    if (out.activation == ACTIVATION_NONE) return value;                                 \
+    if (out.activation == ACTIVATION_CLAMP) return CLAMPED(type, value, out);            \
+    const type x = value < -1e6f ? (type)(-1e6f) : value;                                \
+    if (out.activation == ACTIVATION_GELU) return 0.5f * x * (1 + erf(x * 0.70710678f)); \
+    const type z =                                                                       \
+        out.activation == ACTIVATION_SILU ? x : x * (1.5957691f + 0.071354816f * x * x); \
+    return x / (1 + exp(-z));                                                            \
   }
 
 DEFINE_ACTIVATE(activate, float)
@@ -41,11 +50,25 @@ INLINE float affine(const float sum, const global output_t* old, const Epilogue 
   return value;
 }
 
+// What follows the activation, for the elements at `to`, which `read` reads.
+#define DEFINE_GATED_AND_RESIDUAL(name, type, read)                                             \
+  INLINE type name(type value, const global output_t* to, const Epilogue epilogue,              \
+                   const Output out) {                                                          \
+    const ulong at = to - epilogue.c;                                                           \
+    if (out.has_gated) value *= read(epilogue.gated + (size_t)(at + out.gated_shift));          \
+    if (out.has_residual) value += read(epilogue.residual + (size_t)(at + out.residual_shift)); \
+    return value;                                                                               \
+  }
+
+DEFINE_GATED_AND_RESIDUAL(with_gated_and_residual, float, OF_C(READ1))
+DEFINE_GATED_AND_RESIDUAL(quad_with_gated_and_residual, float4, OF_C(READ4_ALIGNED))
+
 // Serves every layout and activation. Call it from a rolled loop: it is long.
 INLINE void finish_element(const float sum, const Epilogue epilogue, const Output out,
-                           const uint batch, const uint row, const uint column) {
+                           const Batch batch, const uint row, const uint column) {
   global output_t* to = epilogue.c + c_offset(out, batch, row, column);
-  OF_C(WRITE1)(activate(affine(sum, to, epilogue, out, row, column), out), to);
+  const float value = activate(affine(sum, to, epilogue, out, row, column), out);
+  OF_C(WRITE1)(with_gated_and_residual(value, to, epilogue, out), to);
 }
 
 // The short way, for `direct` outputs: all that depends on the column is read once.

@@ -38,9 +38,10 @@ INLINE void write_quad_column(const local sum_t* from, const uint pass, const ui
 }
 
 #if !INTEGERS
-// The same with beta and any activation. A few quads go together, so that their loads overlap.
+// The same with the whole epilogue. A few quads go together, so that their loads overlap.
 INLINE void write_long_column(const local float* from, const uint pass, const uint rows,
-                              global output_t* c, const float4 bias, const Output out) {
+                              global output_t* c, const float4 bias, const Epilogue epilogue,
+                              const Output out) {
   const uint batch = UNROLLS_OUTPUT ? MIN(LOWEST_BIT(CEIL_DIV(PASS_LINES, WRITERS_DOWN)), 4) : 1;
   NO_UNROLL for (uint first = (uint)get_local_id(0) / WRITERS_ACROSS; first < PASS_LINES;
                  first += batch * WRITERS_DOWN) {
@@ -54,7 +55,9 @@ INLINE void write_long_column(const local float* from, const uint pass, const ui
       const uint row = row_in_pass(pass, line);
       const float4 value = activate_quad(
           out.alpha * quad_of_slices(from + line * PASS_PITCH) + out.beta * values[i] + bias, out);
-      if (row < rows) OF_C(WRITE4_ALIGNED)(value, c + row * out.row_stride);
+      global output_t* to = c + row * out.row_stride;
+      if (row < rows)
+        OF_C(WRITE4_ALIGNED)(quad_with_gated_and_residual(value, to, epilogue, out), to);
     }
   }
 }
@@ -76,7 +79,7 @@ INLINE void write_quads(const local sum_t* scratch, const uint pass, const TileO
     column_quad = read_column_quad(epilogue, args.c, origin.column + x, true);
 #if !INTEGERS
     if (!args.c.direct) {
-      write_long_column(scratch + x, pass, rows, c + x, column_quad, args.c);
+      write_long_column(scratch + x, pass, rows, c + x, column_quad, epilogue, args.c);
       continue;
     }
 #endif

@@ -6,20 +6,31 @@
 
 typedef struct {
   global output_t* c;
-  const global uint* bias;
+  const global int* bias;
   const global int* multipliers;
   const global int* shifts;
+  elements_t zeros;
 } Epilogue;
 
-#define EPILOGUE_PARAMETERS                                                                     \
-  global output_t *c, const global uint *restrict bias, const global int *restrict multipliers, \
-      const global int *restrict shifts, const global uint *restrict column_sums
+#define EPILOGUE_PARAMETERS                                                                    \
+  global output_t *c, const global int *restrict bias, const global int *restrict multipliers, \
+      const global int *restrict shifts, const global uint *restrict column_sums,              \
+      const global uchar *restrict zeros
 #define EPILOGUE \
-  { c, bias, multipliers, shifts }
+  { c, bias, multipliers, shifts, zeros }
+
+// Of row x of A, or of column x of B. An x beyond the matrix gets the last one's.
+INLINE uint zero_point(const int side, const Epilogue epilogue, const Arguments args,
+                       const uint x) {
+  const Operand operand = side == LHS ? args.a : args.b;
+  if (!operand.has_zeros) return operand.zero;
+  const uint last = (side == LHS ? args.m : args.n) - 1;
+  return read_one(side, advanced(side, epilogue.zeros, args.c.zeros_offset + min(x, last)));
+}
 
 // All that depends on the caller's column.
 typedef struct {
-  uint bias;
+  int bias;
   int multiplier;
   int shift;
 } Column;
@@ -35,18 +46,18 @@ INLINE Column read_column(const Epilogue epilogue, const Output out, const uint 
 }
 
 INLINE output_t finished(const uint sum, const Column column, const Output out) {
-  long value = as_int(sum + column.bias);
 #if REQUANTIZES
+  long value = ((long)as_int(sum) + column.bias) * column.multiplier;
   // Shifting the divisor down in place of the sum up keeps the first rounding exact.
-  const int down = 31 + min(column.shift, 0);
-  value = min((value * column.multiplier + (1L << (down - 1))) >> down, (long)INT_MAX);
-  if (column.shift > 0) {
+  const int down = 31 + (out.rounds_to_even ? column.shift : min(column.shift, 0));
+  const long tie = out.rounds_to_even ? ~value >> down & 1 : 0;
+  value = (((value - tie) >> (down - 1)) + 1) >> 1;
+  if (!out.rounds_to_even && column.shift > 0) {
     value = (value + (1L << (column.shift - 1)) - (value < 0 ? 1 : 0)) >> column.shift;
   }
-  value = clamp(value + out.zero, (long)out.lowest, (long)out.highest);
-  return (output_t)value;
+  return (output_t)clamp(value + out.zero, (long)out.lowest, (long)out.highest);
 #else
-  return clamp((int)value, out.lowest, out.highest);
+  return clamp(add_sat(as_int(sum), column.bias), out.lowest, out.highest);
 #endif
 }
 
@@ -60,7 +71,7 @@ INLINE void finish_in_column(const uint sum, const Column column, global output_
 }
 
 INLINE void finish_element(const uint sum, const Epilogue epilogue, const Output out,
-                           const uint batch, const uint row, const uint column) {
+                           const Batch batch, const uint row, const uint column) {
   epilogue.c[c_offset(out, batch, row, column)] =
       finished(sum, read_column(epilogue, out, out.is_swapped ? row : column), out);
 }

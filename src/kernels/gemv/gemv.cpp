@@ -1,4 +1,5 @@
 #include "kernels/candidates.hpp"
+#include "kernels/weight_planes.hpp"
 
 namespace mlgo::kernels {
 namespace {
@@ -17,16 +18,41 @@ constexpr Designs kBaselineGemvDesigns = {
     {Mode::Normal, 4, 4, 8, {8, 1, 8}, 0, 8},
 };
 
+// For block-quantised weights, whose panels are 16 columns wide. The first two fit any GPU.
+constexpr Designs kQuantizedGemvDesigns = {
+    {Mode::Rapid, 1, 4, 0, {4, 1, 16}, 0, 8},  {Mode::Rapid, 4, 4, 0, {4, 1, 16}, 0, 6},
+    {Mode::Rapid, 1, 4, 0, {4, 1, 64}, 0, 2},  {Mode::Normal, 2, 4, 0, {4, 1, 32}, 0, 4},
+    {Mode::Normal, 1, 4, 0, {4, 1, 32}, 0, 4}, {Mode::Normal, 8, 4, 0, {4, 1, 32}, 0, 2},
+};
+
+// For weights that lie along K, as the tensor cores keep them.
+constexpr Designs kLineGemvDesigns = {
+    {Mode::Rapid, 1, 4, 16, {1, 1, 128}, 0, 8}, {Mode::Rapid, 1, 4, 16, {4, 1, 32}, 0, 8},
+    {Mode::Rapid, 4, 4, 8, {2, 1, 64}, 0, 4},   {Mode::Normal, 1, 4, 8, {1, 1, 256}, 0, 4},
+    {Mode::Normal, 1, 4, 32, {2, 1, 32}, 0, 8}, {Mode::Normal, 2, 4, 16, {2, 1, 64}, 0, 4},
+    {Mode::Normal, 8, 4, 8, {2, 1, 64}, 0, 4},
+};
+
 /// The local memory in which the slices' sums are added: 16 KB, which any GPU has.
 constexpr std::size_t kGemvLocalFloats = 4096;
+
+void offer_on_lines(const Candidates& candidates) {
+  for (const Design& design : kLineGemvDesigns) {
+    Choice choice = candidates.choice(design, candidates.likeliest_family(), true);
+    choice.config =
+        config_for(Packing::Lines, choice.config.family, design.m0, design.n0, design.k0, 1, 1);
+    if (design.tier == candidates.tier) candidates.offer(choice);
+  }
+}
 
 class GemvKernel : public Description {
  public:
   GemvKernel()
       : Description({"gemv/gemv.cl", "gemv", Packing::Panels, /*shares_local_memory=*/true}) {}
 
-  Fields fields(const types::Types& /*types*/) const override {
-    Fields fields{{1, 16}, {4, 16}, {4, 32}, {kAnyLws, kOnlyOne, kAnyLws}};
+  Fields fields(const types::Types& types) const override {
+    Fields fields{
+        {1, 16}, {4, 16}, {types.has_blocks() ? kChunkK : 4, 32}, {kAnyLws, kOnlyOne, kAnyLws}};
     fields.splits_k = fields.has_async = true;
     return fields;
   }
@@ -41,6 +67,10 @@ class GemvKernel : public Description {
 
   void offer(const Candidates& candidates) const override {
     if (!candidates.target.device.is_gpu) return;
+    const types::Types& types = candidates.target.types;
+    if (types.has_blocks()) return candidates.offer_designs(kQuantizedGemvDesigns, false);
+    // The tensor cores would first have to convert A, which takes longer than a few rows do.
+    if (candidates.has_tensor_cores && types.b_is_narrower()) offer_on_lines(candidates);
     // Its panels could not share the tensor cores' packed weights.
     if (!candidates.has_tensor_cores || candidates.rhs == RhsUse::Changing) {
       candidates.offer_designs(kGemvDesigns, candidates.has_ptx);

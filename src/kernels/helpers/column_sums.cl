@@ -3,16 +3,17 @@
 
 #include "common/operands.cl"
 
-kernel void column_sums(const global uchar16* restrict lines, global uint* restrict sums,
+kernel void column_sums(const global b_t* restrict lines, global uint* restrict sums,
                         const PackArguments args) {
   const uint column = get_global_id(0);
-  const uint batch = get_global_id(1);
   if (column >= args.extent) return;
-  lines += (matrix_offset(args.from, batch) + column * args.from.stride) / 16;
-  uint16 sixteen = 0;
+  const size_t line = get_global_id(1) * args.extent + column;
+  const global JOIN(b_t, 16)* chunks =
+      (const global JOIN(b_t, 16)*)(lines + line * args.from.stride);
+  int16 sixteen = 0;
   for (uint chunk = 0; chunk < CEIL_DIV(args.k, 16); ++chunk)
-    sixteen += convert_uint16(lines[chunk]);
-  const uint8 eight = sixteen.lo + sixteen.hi;
-  const uint4 four = eight.lo + eight.hi;
-  sums[batch * (size_t)args.extent + column] = four.s0 + four.s1 + four.s2 + four.s3;
+    sixteen += convert_int16(chunks[chunk]);
+  const int8 eight = sixteen.lo + sixteen.hi;
+  const int4 four = eight.lo + eight.hi;
+  sums[line] = four.s0 + four.s1 + four.s2 + four.s3;
 }

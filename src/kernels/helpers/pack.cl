@@ -23,7 +23,7 @@ kernel void pack(const global a_t* restrict from, DESTINATION to, const PackArgu
   const size_t patch = id / (STRIP * DESCENT);
   const uint block = patch % strips * STRIP + id % STRIP;
   const uint step = patch / strips * DESCENT + id / STRIP % DESCENT;
-  const uint batch = get_global_id(1);
+  const Batch batch = batch_at(get_global_id(1), args.inner_batch);
   if (block >= args.blocks || patch / strips * DESCENT >= args.depth_blocks ||
       step >= args.depth_blocks) {
     return;

@@ -16,19 +16,26 @@ typedef struct {
 
 #if INTEGERS
 
-INLINE uint add_bytes(const uint word, uint sum) {
-  __asm__("dp4a.u32.u32 %0, %1, 0x01010101, %0;" : "+r"(sum) : "r"(word));
+INLINE bool has_zero(const Operand operand) { return operand.zero != 0 || operand.has_zeros; }
+
+INLINE uint add_bytes(const bool is_signed, const uint word, uint sum) {
+  if (is_signed) {
+    __asm__("dp4a.s32.s32 %0, %1, 0x01010101, %0;" : "+r"(sum) : "r"(word));
+  } else {
+    __asm__("dp4a.u32.u32 %0, %1, 0x01010101, %0;" : "+r"(sum) : "r"(word));
+  }
   return sum;
 }
 
-INLINE void add_lines(const LineSide side, const Source source, const local uchar* stage,
-                      uint* sums) {
+INLINE void add_lines(const LineSide side, const bool is_signed, const Source source,
+                      const local uchar* stage, uint* sums) {
   UNROLL for (uint turn = 0; turn < TURNS(side); ++turn) {
     if (!IS_PRESENT(side, turn)) continue;
     const uint4 words =
         *(const local uint4*)(stage + source.to + turn * LINES_AT_ONCE * LINE_BYTES);
-    sums[turn] = add_bytes(
-        words.s0, add_bytes(words.s1, add_bytes(words.s2, add_bytes(words.s3, sums[turn]))));
+    const uint half_sum =
+        add_bytes(is_signed, words.s2, add_bytes(is_signed, words.s3, sums[turn]));
+    sums[turn] = add_bytes(is_signed, words.s0, add_bytes(is_signed, words.s1, half_sum));
   }
 }
 
@@ -45,8 +52,7 @@ INLINE uint from_lane_across(const uint value, const uint bit) {
 }
 
 // Adds up the sums of the eight work-items that share a line.
-INLINE void share_line_terms(const LineSide side, uint* sums, const uint factor,
-                             const uint constant_term, local uint* terms) {
+INLINE void share_line_terms(const LineSide side, uint* sums, local uint* terms) {
   UNROLL for (uint bit = 1; bit < 8; bit *= 2) {
     UNROLL for (uint turn = 0; turn < TURNS(side); ++turn) {
       sums[turn] += from_lane_across(sums[turn], bit);
@@ -55,31 +61,43 @@ INLINE void share_line_terms(const LineSide side, uint* sums, const uint factor,
   if (get_local_id(0) % 8 != 0) return;
   UNROLL for (uint turn = 0; turn < TURNS(side); ++turn) {
     if (!IS_PRESENT(side, turn)) continue;
-    terms[get_local_id(0) / 8 + turn * LINES_AT_ONCE] = constant_term - factor * sums[turn];
+    terms[get_local_id(0) / 8 + turn * LINES_AT_ONCE] = sums[turn];
   }
 }
 
+// `terms` holds the sums of the tile's rows and then of its columns, and then their zero points.
+#define ZERO_TERMS (TILE_M + TILE_N)
+
 INLINE void share_terms(const LineSide a_side, const LineSide b_side, LineSums* sums,
-                        const uint depth, const Arguments args, local uint* terms) {
-  share_line_terms(a_side, sums->a, args.b.zero, depth * args.a.zero * args.b.zero, terms);
-  if (args.a.zero != 0 && !args.c.has_column_sums) {
-    share_line_terms(b_side, sums->b, args.a.zero, 0, terms + TILE_M);
+                        const TileOrigin origin, const Epilogue epilogue, const Arguments args,
+                        local uint* terms) {
+  UNROLL for (uint first = 0; first < TILE_M + TILE_N; first += THREADS) {
+    const uint x = first + get_local_id(0);
+    if (x >= TILE_M + TILE_N) continue;
+    terms[ZERO_TERMS + x] = x < TILE_M
+                                ? zero_point(LHS, epilogue, args, origin.row + x)
+                                : zero_point(RHS, epilogue, args, origin.column + x - TILE_M);
+  }
+  share_line_terms(a_side, sums->a, terms);
+  if (has_zero(args.a) && !args.c.has_column_sums) {
+    share_line_terms(b_side, sums->b, terms + TILE_M);
     return;
   }
   UNROLL for (uint i = 0; i < OWN_COLUMNS; ++i) {
     const uint column = get_local_id(0) + i * THREADS;
-    if (column < TILE_N) terms[TILE_M + column] = -args.a.zero * sums->kept[i];
+    if (column < TILE_N) terms[TILE_M + column] = sums->kept[i];
   }
 }
 
-// `terms` holds one for each row of the tile, then one for each column.
-INLINE void add_terms(const local uint* terms, uint* sums) {
-  UNROLL for (uint i = 0; i < FRAGMENTS_DOWN; ++i) {
-    UNROLL for (uint j = 0; j < FRAGMENTS_ACROSS; ++j) {
-      UNROLL for (uint at = 0; at < 4; ++at) {
-        FRAGMENT(sums, i, j)
-        [at] += terms[own_row(i) + at / 2 * 8] + terms[TILE_M + own_column(j) + at % 2];
-      }
+INLINE void add_terms(const local uint* terms, const uint depth, uint* sums) {
+  UNROLL for (uint i = 0; i < M0; ++i) {
+    const uint row = own_row(i / 2) + i % 2 * 8;
+    const uint minus_zero = -terms[ZERO_TERMS + row];
+    const uint minus_centred = -(terms[row] + depth * minus_zero);
+    UNROLL for (uint j = 0; j < N0; ++j) {
+      const local uint* column = terms + TILE_M + own_column(j / 2) + j % 2;
+      FRAGMENT(sums, i / 2, j / 2)
+      [i % 2 * 2 + j % 2] += column[ZERO_TERMS] * minus_centred + *column * minus_zero;
     }
   }
 }

@@ -11,9 +11,18 @@
 #include "common/group.cl"
 #include "common/ptx.cl"
 
+#if !defined(A_CONVERTED)
+#error needs A_CONVERTED
+#endif
+
 #define LINE_BYTES 128
 // Both operands have elements of this size.
 #define ELEMENT_BYTES OF_B(BYTES)
+#if A_CONVERTED
+#define A_PTX OF_B(PTX)
+#else
+#define A_PTX OF_A(PTX)
+#endif
 #define CHUNK_ELEMENTS (16 / ELEMENT_BYTES)
 #define LINES_AT_ONCE (THREADS / 8)
 #define LINES_ALONG_X(layout, extent) \
@@ -54,7 +63,7 @@ typedef struct {
 } Source;
 
 INLINE Source source_of(const LineSide side, elements_t matrix, const Operand operand,
-                        const uint batch, const uint first_x, const uint limit,
+                        const Batch batch, const uint first_x, const uint limit,
                         const uint first_k) {
   const size_t step = k_stride(side.layout, 1, operand);
   matrix = advanced(

@@ -46,11 +46,11 @@ INLINE void multiply_tiles(const LineSide a_side, const LineSide b_side, const u
     UNROLL for (uint j = 0; j < FRAGMENTS_ACROSS; ++j) {
       UNROLL for (uint i = 0; i < FRAGMENTS_DOWN; ++i) {
 #if INTEGERS
-        MMA("m16n8k32.row.col.s32." OF_A(PTX) "." OF_B(PTX) ".s32", "+r", FRAGMENT(sums, i, j),
-            a[i], b[j / 2][j % 2], b[j / 2][j % 2 + 2]);
+        MMA("m16n8k32.row.col.s32." A_PTX "." OF_B(PTX) ".s32", "+r", FRAGMENT(sums, i, j), a[i],
+            b[j / 2][j % 2], b[j / 2][j % 2 + 2]);
 #else
-        MMA("m16n8k16.row.col.f32." OF_A(PTX) "." OF_B(PTX) ".f32", "+f", FRAGMENT(sums, i, j),
-            a[i], b[j / 2][j % 2], b[j / 2][j % 2 + 2]);
+        MMA("m16n8k16.row.col.f32." A_PTX "." OF_B(PTX) ".f32", "+f", FRAGMENT(sums, i, j), a[i],
+            b[j / 2][j % 2], b[j / 2][j % 2 + 2]);
 #endif
       }
     }

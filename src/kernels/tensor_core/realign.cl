@@ -12,7 +12,8 @@ kernel void realign(const global b_t* restrict from, global b_t* restrict to,
   const uint first = (uint)get_global_id(0) % args.chunks * CHUNK_ELEMENTS;
   if (line >= args.lines || first >= args.length) return;
   const size_t matrix = get_global_id(1);
-  from += args.from_offset + matrix * args.from_batch_stride + line * args.from_stride + first;
+  from += matrix_offset(args.from, batch_at(matrix, args.inner_batch)) + line * args.from_stride +
+          first;
   to += args.to_offset + ((matrix * args.lines + line) * args.chunks * CHUNK_ELEMENTS + first);
 
   const uint skew = (uint)(ulong)from % 16;

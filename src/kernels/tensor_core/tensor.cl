@@ -14,6 +14,9 @@
 #include "tensor_core/line_sums.cl"
 #include "tensor_core/realign.cl"
 #include "tensor_core/shifted_output.cl"
+#if A_CONVERTED
+#include "tensor_core/convert_lhs.cl"
+#endif
 #if WGMMA
 #include "tensor_core/wgmma.cl"
 #else
@@ -32,7 +35,7 @@
 #define B_TAILS (A_TAILS + TAIL_BYTES(A_LAYOUT, TILE_M))
 #define STAGE_BYTES (CEIL_DIV(B_TAILS + TAIL_BYTES(B_LAYOUT, TILE_N), 1024) * 1024)
 #define MAIN_BYTES MAX(STAGES* STAGE_BYTES, SLICE_PITCH * 4)
-#define TERM_BYTES (INTEGERS ? (TILE_M + TILE_N) * 4 : 0)
+#define TERM_BYTES (INTEGERS ? (TILE_M + TILE_N) * 8 : 0)
 
 #define A_SIDE ((LineSide){A_LAYOUT, TILE_M, LINES_ALONG_X(A_LAYOUT, TILE_M), 0, A_TAILS})
 #define B_SIDE \
@@ -70,7 +73,7 @@ INLINE void multiply(Source a, Source b, const bool a_skewed, const bool b_skewe
   writing = next_stage(writing)
 
   NO_UNROLL for (int i = short_depth != 0; i < AHEAD; ++i) { FETCH(i < steps); }
-  UNROLL for (uint i = 0; i < M0 * N0; ++i) sums[i] = 0;
+  UNROLL for (uint i = 0; i < (A_CONVERTED ? 0 : M0 * N0); ++i) sums[i] = 0;
 #if INTEGERS
   if (kept) read_kept_sums(kept, b.width, line_sums->kept);
 #endif
@@ -90,9 +93,9 @@ INLINE void multiply(Source a, Source b, const bool a_skewed, const bool b_skewe
       FETCH(left > AHEAD);
     }
 #if INTEGERS
-    if (args.b.zero != 0) add_lines(A_SIDE, a, memory + reading, line_sums->a);
-    if (args.a.zero != 0 && !args.c.has_column_sums) {
-      add_lines(B_SIDE, b, memory + reading, line_sums->b);
+    if (has_zero(args.b)) add_lines(A_SIDE, OF_A(IS_SIGNED), a, memory + reading, line_sums->a);
+    if (has_zero(args.a) && !args.c.has_column_sums) {
+      add_lines(B_SIDE, OF_B(IS_SIGNED), b, memory + reading, line_sums->b);
     }
 #endif
     await_older_products();
@@ -115,14 +118,17 @@ GROUP_KERNEL void tensor(PRODUCT_PARAMETERS) {
     const uint first_k = segment.first_step * TILE_K;
     const int depth = min(segment.steps * TILE_K, args.k - first_k);
     Source a_source = source_of(A_SIDE, a, args.a, origin.batch, origin.row, args.m, first_k);
-    Source b_source = source_of(B_SIDE, b, args.b, origin.batch, origin.column, args.n, first_k);
+    const Batch b_batch = rhs_batch(args, indices, origin.batch);
+    Source b_source = source_of(B_SIDE, b, args.b, b_batch, origin.column, args.n, first_k);
     sum_t sums[M0 * N0];
     LineSums line_sums = {{0}, {0}, {0}};
     const global uint* kept = 0;
 #if INTEGERS
     if (args.c.has_column_sums && first_k == 0) {
       kept = column_sums + origin.column;
-      if (args.b.batch_stride != 0) kept += origin.batch * (size_t)args.n;
+      // Packed weights are one line for each column, with no gaps between matrices.
+      const size_t matrix = matrix_offset(args.b, b_batch);
+      if (matrix != 0) kept += matrix / args.b.stride;
     }
 #endif
 
@@ -130,6 +136,17 @@ GROUP_KERNEL void tensor(PRODUCT_PARAMETERS) {
     const bool b_skewed = is_skewed(B_SIDE, b_source);
 #define MULTIPLY_AS(a_way, b_way) \
   multiply(a_source, b_source, a_way, b_way, depth, memory, args, kept, sums, &line_sums)
+#if A_CONVERTED
+    UNROLL for (uint i = 0; i < M0 * N0; ++i) sums[i] = 0;
+    // The smallest part goes first, since tensor cores truncate as they add.
+    a_source.start += args.a.group * (size_t)part_stride(args.k) * ELEMENT_BYTES;
+    NO_UNROLL for (uint part = 0; part < args.a.group; ++part) {
+      a_source.start -= (size_t)part_stride(args.k) * ELEMENT_BYTES;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      MULTIPLY_AS(false, false);
+    }
+    if (SCALES_ROWS) unscale_rows((const global b_t*)a, args, origin, sums);
+#else
     if (!a_skewed && !b_skewed) {
       MULTIPLY_AS(false, false);
     } else if (!a_skewed) {
@@ -139,14 +156,15 @@ GROUP_KERNEL void tensor(PRODUCT_PARAMETERS) {
     } else {
       MULTIPLY_AS(true, true);
     }
+#endif
 
 #if INTEGERS
     local uint* terms = (local uint*)(memory + MAIN_BYTES);
-    share_terms(A_SIDE, B_SIDE, &line_sums, depth, args, terms);
+    share_terms(A_SIDE, B_SIDE, &line_sums, origin, epilogue, args, terms);
 #endif
     barrier(CLK_LOCAL_MEM_FENCE);
 #if INTEGERS
-    add_terms(terms, sums);
+    add_terms(terms, depth, sums);
 #endif
     stage_sums(sums, (local sum_t*)memory);
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -13,7 +13,7 @@ TensorKernel::TensorKernel(std::uint32_t least_stages)
 
 void TensorKernel::require(Requirements& rules, const Target& target) const {
   const std::uint32_t bytes = target.types.b->bytes;
-  rules.need(bytes == 1 || bytes == 2, "a B of 16-bit floats or 8-bit integers");
+  rules.need(bytes <= 2 && !target.types.has_blocks(), "a B of 16-bit floats or 8-bit integers");
 }
 
 Fields TensorKernel::fields_with(Range m0, Range n0, std::uint32_t team_rows,
@@ -21,6 +21,7 @@ Fields TensorKernel::fields_with(Range m0, Range n0, std::uint32_t team_rows,
   const std::uint32_t line = kLineBytes / std::max(types.b->bytes, 1U);
   Fields fields{m0, n0, {line, line}, {Range{4, 32}, Range{team_rows, 64}, kOnlyOne}, kAnyStages};
   fields.splits_k = true;
+  fields.is_reshaped_only = types.b_is_narrower();
   return fields;
 }
 
@@ -39,10 +40,25 @@ void TensorKernel::plan(Tiling& tiling, const Choice& choice, const Target& /*ta
   const std::size_t output = std::size_t{tiling.rows} * (tiling.columns + 8) * types::kSumBytes;
   // As in tensor.cl: a tail for each line, the zero points' terms, and room to align.
   const std::size_t stage = round_up(lines * (kLineBytes + 16), 1024);
-  tiling.local_bytes = std::max(tiling.stages * stage, output) + lines * types::kSumBytes + 1024;
+  tiling.local_bytes =
+      std::max(tiling.stages * stage, output) + lines * 2 * types::kSumBytes + 1024;
+}
+
+std::optional<Conversion> TensorKernel::conversion(const Choice& /*choice*/,
+                                                   const types::Types& types,
+                                                   const Shape& shape) const {
+  if (!types.b_is_narrower()) return std::nullopt;
+  // As in convert_lhs.cl. Rounding to nearest gains a bit with each part.
+  const std::uint32_t parts = types.may_round ? 1 : ceil_div(types.a->digits, types.b->digits + 1);
+  const std::uint32_t line = kLineBytes / Conversion::kElementBytes;
+  const std::uint64_t stride = parts * round_up(shape.k, line) + line;
+  return Conversion{stride * shape.m, stride, parts, shape.m};
 }
 
 void TensorKernel::offer_with(Designs designs, const Candidates& candidates) {
+  if (candidates.target.types.b_is_narrower()) {
+    return candidates.offer_designs(designs, GemmType::Reshaped, true);
+  }
   candidates.offer_designs(designs, true);
   // Tensor cores read bytes only along K, so a changing RHS of them is often worth packing.
   if (candidates.target.types.is_integer() && candidates.tier == Mode::Rapid) {

@@ -11,6 +11,8 @@ class TensorKernel : public Description {
   void constrain(Requirements& rules, const Choice& choice, const Tiling& tiling,
                  const Target& target) const override;
   void plan(Tiling& tiling, const Choice& choice, const Target& target) const override;
+  std::optional<Conversion> conversion(const Choice& choice, const types::Types& types,
+                                       const Shape& shape) const override;
 
  protected:
   explicit TensorKernel(std::uint32_t least_stages);

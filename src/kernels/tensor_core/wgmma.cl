@@ -15,7 +15,7 @@
 
 #if INTEGERS
 #define SUM_KIND "+r"
-#define INSTRUCTION JOIN(WGMMA_TEXT_, N0)("k32.s32." OF_A(PTX) "." OF_B(PTX), "")
+#define INSTRUCTION JOIN(WGMMA_TEXT_, N0)("k32.s32." A_PTX "." OF_B(PTX), "")
 #else
 #define SUM_KIND "+f"
 #if LINES_ALONG_X(A_LAYOUT, TILE_M)
@@ -29,7 +29,7 @@
 #define B_TRANSPOSED "0"
 #endif
 #define INSTRUCTION \
-  JOIN(WGMMA_TEXT_, N0)("k16.f32." OF_A(PTX) "." OF_B(PTX), ", 1, 1, " A_TRANSPOSED ", " B_TRANSPOSED)
+  JOIN(WGMMA_TEXT_, N0)("k16.f32." A_PTX "." OF_B(PTX), ", 1, 1, " A_TRANSPOSED ", " B_TRANSPOSED)
 #endif
 
 #define MULTIPLY(sums, a, b) \

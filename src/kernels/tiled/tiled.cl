@@ -11,6 +11,9 @@
 #include "epilogue/group_output.cl"
 #include "epilogue/reduce_in_kernel.cl"
 #include "tiled/tile_copy.cl"
+#if B_IN_BLOCKS
+#include "tiled/weights_copy.cl"
+#endif
 
 #if !defined(A_PANEL) || !defined(B_PANEL)
 #error needs A_PANEL, B_PANEL
@@ -61,28 +64,47 @@ INLINE void multiply(const global a_t* a, const global b_t* b, const Arguments a
                      const ThreadCoord coord, local sum_t* stages, sum_t* sums) {
   const TileSide a_side = {LHS, A_LAYOUT, A_PANEL, TILE_M};
   const TileSide b_side = {RHS, B_LAYOUT, B_PANEL, TILE_N};
+  const int steps = CEIL_DIV(depth, TILE_K);
+  const int short_depth = depth - (steps - 1) * TILE_K;
   elements_t a_from[A_CHUNKS];
-  elements_t b_from[B_CHUNKS];
   int a_counts[A_CHUNKS];
-  int b_counts[B_CHUNKS];
   sum4_t a_staged[A_CHUNKS];
-  sum4_t b_staged[B_CHUNKS];
-  a += matrix_offset(args.a, origin.batch) + first_k * k_stride(A_LAYOUT, A_PANEL, args.a);
-  b += matrix_offset(args.b, origin.batch) + first_k * k_stride(B_LAYOUT, B_PANEL, args.b);
+  // Block-quantised weights are read in whole octets, so their short tile is the last of K.
+  const uint skipped = B_IN_BLOCKS ? (steps - 1) * TILE_K : 0;
+  const size_t a_step = k_stride(A_LAYOUT, A_PANEL, args.a);
+  a += matrix_offset(args.a, origin.batch) + (first_k + skipped) * a_step;
   locate_chunks(a_side, a, args.a, origin.row, args.m, a_from, a_counts);
+#if B_IN_BLOCKS
+  Octet b_staged[OWN_OCTETS];
+  uint b_k = first_k;
+#define FETCH_B(partial, tile_depth, to)                                                   \
+  b_k = (partial) ? first_k + skipped : b_k == first_k + skipped ? first_k : b_k + TILE_K; \
+  fetch_weights(b, args, origin.column, b_k, b_staged)
+#define STORE_B(to) store_weights(b_staged, args, b_k, to)
+#else
+  elements_t b_from[B_CHUNKS];
+  int b_counts[B_CHUNKS];
+  sum4_t b_staged[B_CHUNKS];
+  b += first_k * k_stride(B_LAYOUT, B_PANEL, args.b);
   locate_chunks(b_side, b, args.b, origin.column, args.n, b_from, b_counts);
+#define FETCH_B(partial, tile_depth, to) \
+  fetch_tile(b_side, args.b, b_from, b_counts, partial, tile_depth, to, b_staged)
+#define STORE_B(to) store_tile(b_side, b_staged, to)
+#endif
 
 #define FETCH(partial, tile_depth, stage)                                                        \
   fetch_tile(a_side, args.a, a_from, a_counts, partial, tile_depth, stages + (stage), a_staged); \
-  fetch_tile(b_side, args.b, b_from, b_counts, partial, tile_depth, stages + (stage) + A_VALUES, \
-             b_staged)
+  FETCH_B(partial, tile_depth, stages + (stage) + A_VALUES)
 #define STORE(stage)                              \
   store_tile(a_side, a_staged, stages + (stage)); \
-  store_tile(b_side, b_staged, stages + (stage) + A_VALUES)
+  STORE_B(stages + (stage) + A_VALUES)
 
   // The short tile goes first, so that the loop never tests k.
-  const int steps = CEIL_DIV(depth, TILE_K);
-  FETCH(true, depth - (steps - 1) * TILE_K, 0);
+  FETCH(true, short_depth, 0);
+#if B_IN_BLOCKS
+  UNROLL for (uint i = 0; i < A_CHUNKS; ++i) a_from[i] =
+      (const global a_t*)a_from[i] - depth * a_step;
+#endif
   STORE(0);
   commit_copies();
   NO_UNROLL for (int ahead = 1; ahead < STAGES - 1; ++ahead) {
@@ -169,9 +191,10 @@ GROUP_KERNEL void tiled(PRODUCT_PARAMETERS) {
     const uint first_k = segment.first_step * TILE_K;
     sum_t sums[SUMS];
     clear_sums(sums);
-    multiply(a, b, args, origin, first_k, min(segment.steps * TILE_K, args.k - first_k), coord,
-             scratch, sums);
-    remove_zero_points(sums, args, first_k == 0 && coord.z == 0);
+    multiply(a, b + matrix_offset(args.b, rhs_batch(args, indices, origin.batch)), args, origin,
+             first_k, min(segment.steps * TILE_K, args.k - first_k), coord, scratch, sums);
+    REMOVE_ZERO_POINTS(sums, origin.row + row_in_tile(coord.y, i),
+                       origin.column + column_in_tile(coord.x, j), first_k == 0 && coord.z == 0);
 
     global sum_t* slot = partials + (split ? slot_offset(args.schedule, group, segment.tile) : 0);
     if (from_registers) write_from_registers(sums, coord, origin, split, slot, epilogue, args);

@@ -66,7 +66,9 @@ class TiledKernel : public Description {
   }
 
   void constrain(Requirements& rules, const Choice& choice, const Tiling& tiling,
-                 const Target& /*target*/) const override {
+                 const Target& target) const override {
+    rules.need(!target.types.has_blocks() || tiling.depth % 8 == 0,
+               "k0 times the lws along K to be a multiple of 8 for block-quantised weights");
     rules.need(choice.launch.async ? tiling.stages >= 2 : tiling.stages == 2,
                "2 stages, or more with async=1");
   }

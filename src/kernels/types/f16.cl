@@ -9,6 +9,7 @@
 #define F16_T half
 #define F16_BYTES 2
 #define F16_IS_INTEGER 0
+#define F16_MAX_EXPONENT 15
 #define F16_PTX "f16"
 
 #define F16_READ1(from) vload_half(0, from)

@@ -6,6 +6,7 @@
 #define QASYMM8_T uchar
 #define QASYMM8_BYTES 1
 #define QASYMM8_IS_INTEGER 1
+#define QASYMM8_IS_SIGNED 0
 #define QASYMM8_PTX "u8"
 
 #define QASYMM8_READ1(from) ((uint)(*(from)))

@@ -53,9 +53,11 @@ double tolerance(DataType dtype, std::size_t k, double sum_of_squares, double la
   if (c.is_integer()) return 0;
   constexpr double kMargin = 8;
   const double storing = c.relative_error * largest_partial_sum + c.absolute_error;
-  return storing + kMargin * std::numeric_limits<float>::epsilon() *
-                       std::sqrt(static_cast<double>(k)) *
-                       (std::sqrt(sum_of_squares) + largest_partial_sum);
+  // Each product may be off by a few roundings to BF16.
+  const double rounding = types::types_of(dtype).may_round ? 0x1p-5 * std::sqrt(sum_of_squares) : 0;
+  return storing + rounding +
+         kMargin * std::numeric_limits<float>::epsilon() * std::sqrt(static_cast<double>(k)) *
+             (std::sqrt(sum_of_squares) + largest_partial_sum);
 }
 
 }  // namespace mlgo::tuning

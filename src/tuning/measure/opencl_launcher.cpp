@@ -1,6 +1,7 @@
 #include "tuning/measure/opencl_launcher.hpp"
 
 #include "gemm/choice_traits.hpp"
+#include "tuning/measure/block_operand.hpp"
 
 namespace mlgo::tuning {
 
@@ -15,8 +16,10 @@ void OpenClLauncher::build(const Trial& trial) {
     compiler_->plan(problem, trial.choice);
     return;
   }
-  const PackedRhs weights =
-      compiler_->pack(runtime.queue(), problem, testbed_.buffer(Operand::B), {}, trial.choice);
+  const PackedRhs weights = trial.workload.has_blocks()
+                                ? BlockOperand(trial.workload).pack(*compiler_).front()
+                                : compiler_->pack(runtime.queue(), problem,
+                                                  testbed_.buffer(Operand::B), {}, trial.choice);
   compiler_->plan(problem, weights, trial.choice);
 }
 

@@ -4,6 +4,7 @@
 
 #include "gemm/run/scratch.hpp"
 #include "measurements/combine.hpp"
+#include "tuning/measure/block_operand.hpp"
 #include "types/types.hpp"
 
 namespace mlgo::tuning {
@@ -41,8 +42,8 @@ void set_arguments(cl_kernel kernel, const Values&... values) {
 std::vector<PackedRhs> OpenClTestbed::pack(const Workload& workload,
                                            const std::optional<Choice>& forced) {
   std::vector<PackedRhs> weights;
-  weights.reserve(workload.rhs_copies);
-  for (std::size_t i = 0; i < workload.rhs_copies; ++i) {
+  if (workload.has_blocks()) weights = BlockOperand(workload).pack(runtime_);
+  for (std::size_t i = weights.size(); i < workload.rhs_copies; ++i) {
     weights.push_back(runtime_.pack(runtime_.queue(), workload.problem(),
                                     {buffer(Operand::B), workload.rhs_offset(i)}, {}, forced));
   }

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "shapes/shape.hpp"
+#include "tuning/measure/block_operand.hpp"
 #include "types/types.hpp"
 
 namespace mlgo::tuning {
@@ -28,20 +29,27 @@ Reference::Reference(const Workload& workload, std::size_t samples) : workload_(
   const std::size_t elements = workload.elements(Operand::C);
   lattice_ = elements <= samples ? Lattice{0, 1, elements + kGuardElements}
                                  : spread_over(elements, workload.shape.n, samples);
+  std::optional<BlockOperand> blocks;
+  if (workload.has_blocks()) blocks.emplace(workload);
   for (std::size_t i = 0; i < std::min(elements, samples); ++i) {
-    expected_.push_back(expect(lattice_.index(i)));
+    const std::size_t index = lattice_.index(i);
+    expected_.push_back(
+        expect(index, blocks ? &blocks->column(index % workload.shape.n) : nullptr));
   }
 }
 
 Reference Reference::quick(const Workload& workload, std::size_t most) {
   constexpr std::size_t kProducts = 2'000'000;
-  return {workload, std::clamp<std::size_t>(kProducts / workload.shape.k, 8, most)};
+  const std::size_t products =
+      workload.has_blocks() ? kProducts / 16 : kProducts;  // They are slow to decode.
+  return {workload, std::clamp<std::size_t>(products / workload.shape.k, 8, most)};
 }
 
-Reference::Expected Reference::expect(std::size_t index) const {
+Reference::Expected Reference::expect(std::size_t index, const std::vector<float>* weights) const {
   const auto [m, n, k, b] = workload_.shape;
   const std::vector<float>& lhs = period_values(workload_.dtype, Operand::A);
-  const std::vector<float>& rhs = period_values(workload_.dtype, Operand::B);
+  const std::vector<float>& rhs =
+      weights != nullptr ? *weights : period_values(workload_.dtype, Operand::B);
   const std::size_t column = index % n;
   const std::size_t rhs_start =
       index / n / m * k * n + (workload_.transpose_b ? column * k : column);
@@ -53,7 +61,7 @@ Reference::Expected Reference::expect(std::size_t index) const {
   double sum_of_squares = 0;
   double largest = 0;
   for (std::size_t i = 0; i < k; ++i) {
-    const double product = static_cast<double>(lhs[lhs_at]) * rhs[rhs_at];
+    const double product = static_cast<double>(lhs[lhs_at]) * rhs[weights != nullptr ? i : rhs_at];
     sum += product;
     sum_of_squares += product * product;
     largest = std::max(largest, std::abs(sum));

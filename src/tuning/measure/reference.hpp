@@ -44,7 +44,8 @@ class Reference {
     double tolerance;
   };
 
-  Expected expect(std::size_t index) const;
+  /// `weights` are those of its column, where B is block-quantised.
+  Expected expect(std::size_t index, const std::vector<float>* weights) const;
 
   Workload workload_;
   Lattice lattice_;

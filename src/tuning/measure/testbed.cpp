@@ -7,7 +7,7 @@ namespace mlgo::tuning {
 
 void Testbed::reserve(const Workload& workload) {
   grow(Operand::A, workload.bytes(Operand::A));
-  grow(Operand::B, workload.bytes(Operand::B));
+  if (!workload.has_blocks()) grow(Operand::B, workload.bytes(Operand::B));
   grow(Operand::C, workload.bytes(Operand::C) + result_bytes(kGuardElements));
 }
 

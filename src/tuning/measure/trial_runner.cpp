@@ -51,8 +51,9 @@ Outcome TrialRunner::check(const Trial& trial, const Reference& reference, Call&
 
 Outcome TrialRunner::verify(Trial trial) {
   for (std::size_t i = ragged_references_.size(); i < ragged_shapes().size(); ++i) {
-    ragged_references_.emplace_back(Workload{ragged_shapes()[i], trial.workload.dtype},
-                                    std::numeric_limits<std::size_t>::max());
+    ragged_references_.emplace_back(
+        Workload{with_whole_blocks(ragged_shapes()[i], trial.workload.dtype), trial.workload.dtype},
+        std::numeric_limits<std::size_t>::max());
   }
   Outcome refusal;
   bool ran = false;
@@ -71,7 +72,8 @@ Outcome TrialRunner::verify(Trial trial) {
 // ones.
 void TrialRunner::measure_wait(Trial trial) {
   constexpr std::size_t kMany = 16;
-  trial.workload = {ragged_shapes().back(), trial.workload.dtype};
+  trial.workload = {with_whole_blocks(ragged_shapes().back(), trial.workload.dtype),
+                    trial.workload.dtype};
   Call call;
   if (check(trial, Reference(trial.workload, kSamples), call, false).status != Status::Ok) return;
   std::vector<double> alone;

@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "base/arithmetic.hpp"
+#include "mlgo/error.hpp"
 #include "shapes/shape.hpp"
+#include "types/stored_blocks.hpp"
 #include "types/types.hpp"
 
 namespace mlgo::tuning {
@@ -41,23 +43,39 @@ std::size_t Workload::rhs_offset(std::size_t copy) const {
 }
 
 std::size_t Workload::bytes(Operand operand) const {
+  if (operand == Operand::B && has_blocks()) {
+    return times(
+        stored_bytes(types::weights_of(element_of(dtype, operand), shape.n, shape.k, shape.b)),
+        rhs_copies);
+  }
   const std::size_t before_last = operand == Operand::B ? rhs_offset(rhs_copies - 1) : 0;
   return times(before_last + elements(operand), element_bytes(dtype, operand));
 }
 
 Workload with_rotation(Workload workload, const Device& device, RhsUse rhs) {
   // Each packed copy is an allocation of its own.
-  const std::size_t max_copies = rhs == RhsUse::Constant ? 64 : 4096;
+  const std::size_t max_copies = rhs == RhsUse::Constant && !workload.has_blocks() ? 64 : 4096;
   workload.rhs_copies = 1;
   const std::size_t one_copy = workload.bytes(Operand::B);
-  if (!is_decode(workload.shape) || one_copy == 0) return workload;
+  if (!(is_decode(workload.shape) || workload.has_blocks()) || one_copy == 0) return workload;
   const std::size_t needed = rotation_bytes(device) / one_copy + 1;
   if (needed / 2 <= max_copies) workload.rhs_copies = std::min(needed, max_copies);
   return workload;
 }
 
+Shape with_whole_blocks(Shape shape, DataType dtype) {
+  const auto& blocks = element_of(dtype, Operand::B).blocks;
+  if (blocks && !blocks->pads_rows) shape.k = round_up(shape.k, blocks->block);
+  return shape;
+}
+
 std::optional<std::string> too_large_for(const Device& device, const Workload& workload) {
   const types::Types all = types::types_of(workload.dtype);
+  try {
+    if (all.has_blocks()) types::require_whole_blocks(*all.b, workload.shape.k);
+  } catch (const Error& error) {
+    return "in " + shapes::name_of(workload.shape) + ", " + error.what();
+  }
   const std::uint32_t longest_k =
       all.is_integer() ? types::longest_exact_k(all, all.a->middle(), all.b->middle()) : UINT32_MAX;
   if (workload.shape.k > longest_k) {

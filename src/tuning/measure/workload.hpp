@@ -20,6 +20,7 @@ struct Workload {
   std::size_t rhs_copies = 1;  ///< Calls go through this many Bs in turn.
 
   Problem problem() const;
+  bool has_blocks() const { return types::types_of(dtype).has_blocks(); }
 
   /// Of one copy. Saturates where the count passes 64 bits.
   std::size_t elements(Operand operand) const;
@@ -30,10 +31,14 @@ struct Workload {
 };
 
 /// Gives a decode shape enough copies of B that none stays in the cache, as with a model's layers.
-/// A B so small that this would take too many keeps its one copy.
+/// Block-quantised weights get them at any M. A B so small that this would take too many keeps its
+/// one copy.
 Workload with_rotation(Workload workload, const Device& device, RhsUse rhs);
 
-/// Why the operands do not fit the device, or the sums their type, if they do not.
+/// The nearest shape at or above this one that the data type can have.
+Shape with_whole_blocks(Shape shape, DataType dtype);
+
+/// Why the operands do not fit the device, the sums their type, or K the blocks, if they do not.
 std::optional<std::string> too_large_for(const Device& device, const Workload& workload);
 
 }  // namespace mlgo::tuning

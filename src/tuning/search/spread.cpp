@@ -105,6 +105,17 @@ Shape ragged(Dice& dice) {
   return {dice.between(4, 4096), dice.between(4, 4096), dice.between(4, 4096)};
 }
 
+/// Models with quantised weights spend most of their time on one row, or on some hundreds.
+Shape language_model(Dice& dice) {
+  const Size rows =
+      dice.pick({1, 1, 1, 1, 2, 4, 8, 12, 16, 24, 32, 64, 128, 256, 512, 512, 1024, 2048});
+  const Size width = (dice.round(512, 8192) + 255) / 256 * 256;
+  if (dice.one_in(12)) return {rows, dice.between(30'000, 160'000), width};
+  const Size other =
+      (width * dice.pick({1, 2, 4, 4, 6, 11, 12, 14, 16, 24, 28}) / 4 + 255) / 256 * 256;
+  return dice.one_in(3) ? Shape{rows, width, other} : Shape{rows, other, width};
+}
+
 using Kind = Shape (*)(Dice&);
 
 /// Taken in turn, so that even a short spread has every kind.
@@ -115,7 +126,8 @@ constexpr Kind kKinds[] = {decode,  prefill, convolution, attention,   skinny,
 
 }  // namespace
 
-std::vector<Shape> spread(std::size_t count, const std::function<bool(const Shape&)>& accept) {
+std::vector<Shape> spread(std::size_t count, const std::function<bool(const Shape&)>& accept,
+                          Networks networks) {
   constexpr std::size_t kTries = 200;
   Dice dice;
   std::vector<Shape> shapes;
@@ -124,7 +136,9 @@ std::vector<Shape> spread(std::size_t count, const std::function<bool(const Shap
        ++turn) {
     ++barren;
     for (std::size_t i = 0; i < kTries; ++i) {
-      const Shape shape = kKinds[turn % std::size(kKinds)](dice);
+      const Shape shape = networks == Networks::LanguageModels
+                              ? language_model(dice)
+                              : kKinds[turn % std::size(kKinds)](dice);
       if (!accept(shape) || !seen.insert(shapes::key_of(shape)).second) continue;
       shapes.push_back(shape);
       barren = 0;

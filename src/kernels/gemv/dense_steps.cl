@@ -1,0 +1,63 @@
+// The main loop of `gemv` for a B of plain elements. Slices take quads of k in turn.
+
+#include "common/quad_layout.cl"
+#include "gemv/lhs.cl"
+
+#define SLICE_K 4
+
+// Four values of k for four columns of B, in rows of N0.
+INLINE void read_b(const global b_t* b, const Operand operand, const uint column, const uint n,
+                   const int left, const bool aligned, sum_t* values) {
+  UNROLL for (int line = 0; line < 4; ++line) {
+    if (B_LAYOUT == ALONG_K) {
+      const size_t at = x_offset(B_LAYOUT, B_PANEL, operand, min(column + line, n - 1));
+      scatter_quad(read_quad(RHS, b + at, left, aligned), values + line, N0);
+    } else {
+      const uint x = min(column, (n - 1) & ~3u);
+      const bool whole = aligned || B_LAYOUT == PANELS;
+      const size_t at =
+          x_offset(B_LAYOUT, B_PANEL, operand, x) + line * k_stride(B_LAYOUT, B_PANEL, operand);
+      const int count = line >= left ? 0 : whole ? 4 : (int)(n - x);
+      scatter_quad(read_quad(RHS, b + at, count, whole), values + line * N0, 1);
+    }
+  }
+}
+
+// One step from the work-item's own k, beyond which `left` values exist if `partial`.
+INLINE void multiply_step(const global a_t* a, const global b_t* b, const Arguments args,
+                          const TileOrigin origin, const ThreadCoord coord, const bool partial,
+                          const int left, const bool aligned, sum_t* sums) {
+  const size_t a_step = k_stride(A_LAYOUT, A_PANEL, args.a);
+  const size_t b_step = k_stride(B_LAYOUT, B_PANEL, args.b);
+  sum_t b_values[K0 * N0];
+  UNROLL for (int q = 0; q < K0 / 4; ++q) {
+    UNROLL for (uint j = 0; j < N0; j += 4) {
+      read_b(b + q * 4 * LWS_Z * b_step, args.b, origin.column + column_in_tile(coord.x, j), args.n,
+             partial ? left - q * 4 * LWS_Z : 4, aligned, b_values + q * 4 * N0 + j);
+    }
+  }
+  UNROLL for (int q = 0; q < K0 / 4; ++q) {
+    sum_t a_values[4 * M0];
+    UNROLL for (uint i = 0; i < M0; ++i) {
+      const size_t row = x_offset(A_LAYOUT, A_PANEL, args.a, min(origin.row + i, args.m - 1));
+      read_a(a + row + q * 4 * LWS_Z * a_step, a_step, partial ? left - q * 4 * LWS_Z : 4, aligned,
+             a_values + i);
+    }
+    UNROLL for (uint k = 0; k < 4; ++k) {
+      add_products(a_values + k * M0, b_values + (q * 4 + k) * N0, sums);
+    }
+  }
+}
+
+INLINE void multiply(const global a_t* a, const global b_t* b, const Arguments args,
+                     const TileOrigin origin, const ThreadCoord coord, const uint own_k, int depth,
+                     const bool aligned, sum_t* sums) {
+  b += own_k * k_stride(B_LAYOUT, B_PANEL, args.b);
+  NO_UNROLL for (; depth >= TILE_K; depth -= TILE_K) {
+    multiply_step(a, b, args, origin, coord, false, 0, aligned, sums);
+    a += TILE_K * k_stride(A_LAYOUT, A_PANEL, args.a);
+    b += TILE_K * k_stride(B_LAYOUT, B_PANEL, args.b);
+  }
+  const int left = depth - (int)coord.z * 4;
+  if (left > 0) multiply_step(a, b, args, origin, coord, true, left, aligned, sums);
+}

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "types/element.hpp"
+
+namespace mlgo::types {
+
+/// The description of these weights' elements. Throws if there can be no such weights.
+const Element& element_of(const BlockWeights& weights);
+/// The reverse.
+BlockWeights weights_of(const Element& element, std::size_t n, std::size_t k,
+                        std::size_t batch = 1);
+
+/// Throws unless a row of this type can hold `k` weights.
+void require_whole_blocks(const Element& element, std::uint64_t k);
+
+/// Rows of weights as a file holds them, made up on the host to check kernels with.
+class StoredBlocks {
+ public:
+  enum class Values : bool {
+    Any,    ///< Scales of either sign and many sizes, with weights of about 1 at most.
+    Whole,  ///< Whole numbers of at most 8 bits, which every kernel multiplies exactly.
+  };
+
+  /// The same seed gives the same rows, and a row does not depend on how many follow it.
+  StoredBlocks(const Element& element, std::size_t rows, std::size_t k, unsigned seed,
+               Values values);
+
+  const std::vector<unsigned char>& bytes() const { return bytes_; }
+  double weight(std::size_t row, std::size_t k) const;
+
+ private:
+  std::size_t position(const BitField& field, std::size_t row, std::size_t k,
+                       std::uint32_t bit) const;
+  std::uint32_t get(const BitField& field, std::size_t row, std::size_t k) const;
+  void fill(const BitField& field, std::size_t row, const std::function<std::uint32_t()>& value);
+
+  const BlockFormat* format_;
+  std::size_t k_;
+  std::vector<std::size_t> starts_;  ///< Of each array.
+  std::vector<unsigned char> bytes_;
+};
+
+}  // namespace mlgo::types
