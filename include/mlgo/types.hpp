@@ -15,6 +15,7 @@ enum class ElementType : std::uint8_t {
   F16,
   QASYMM8,  ///< uint8, with a zero point.
   INT32,    ///< The sums of 8-bit operands.
+  BF16,
   QASYMM8_SIGNED,  ///< int8, with a zero point.
 
   // Weights in GGUF's blocks. See BlockWeights.
@@ -38,7 +39,7 @@ enum class ElementType : std::uint8_t {
 
 /// The types of A and B, which name a set of trees. The enumerators are those where both are the
 /// same. `data_type` and `parse_data_type` give the others, whose numbers may change.
-enum class DataType : std::uint8_t { F32, F16, QASYMM8, QASYMM8_SIGNED };
+enum class DataType : std::uint8_t { F32, F16, QASYMM8, BF16, QASYMM8_SIGNED };
 
 /// Throws an Error that lists the supported pairs, if this is not one.
 MLGO_API DataType data_type(ElementType a, ElementType b);

@@ -61,6 +61,7 @@ const std::vector<Element>& elements() {
       float16<10>(Type::F16, "f16", Type::F16),
       integer<std::uint8_t>(Type::QASYMM8, "qasymm8", Type::QASYMM8),
       integer<std::int32_t>(Type::INT32, "int32", Type::INT32),
+      float16<7>(Type::BF16, "bf16", Type::F16),
       integer<std::int8_t>(Type::QASYMM8_SIGNED, "qasymm8_signed", Type::QASYMM8),
       blocks(Type::Q4_0, "q4_0", Type::Q4_0),
       blocks(Type::Q4_1, "q4_1", Type::Q4_0),

@@ -23,6 +23,7 @@ struct Types {
 
 Types types_of(DataType dtype) {
   if (dtype == DataType::F16) return {2, 2, 68};
+  if (dtype == DataType::BF16) return {14, 14, 68};
   return dtype == DataType::F32 ? Types{0, 0, 68} : Types{3, 10, 72};
 }
 
