@@ -3,6 +3,7 @@ add_subdirectory(base)
 add_subdirectory(types)
 add_subdirectory(heuristics)
 add_subdirectory(selection)
+add_subdirectory(tables)
 add_subdirectory(shapes)
 mlgo_library(heuristics mlgo-heuristics mlgo_heuristics_layer)
 

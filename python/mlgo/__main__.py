@@ -6,6 +6,7 @@ import signal
 import sys
 from typing import NoReturn
 
+from mlgo._cli.console import escaped
 from mlgo._cli.verbs import VERBS, run_verb
 from mlgo._errors import Error, ParseError
 from mlgo._program import program
@@ -31,11 +32,11 @@ def run(words: list[str]) -> int:
         return 0
     except ParseError as error:
         place = f"{error.file}:{error.line}:{error.column}"
-        print(f"{place}: {error.reason}\n{error.excerpt}".rstrip(), file=sys.stderr)
+        print(escaped(f"{place}: {error.reason}\n{error.excerpt}").rstrip(), file=sys.stderr)
     except BrokenPipeError:
         _die_of(signal.SIGPIPE)
     except (Error, OSError) as error:
-        print(f"mlgo: {error}", file=sys.stderr)
+        print(escaped(f"mlgo: {error}"), file=sys.stderr)
     except MemoryError:
         print("mlgo: out of memory", file=sys.stderr)
     except KeyboardInterrupt:

@@ -1,25 +1,23 @@
 #include "base/text.hpp"
 
+#include <utf8.h>
+
 #include <algorithm>
 #include <charconv>
 
 namespace mlgo {
 namespace {
 
-/// The bytes in the UTF-8 sequence that starts `text`, or 0 if it is malformed.
-std::size_t sequence_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return 1;
-  const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
-  std::uint32_t code = lead & (0x7Fu >> length);
-  for (std::size_t i = 1; i < length; ++i) {
-    if ((text[i] & 0xC0) != 0x80) return 0;
-    code = code << 6 | (text[i] & 0x3Fu);
-  }
-  const std::uint32_t least = length == 4 ? 0x10000 : length == 3 ? 0x800 : 0x80;
-  const bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
-  return code < least || code > 0x10FFFF || is_surrogate ? 0 : length;
+/// The bytes of the character that starts `text`, or 0 for a control character or a stray byte.
+std::size_t printable_length(std::string_view text) {
+  const std::string_view start = text.substr(0, 4);
+  const auto valid_end = utf8::find_invalid(start.begin(), start.end());
+  if (valid_end == start.begin()) return 0;
+  auto end = start.begin();
+  const std::uint32_t code = utf8::next(end, valid_end);
+  // A terminal also obeys the codes from 0x80 to 0x9F.
+  const bool is_control = code < 0x20 || (code >= 0x7F && code < 0xA0);
+  return is_control ? 0 : static_cast<std::size_t>(end - start.begin());
 }
 
 }  // namespace
@@ -81,12 +79,20 @@ std::string printable(std::string_view text) {
   std::string shown;
   while (!text.empty()) {
     const auto byte = static_cast<unsigned char>(text[0]);
-    const std::size_t length = byte < 0x20 || byte == 0x7F ? 0 : sequence_length(text);
+    const std::size_t length = printable_length(text);
     if (length == 0) shown += {'\\', 'x', kHex[byte >> 4], kHex[byte & 15]};
     shown += text.substr(0, length);
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return shown;
+}
+
+std::string printable_lines(std::string_view text) {
+  std::string shown;
+  for (std::size_t end = 0; (end = text.find('\n')) != text.npos; text.remove_prefix(end + 1)) {
+    shown += printable(text.substr(0, end)) + '\n';
+  }
+  return shown + printable(text);
 }
 
 std::string quote(std::string_view text) {

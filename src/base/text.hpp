@@ -18,6 +18,10 @@ constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
 constexpr bool is_letter(char c) { return to_lower(c) >= 'a' && to_lower(c) <= 'z'; }
 
+constexpr bool starts_with(std::string_view text, std::string_view start) {
+  return text.substr(0, start.size()) == start;
+}
+
 std::string to_lower(std::string_view text);
 int compare_ignoring_case(std::string_view left, std::string_view right) noexcept;
 inline bool equal_ignoring_case(std::string_view left, std::string_view right) noexcept {
@@ -36,6 +40,8 @@ std::string join(const std::vector<std::string>& parts, std::string_view last = 
 
 /// Valid UTF-8 on one line: control characters and stray bytes become `\xNN`.
 std::string printable(std::string_view text);
+/// The same, for a message of several lines.
+std::string printable_lines(std::string_view text);
 /// For messages: printable, shortened if long, and in single quotes.
 std::string quote(std::string_view text);
 

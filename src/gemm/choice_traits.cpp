@@ -9,7 +9,7 @@ ChoiceTraits traits_of(const Choice& choice, DataType dtype, const Device& devic
   const Tiling tiling =
       kernels::is_in_range(choice, types) ? kernels::tiling_of(choice, {device, types}) : Tiling{};
   const PackFormat rhs = kernels::rhs_format(choice, types);
-  return {to_string(rhs), !kernels::uses_ptx(choice.launch) && !rhs.image, tiling.local_bytes,
+  return {to_string(rhs), kernels::is_portable(choice, types), tiling.local_bytes,
           tiling.work_items(), source_hash(choice.launch.kernel, types)};
 }
 

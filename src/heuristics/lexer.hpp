@@ -14,7 +14,7 @@ namespace mlgo::heuristics {
 /// `4090ti` is one name. Each reader throws a ParseError that says what it expected and saw.
 class Lexer {
  public:
-  /// The text, which must outlive the lexer, has been through `decode_text`.
+  /// The text, which must outlive the lexer, has been through `decode`.
   Lexer(std::string_view text, std::string file);
 
   bool at_end() const { return offset_ == text_.size(); }

@@ -61,6 +61,15 @@ ParseError heuristics::error_at(const std::string& file, std::string_view text, 
   return Fault(file, text, offset, reason).to_error();
 }
 
+DecodedText heuristics::decode(std::string_view bytes, const std::string& file) {
+  DecodedText decoded = decode_text(bytes);
+  if (decoded.is_broken) {
+    throw error_at(file, decoded.text, decoded.text.size(),
+                   "the UTF-16 text is damaged: half a character follows");
+  }
+  return decoded;
+}
+
 ParseError::ParseError(std::shared_ptr<const heuristics::Fault> fault)
     : Error(ErrorCode::Parse, fault->message()), fault_(std::move(fault)) {}
 

@@ -4,7 +4,6 @@
 #include <tuple>
 #include <utility>
 
-#include "base/files.hpp"
 #include "heuristics/acl.hpp"
 #include "heuristics/fields.hpp"
 #include "heuristics/lexer.hpp"
@@ -271,18 +270,18 @@ Document parse_document(std::string_view bytes, const std::string& file) {
   if (bytes.size() > kMaxFileBytes) {
     throw error_at(file, {}, 0, "the text is over the limit of 64 MiB");
   }
-  const DecodedText decoded = decode_text(bytes);
+  const DecodedText decoded = decode(bytes, file);
   Document document = Parser(decoded.text, file).read_document();
 
   std::vector<std::string>& obstacles = document.acl_obstacles;
-  if (decoded.was_encoded) obstacles.emplace_back("a byte-order mark or UTF-16");
+  if (decoded.had_mark || decoded.was_utf16) obstacles.emplace_back("a byte-order mark or UTF-16");
   if (decoded.had_lone_cr) obstacles.emplace_back("a line that ends in a lone carriage return");
   for (std::string& limit : acl_limits_passed(document)) obstacles.push_back(std::move(limit));
   return document;
 }
 
 Outline parse_outline(std::string_view bytes, const std::string& file) {
-  return Parser(decode_text(bytes).text, file).read_outline();
+  return Parser(decode(bytes, file).text, file).read_outline();
 }
 
 }  // namespace mlgo::heuristics

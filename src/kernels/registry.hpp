@@ -23,6 +23,11 @@ bool ptx_is_allowed();
 PackFormat lhs_format(const Choice& choice, const types::Types& types);
 PackFormat rhs_format(const Choice& choice, const types::Types& types);
 
+/// Whether it is plain OpenCL C 1.2, with no images.
+inline bool is_portable(const Choice& choice, const types::Types& types) {
+  return !uses_ptx(choice.launch) && !rhs_format(choice, types).image;
+}
+
 /// Why the kernel cannot serve these types on this device, whatever the leaf.
 std::optional<std::string> why_unsupported(Kernel kernel, const Target& target);
 /// Why the choice cannot run, as far as is known without building it.

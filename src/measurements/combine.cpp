@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "base/text.hpp"
 #include "shapes/shape.hpp"
 
 namespace mlgo::measurements {
@@ -55,7 +56,7 @@ void drop_older_sources(std::vector<NumberedRow>& rows, const std::vector<Candid
   std::for_each(stale, rows.end(),
                 [&](const NumberedRow& entry) { older.insert(entry.row->source); });
   std::string warning =
-      run.device + ": left out " + std::to_string(rows.end() - stale) +
+      printable(run.device) + ": left out " + std::to_string(rows.end() - stale) +
       " measurements of choices that were measured again with other kernel sources";
   rows.erase(stale, rows.end());
   const auto kept = std::count_if(rows.begin(), rows.end(), [&](const NumberedRow& entry) {
@@ -106,15 +107,13 @@ double median(std::vector<double> times) {
 Combined combine(const std::vector<File>& files) {
   Combined combined;
   std::vector<std::vector<const Row*>> rows_of_device;
+  std::map<DeviceKey, std::size_t> number_of;
   for (const File& file : files) {
     std::copy(file.warnings.begin(), file.warnings.end(), std::back_inserter(combined.warnings));
     for (const Section& section : file.sections) {
-      std::size_t device = 0;
-      while (device < combined.devices.size() &&
-             !same_device(combined.devices[device].run, section.run)) {
-        ++device;
-      }
-      if (device == combined.devices.size()) {
+      const auto [entry, is_new] = number_of.try_emplace(device_of(section.run), number_of.size());
+      const std::size_t device = entry->second;
+      if (is_new) {
         combined.devices.push_back({section.run});
         rows_of_device.emplace_back();
       }

@@ -7,14 +7,18 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "heuristics/parse_error.hpp"
+#include "types/types.hpp"
 
 namespace mlgo::measurements {
 namespace {
 
-using Json = nlohmann::ordered_json;
+// An ordered object copies its members as it grows, and a copy recurses as deep as a line nests.
+// So it is only for writing.
+using Json = nlohmann::json;
+using OrderedJson = nlohmann::ordered_json;
 
 constexpr const char* kFormatName = "mlgo-measurements";
-constexpr std::size_t kMaxMeasurementBytes = (std::size_t{1} << 31) - 1;
+constexpr const char* kExpectedObject = "expected a whole JSON object on each line";
 constexpr std::size_t kMaxLineBytes = 64 << 10;
 constexpr double kLeastTime = 1e-3;
 constexpr double kGreatestTime = 1e12;
@@ -89,6 +93,9 @@ Row read_measurement(const Record& record) {
   row.shape = {record.size("m"), record.size("n"), record.size("k"), record.size("b", 1)};
   row.count = record.whole("count", 1);
   row.rhs = parse_rhs_use(record.text("rhs"));
+  if (row.rhs == RhsUse::Changing && types::types_of(row.dtype).has_blocks()) {
+    reject("block-quantised weights are packed once, so \"rhs\" cannot be changing");
+  }
   row.choice = {parse_config(record.text("config")), parse_launch(record.text("launch", ""))};
   row.layout = record.text("layout", "");
   row.portable = record.flag("portable", true);
@@ -106,7 +113,7 @@ Row read_measurement(const Record& record) {
 }
 
 void read_line(const Json& object, File& file) {
-  if (!object.is_object()) reject("expected a whole JSON object on each line");
+  if (!object.is_object()) reject(kExpectedObject);
   const Record record(object);
   if (record.has("format")) {
     file.sections.push_back({read_run(record)});
@@ -117,6 +124,14 @@ void read_line(const Json& object, File& file) {
   }
 }
 
+Json parse_line(std::string_view line) {
+  // The parser would take a NUL byte for the end, and so hide whatever damage follows it.
+  if (line.find('\0') != std::string_view::npos) return Json(Json::value_t::discarded);
+  return Json::parse(line, nullptr, /*allow_exceptions=*/false);
+}
+
+bool starts_a_run(const Json& object) { return object.is_object() && object.contains("format"); }
+
 /// Whether this could be the start of a first line that we wrote.
 bool starts_ours(std::string_view line) {
   const std::string start = std::string("{\"format\":\"") + kFormatName;
@@ -124,46 +139,112 @@ bool starts_ours(std::string_view line) {
   return line.compare(0, size, start, 0, size) == 0;
 }
 
-std::string line_of(const Json& object) {
+std::string line_of(const OrderedJson& object) {
   // A driver's names and logs need not be UTF-8.
-  return object.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  return object.dump(-1, ' ', false, OrderedJson::error_handler_t::replace) + '\n';
 }
 
 double to_thousandths(double value) {
   return std::max(std::round(value * 1000) / 1000, kLeastTime);
 }
 
-}  // namespace
+/// A writer that is cut off leaves half a line. That is only a warning where it ends the file, or
+/// where another file was joined on. Anywhere else it is damage.
+class LineReader {
+ public:
+  LineReader(std::string_view text, const std::string& name) : text_(text), name_(name) {}
 
-File parse(std::string_view bytes, const std::string& name) {
-  const std::string text = decode_text(bytes).text;
-  File file;
-  for (std::size_t at = 0, end = 0; at < text.size(); at = end + 1) {
-    end = std::min(text.find('\n', at), text.size());
-    const std::string_view line = trim(std::string_view(text).substr(at, end - at));
-    if (line.empty()) continue;
-    if (line.size() > kMaxLineBytes)
-      throw heuristics::error_at(name, text, at, "a line of over 64 KiB");
-    const Json object = Json::parse(line, nullptr, /*allow_exceptions=*/false);
-    if (object.is_discarded() && end == text.size() &&
-        (!file.sections.empty() || starts_ours(line))) {
-      file.warnings.push_back(name + ": ignored the last line, which was cut short");
-      file.ends_in_half_a_line = true;
-      break;
+  File read() {
+    for (std::size_t at = 0, end = 0; at < text_.size(); at = end + 1, ++line_number_) {
+      end = std::min(text_.find('\n', at), text_.size());
+      const std::string_view line = trim(text_.substr(at, end - at));
+      if (line.size() > kMaxLineBytes) fail(at, "a line of over 64 KiB");
+      if (!line.empty() && line != kByteOrderMark) take_line(line, at, end == text_.size());
     }
-    try {
-      read_line(object, file);
-    } catch (const Error& error) {
-      throw heuristics::error_at(name, text, at, error.what());
+    if (half_line_ != std::string_view::npos) fail(half_line_, kExpectedObject);
+    return std::move(file_);
+  }
+
+ private:
+  [[noreturn]] void fail(std::size_t offset, const std::string& reason) const {
+    throw heuristics::error_at(name_, text_, offset, reason);
+  }
+
+  void take_line(std::string_view line, std::size_t at, bool ends_the_file) {
+    const Json object = parse_line(line);
+    if (!object.is_discarded()) return take(object, at);
+    if (half_line_ != std::string_view::npos) fail(half_line_, kExpectedObject);
+    if (file_.sections.empty() && !starts_ours(line.substr(0, line.find('{', 1)))) {
+      fail(at, kExpectedObject);
+    }
+    if (take_joined_line(line, at)) return;
+    if (ends_the_file) {
+      file_.warnings.push_back(printable(name_) + ": ignored the last line, which was cut short");
+      file_.ends_in_half_a_line = true;
+    } else {
+      note_half_line(at);
     }
   }
-  return file;
+
+  /// For a file with no last newline, and the first line of the next.
+  bool take_joined_line(std::string_view line, std::size_t at) {
+    const std::size_t joint = line.rfind("{\"format\"");
+    if (joint == std::string_view::npos) return false;
+    const Json next = parse_line(line.substr(joint));
+    if (!starts_a_run(next)) return false;
+    std::string_view before = line.substr(0, joint);
+    if (before.size() >= 3 && before.substr(before.size() - 3) == kByteOrderMark) {
+      before.remove_suffix(3);
+    }
+    if (const Json last = parse_line(before); last.is_discarded()) {
+      note_half_line(at);
+    } else {
+      take(last, at);
+    }
+    take(next, at);
+    return true;
+  }
+
+  void note_half_line(std::size_t at) {
+    half_line_ = at;
+    file_.warnings.push_back(printable(name_) + ':' + std::to_string(line_number_) +
+                             ": ignored a line that was cut short, before another run");
+  }
+
+  void take(const Json& object, std::size_t at) {
+    if (half_line_ != std::string_view::npos && !starts_a_run(object)) {
+      fail(half_line_, kExpectedObject);
+    }
+    half_line_ = std::string_view::npos;
+    try {
+      read_line(object, file_);
+    } catch (const Error& error) {
+      fail(at, error.what());
+    }
+  }
+
+  std::string_view text_;
+  const std::string& name_;
+  File file_;
+  std::size_t line_number_ = 1;
+  std::size_t half_line_ = std::string_view::npos;  // Where one is, until a new run excuses it.
+};
+
+}  // namespace
+
+bool is_ours(std::string_view bytes) {
+  return starts_with(trim_start(decode_text(bytes.substr(0, kMaxLineBytes)).text), "{");
 }
 
-std::string read_bytes(const std::string& path) { return read_file(path, kMaxMeasurementBytes); }
+File parse(std::string_view bytes, const std::string& name) {
+  const std::string text = heuristics::decode(bytes, name).text;
+  return LineReader(text, name).read();
+}
+
+std::string read_bytes(const std::string& path) { return read_file(path, kMaxFileBytes); }
 
 std::string to_line(const Run& run) {
-  Json object;
+  OrderedJson object;
   object["format"] = kFormatName;
   object["version"] = kVersion;
   object["device"] = run.device;
@@ -176,7 +257,7 @@ std::string to_line(const Run& run) {
 }
 
 std::string to_line(const Row& row) {
-  Json object;
+  OrderedJson object;
   object["dtype"] = to_lower(to_string(row.dtype));
   object["m"] = row.shape.m;
   object["n"] = row.shape.n;

@@ -13,7 +13,13 @@ namespace mlgo::measurements {
 /// Version 2 has the same fields as 1, with more data types and kernels.
 inline constexpr int kVersion = 2;
 
-/// Throws a ParseError. Half a last line is only a warning.
+/// Also for what a compressed file unpacks to.
+inline constexpr std::size_t kMaxFileBytes = std::size_t{2} << 30;
+
+/// Whether a file starts as measurements do, rather than as a table.
+bool is_ours(std::string_view bytes);
+
+/// Throws a ParseError. Half a line at the end of a run's file is only a warning.
 File parse(std::string_view bytes, const std::string& name);
 std::string read_bytes(const std::string& path);
 inline File load(const std::string& path) { return parse(read_bytes(path), path); }

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "mlgo/launch.hpp"
@@ -20,8 +22,12 @@ struct Run {
   std::string mode;
 };
 
+/// What tells devices apart. It refers to the run's own text.
+using DeviceKey = std::array<std::string_view, 3>;
+inline DeviceKey device_of(const Run& run) { return {run.device, run.ip, run.driver}; }
+
 inline bool same_device(const Run& left, const Run& right) {
-  return left.device == right.device && left.ip == right.ip && left.driver == right.driver;
+  return device_of(left) == device_of(right);
 }
 
 enum class Status : std::uint8_t {

@@ -37,4 +37,6 @@ PYBIND11_MODULE(_core, module) {
   bind_heuristics(module);
   bind_runtime(module);
   bind_training(module);
+  bind_candidates(module);
+  bind_files(module);
 }

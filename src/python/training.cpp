@@ -1,25 +1,19 @@
-// What training borrows from C++, so that each format has one reader, writer and evaluator.
+// What training borrows from C++, so that trees have one writer and one evaluator.
 #include <algorithm>
-#include <map>
 #include <tuple>
 
-#include "base/files.hpp"
 #include "heuristics/document.hpp"
-#include "heuristics/fields.hpp"
 #include "heuristics/names.hpp"
 #include "measurements/baseline_device.hpp"
-#include "measurements/combine.hpp"
-#include "measurements/format.hpp"
 #include "python/bindings.hpp"
 #include "selection/chain.hpp"
+#include "shapes/shape.hpp"
 #include "types/types.hpp"
 
 namespace mlgo::python {
 namespace {
 
-using namespace py::literals;
 using heuristics::Document;
-using FilePath = std::filesystem::path;
 using ShapeArray = py::array_t<std::uint32_t, py::array::c_style | py::array::forcecast>;
 
 /// A leaf is its Choice. A branch is feature, comparison, threshold, and the two children.
@@ -106,75 +100,26 @@ std::vector<TreeData> disassemble(const Heuristics& sealed) {
   return trees;
 }
 
-std::vector<std::string_view> config_fields(const std::string& gemm_type) {
-  const GemmType family = heuristics::kGemmTypes.parse(gemm_type);
-  std::vector<std::string_view> names;
-  for (const heuristics::ConfigField& field : heuristics::kConfigFields) {
-    if (field.belongs_to(family)) names.push_back(field.name);
+std::vector<std::string> ips_to_ask(const Heuristics& trees, const std::string& ip,
+                                    const std::string& family, bool is_gpu) {
+  const selection::Identity identity{
+      ip, family.empty() ? selection::identity_of(ip).family : family, is_gpu};
+  return selection::ips_to_ask(identity, selection::TreeFile("", trees));
+}
+
+std::vector<std::string> dtypes_to_ask(const std::string& dtype) {
+  std::vector<std::string> names;
+  for (const DataType each : types::stand_ins(parse_data_type(dtype))) {
+    names.push_back(types::name_of(each));
   }
   return names;
 }
 
-/// Arrays rather than an object a row, as there may be millions of rows.
-py::dict device_results(const measurements::DeviceResults& results) {
-  std::map<std::string, double> number_of;
-  py::list candidates;
-  py::array_t<double> rows({results.timings.size(), std::size_t{7}});
-  double* next = rows.mutable_data();
-  for (const measurements::Row& row : results.timings) {
-    const std::string name = to_string(row.dtype) + to_string(row.rhs) +
-                             to_string(row.choice.config) + to_string(row.choice.launch);
-    const auto [entry, is_new] = number_of.try_emplace(name, number_of.size());
-    if (is_new) {
-      candidates.append(py::make_tuple(types::name_of(row.dtype), to_string(row.rhs), row.choice,
-                                       row.layout, row.portable, row.local_bytes, row.work_group,
-                                       row.source));
-    }
-    for (const std::uint32_t size : {row.shape.m, row.shape.n, row.shape.k, row.shape.b}) {
-      *next++ = size;
-    }
-    *next++ = static_cast<double>(row.count);
-    *next++ = entry->second;
-    *next++ = row.time_us;
-  }
-
-  py::list failures;
-  for (const measurements::Row& row : results.failures) {
-    failures.append(py::make_tuple(types::name_of(row.dtype), row.choice, to_string(row.status),
-                                   disqualifies(row.status), row.reason));
-  }
-  const measurements::Run& run = results.run;
-  return py::dict("device"_a = py::make_tuple(to_lower(run.ip), run.device, to_lower(run.family),
-                                              run.is_gpu, run.driver),
-                  "candidates"_a = candidates, "rows"_a = rows, "failures"_a = failures);
-}
-
-py::tuple read_measurements(const py::iterable& names_and_contents) {
-  std::vector<measurements::File> files;
-  for (const py::handle item : names_and_contents) {
-    const auto [name, bytes] = item.cast<std::pair<FilePath, py::bytes>>();
-    files.push_back(measurements::parse(std::string_view(bytes), name.string()));
-  }
-  const measurements::Combined combined = measurements::combine(files);
-  py::list devices;
-  for (const auto& results : combined.devices) devices.append(device_results(results));
-  py::list warnings;
-  for (const std::string& warning : combined.warnings) warnings.append(to_str(warning));
-  return py::make_tuple(devices, warnings);
-}
-
-void bind_files(py::module_& module) {
-  module.def("read_bytes", [](const FilePath& path) {
-    return py::bytes(measurements::read_bytes(path.string()));
-  });
-  module.def("decode_text", [](std::string_view bytes) { return to_str(decode_text(bytes).text); });
-  module.def("replace_file", [](const FilePath& path, std::string_view content) {
-    replace_file(path.string(), content);
-  });
-  module.def("refuse_to_overwrite",
-             [](const FilePath& output, const std::vector<FilePath>& inputs) {
-               refuse_to_overwrite(output.string(), {inputs.begin(), inputs.end()});
-             });
+std::vector<std::string_view> shape_classes(const ShapeArray& array) {
+  const std::vector<Shape> all = shapes_in(array);
+  std::vector<std::string_view> classes(all.size());
+  std::transform(all.begin(), all.end(), classes.begin(), shapes::class_of);
+  return classes;
 }
 
 }  // namespace
@@ -188,6 +133,7 @@ void bind_training(py::module_& module) {
   py::list families;
   for (const GemmType family : heuristics::kFamilies) families.append(to_string(family));
   module.attr("FAMILIES") = families;
+  module.attr("SHAPE_CLASSES") = shapes::kShapeClasses;
   module.attr("LARGEST_SIZE") = kMaxInteger;
   module.attr("DEFAULT_IP") = selection::kDefaultIp;
   module.attr("MODEST_LOCAL_BYTES") = measurements::kModestLocalBytes;
@@ -197,14 +143,14 @@ void bind_training(py::module_& module) {
   module.def("choose_all", choose_all);
   module.def("assemble", assemble);
   module.def("disassemble", disassemble);
-  module.def("config_fields", config_fields);
+  module.def("ips_to_ask", ips_to_ask);
+  module.def("dtypes_to_ask", dtypes_to_ask);
+  module.def("shape_classes", shape_classes);
   module.def("acl_warnings", [](const Heuristics& trees) {
     std::vector<std::string> warnings = trees.acl_warnings();
     warnings.insert(warnings.end(), trees.acl_obstacles().begin(), trees.acl_obstacles().end());
     return warnings;
   });
-  module.def("read_measurements", read_measurements);
-  bind_files(module);
 }
 
 }  // namespace mlgo::python

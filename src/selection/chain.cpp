@@ -36,6 +36,14 @@ bool is_meant_for(const Identity& identity, const TreeFile& file, std::string_vi
   return ip == identity.ip || ip == identity.family;
 }
 
+std::vector<std::string> ips_to_ask(const Identity& identity, const TreeFile& file) {
+  std::vector<std::string> ips;
+  for (const auto& [ip, meaning] : names_of(identity)) {
+    if (is_meant_for(identity, file, ip)) ips.push_back(ip);
+  }
+  return ips;
+}
+
 Chain::Chain(const Identity& identity, DataType dtype, RhsUse rhs, const TreeFile* users,
              const TreeFiles& shipped)
     : dtypes_(types::stand_ins(dtype)), rhs_(rhs) {

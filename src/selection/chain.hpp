@@ -58,5 +58,7 @@ class Chain {
 
 /// Whether the device would look at trees with this IP name in this file.
 bool is_meant_for(const Identity& identity, const TreeFile& file, std::string_view ip);
+/// All such names, best first.
+std::vector<std::string> ips_to_ask(const Identity& identity, const TreeFile& file);
 
 }  // namespace mlgo::selection

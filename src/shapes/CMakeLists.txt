@@ -1,1 +1,1 @@
-mlgo_layer(shapes mlgo_heuristics_layer)
+mlgo_layer(shapes mlgo_tables_layer)

@@ -3,17 +3,19 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cinttypes>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <utility>
 
-#include "base/files.hpp"
 #include "base/text.hpp"
-#include "shapes/locked_file.hpp"
-#include "shapes/reader.hpp"
 
 namespace mlgo::shapes {
 namespace {
+
+/// Writing may take one part in so many of a program's time.
+constexpr int kPartsOfTime = 20;
 
 /// The recorders in use, so that those which a program never destroys are flushed at its exit.
 struct Registry {
@@ -33,13 +35,6 @@ void flush_at_exit() {
   }
 }
 
-void add_to_file(const std::string& path, const Table& counts) {
-  const LockedFile lock(path, LockedFile::IfBusy::Wait);
-  Table table = parse(read_file(path, kMaxFileBytes), path);
-  for (const Counted& entry : counts.entries()) table.add(entry);
-  replace_file(path, table.to_csv());
-}
-
 }  // namespace
 
 std::shared_ptr<Recorder> Recorder::from_environment() {
@@ -55,41 +50,50 @@ std::shared_ptr<Recorder> Recorder::from_environment() {
   return recorder;
 }
 
-// The path is made absolute now, since the program may change its folder before the flush.
-Recorder::Recorder(const std::string& path)
-    : path_(std::filesystem::absolute(path).string()), owner_(getpid()) {}
+// The path is made absolute now, since the program may change its folder.
+Recorder::Recorder(const std::string& path, Clock::duration allowance)
+    : owner_(getpid()), file_(std::filesystem::absolute(path).string()), overspent_(-allowance) {}
 
 Recorder::~Recorder() { flush(); }
 
-std::shared_ptr<std::atomic<std::uint64_t>> Recorder::counter(const Shape& shape) {
-  const std::lock_guard lock(mutex_);
-  return {shared_from_this(), &counts_.try_emplace(key_of(shape), 0).first->second};
+std::function<void()> Recorder::counter(const Shape& shape) {
+  const Key key = key_of(shape);
+  const auto fits = [](std::uint32_t size) { return size > 0 && size <= kMaxInteger; };
+  if (!std::all_of(key.begin(), key.end(), fits)) return {};
+  return [self = shared_from_this(), key, is_first_run = true]() mutable {
+    self->count(key, is_first_run);
+  };
 }
 
-Table Recorder::take_counts() {
-  const auto fits = [](std::uint32_t size) { return size > 0 && size <= kMaxInteger; };
+void Recorder::count(const Key& shape, bool& is_first_run) {
   const std::lock_guard lock(mutex_);
-  Table table;
-  for (auto& [key, counter] : counts_) {
-    const std::uint64_t count = counter.exchange(0);
-    if (count > 0 && std::all_of(key.begin(), key.end(), fits)) {
-      table.add({{key[0], key[1], key[2], key[3]}, count});
-    }
+  ++unsaved_[shape];
+  const Clock::time_point now = Clock::now();
+  const bool is_due =
+      std::exchange(is_first_run, false) || overspent_ * kPartsOfTime < now - start_;
+  if (!is_due || has_failed_) return;
+  try {
+    file_.take(unsaved_);
+  } catch (const std::exception& error) {
+    has_failed_ = true;
+    std::fprintf(stderr, "mlgo: warning: MLGO_RECORD: %s\nIt is tried again at the end.\n",
+                 error.what());
   }
-  return table;
+  overspent_ += Clock::now() - now;
 }
 
 void Recorder::flush() noexcept {
   if (getpid() != owner_) return;  // A forked child would add its parent's counts a second time.
-  std::string unsaved;
+  const std::lock_guard lock(mutex_);
   try {
-    const Table counts = take_counts();
-    if (counts.entries().empty()) return;
-    unsaved = counts.to_csv();
-    add_to_file(path_, counts);
+    if (!unsaved_.empty()) file_.take(unsaved_);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "mlgo: warning: MLGO_RECORD: %s\nThese shapes were not saved:\n%s",
-                 error.what(), unsaved.c_str());
+                 error.what(), "m,n,k,b,count\n");
+    for (const auto& [key, count] : unsaved_) {
+      std::fprintf(stderr, "%u,%u,%u,%u,%" PRIu64 "\n", key[0], key[1], key[2], key[3], count);
+    }
+    unsaved_.clear();
   }
 }
 

@@ -2,43 +2,50 @@
 
 #include <sys/types.h>
 
-#include <atomic>
-#include <cstdint>
-#include <map>
+#include <chrono>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
 
-#include "shapes/table.hpp"
+#include "shapes/recorded_file.hpp"
 
 namespace mlgo::shapes {
 
-/// Counts the shapes that a program runs, and adds them to a shapes file when the recorder and
-/// its counters are gone, or when the process exits. Thread-safe, and safe between processes.
+/// Counts the shapes that a program runs in a shapes file. A run is written as it happens, since a
+/// signal or `_exit` ends a process with no notice. Where that would slow the program, runs of
+/// shapes that the file already has are written in batches. Thread-safe, and safe between
+/// processes.
 class Recorder : public std::enable_shared_from_this<Recorder> {
  public:
+  using Clock = std::chrono::steady_clock;
+
   /// The process's recorder for `MLGO_RECORD`, or null if that is not set.
   static std::shared_ptr<Recorder> from_environment();
 
-  explicit Recorder(const std::string& path);
+  /// Writing may take `allowance`, and a twentieth of the time that passes.
+  explicit Recorder(const std::string& path, Clock::duration allowance = std::chrono::seconds(2));
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
   ~Recorder();
 
-  /// To be raised on each run. It keeps the recorder alive. Empty shapes are never written.
-  std::shared_ptr<std::atomic<std::uint64_t>> counter(const Shape& shape);
+  /// To be called on each run. It keeps the recorder alive. An empty shape gets an empty function.
+  std::function<void()> counter(const Shape& shape);
 
-  /// Moves the counts into the file. A failure is a warning on standard error, which the shapes
-  /// then follow: recording must not bring the caller's program down.
+  /// Writes the runs that were held back. A failure is a warning on standard error, which the
+  /// shapes then follow: recording must not bring the caller's program down.
   void flush() noexcept;
 
  private:
-  Table take_counts();
+  void count(const Key& shape, bool& is_first_run);
 
-  const std::string path_;
   const pid_t owner_;
+  const Clock::time_point start_ = Clock::now();
   std::mutex mutex_;
-  std::map<Key, std::atomic<std::uint64_t>> counts_;
+  RecordedFile file_;
+  Counts unsaved_;
+  Clock::duration overspent_;  ///< The time that writing has taken, less the allowance.
+  bool has_failed_ = false;    ///< Then only `flush` tries again.
 };
 
 }  // namespace mlgo::shapes

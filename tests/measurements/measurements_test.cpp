@@ -61,11 +61,27 @@ TEST(MeasurementsFormat, NamesTheCauseAndTheLine) {
       {head + "{\"m\":\n" + row, "(Ln: 2, Col: 1): expected a whole JSON object"},
       {with(head, "\"version\":2", "\"version\":3"), "newer than this mlgo reads"},
       {head + with(row, "\"m\":8", "\"m\":-8"), "a whole number for \"m\""},
+      {head + with(row, "\n", std::string(9, '\0')) + row + row,
+       "(Ln: 2, Col: 1): expected a whole"},
+      {head + "{\"a\":" + std::string(30'000, '[') + std::string(30'000, ']') + ",\"b\":1}\n",
+       "expected text for \"dtype\""},
+      {head + with(with(row, "f32", "f32_q4_0"), "constant", "changing"), "packed once"},
       {head + with(row, "5.0", "0"), "for \"time_us\""},
       {head + with(row, "\"ok\"", "\"fine\""), "unknown status 'fine'"},
   };
   for (const auto& entry : cases) {
     EXPECT_THAT([&] { parse(entry.first, "r"); }, ThrowsMessage<Error>(HasSubstr(entry.second)));
+  }
+}
+
+TEST(MeasurementsFormat, AFileCutAtAnyByteCanHaveAnotherJoinedToIt) {
+  const std::string first = to_line(kRun) + to_line(row_of(1, 5));
+  const std::string second = to_line(kRun) + to_line(row_of(2, 6));
+  for (std::size_t size = 1; size <= first.size(); ++size) {
+    const File file = parse(first.substr(0, size) + second, "r");
+    const bool is_whole_line = first[size - 1] == '\n' || first[size] == '\n';
+    EXPECT_EQ(file.warnings.size(), is_whole_line ? 0U : 1U) << size;
+    EXPECT_EQ(combine({file}).devices.at(0).timings.size(), size + 1 >= first.size() ? 2U : 1U);
   }
 }
 

@@ -8,6 +8,7 @@
 namespace mlgo::shapes {
 namespace {
 
+using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
 std::string shapes_in(const Table& table) {
@@ -20,7 +21,7 @@ std::string shapes_in(const Table& table) {
 
 std::string outcome_of(const std::string& text) {
   try {
-    return "read " + shapes_in(parse(text, "s.csv"));
+    return "read " + shapes_in(parse(text, "s.csv").table);
   } catch (const Error& error) {
     return error.what();
   }
@@ -57,7 +58,11 @@ TEST(ShapesReader, NamesTheCauseAndThePlace) {
       {"m,n,k\n1,4294967297,3\n", "n must be from 1 to 2147483647"},
       {"m,n,k\n-1,2,3\n", "saw '-1'"},
       {"m,n,k\n1.5,2,3\n", "saw '1.5'"},
+      {"m,n,k\n0.125,2,3\n", "saw '0.125'"},
+      {"m;n;k\n0,125;2;3\n", "saw '0,125'"},
+      {"m;n;k\n1.024,5;2;3\n", "saw '1.024,5'"},
       {"m;n;k\n1.000;2;3\n", "saw '1.000'"},
+      {"m_size,n,k\n1,2,3\n", "no column is named m, and 'm_size' is not read as it"},
       {"m,n,k\n1,024,2,3\n", "more cells than the header has"},
       {"m,n,b\n1,2,3\n", "no column is named k"},
       {"m,n,k,m\n1,2,3,4\n", "a second column for m"},
@@ -71,7 +76,8 @@ TEST(ShapesReader, NamesTheCauseAndThePlace) {
 TEST(ShapesReader, AddsTheCountsOfRepeatsAndOfFiles) {
   const testing::ScratchFolder folder;
   const Table table = load({folder.write("a.csv", "m,n,k,count\n1,2,3,5\n1,2,3,\n"),
-                            folder.write("b.csv", "4,5,6\n1,2,3\n")});
+                            folder.write("b.csv", "4,5,6\n1,2,3\n")})
+                          .table;
   EXPECT_EQ(shapes_in(table), "1x2x3*7 4x5x6*1 ");
 }
 
@@ -80,9 +86,42 @@ TEST(ShapesReader, RefusesAFileWithNoShapes) {
   EXPECT_THROW(load({folder.write("a.csv", "m,n,k\n")}), Error);
 }
 
-TEST(ShapesReader, KeepsOtherColumnsThroughARewrite) {
-  EXPECT_EQ(parse("layer;k;n;m\nq,k;3;2;1\n", "").to_csv(),
-            "m,n,k,b,count,layer\n1,2,3,1,1,\"q,k\"\n");
+TEST(ShapesReader, WarnsWhereItsReadingMayNotBeTheAuthors) {
+  const std::tuple<std::string, const char*, const char*> cases[] = {
+      {"name,m,n,k\n#1 conv,8,8,8\nfc,4,4,4\n", "4x4x4*1 ", "s.csv:2:1: the row '#1 conv'"},
+      {"m,n,k,batch_size\n1,2,3,12\n", "1x2x3*1 ", "s.csv:1:7: the column 'batch_size'"},
+      {"m,n,k,Num Calls\n1,2,3,12\n", "1x2x3*1 ", "if it means count"},
+      {"m,n,k,batch,b\n1,2,3,4,5\n", "1x2x3x5*1 ", "the column 'batch' is not read"},
+      {"m,n,k\n1.024,2,3\n2.048,2,3\n", "1024x2x3*1 2048x2x3*1 ", "(and 1 more like it)"},
+      {"1,024,2,3\n", "1x24x2x3*1 ", "'1,024' is read as two cells"},
+      {"m,n,k,note\n1,2,3,\"a\n4,5,6,b\"\n", "1x2x3*1 ", "runs over a line that looks like a row"},
+      {"1,2,x\nm,n,k\n1,2,3\n", "1x2x3*1 ", "s.csv:1:1: this line is above the header"},
+      {std::string("m,n,k,note\n1,2,3,\0\0\n", 20), "1x2x3*1 ", "rows may be missing"},
+  };
+  for (const auto& [text, shapes, warning] : cases) {
+    const Loaded loaded = parse(text, "s.csv");
+    EXPECT_EQ(shapes_in(loaded.table), shapes) << text;
+    EXPECT_THAT(loaded.warnings, ElementsAre(HasSubstr(warning)));
+  }
+  EXPECT_THAT(parse("My model\n# a note\nlayer,m,n,k\nq,1,2,3\n#4,5,6\n", "").warnings,
+              ElementsAre());
+}
+
+TEST(ShapesReader, ReadsFilesThatWereJoined) {
+  EXPECT_EQ(outcome_of("\xEF\xBB\xBFm,n,k\n1,2,3\n\xEF\xBB\xBFk;n;m;count\n6;5;4;9\n"),
+            "read 1x2x3*1 4x5x6*9 ");
+  // The first file had no last newline.
+  EXPECT_THAT(outcome_of("m,n,k\n1,2,3m,n,k\n4,5,6\n"), HasSubstr("(Ln: 2, "));
+}
+
+TEST(ShapesReader, RefusesHalfACharacterOfUtf16) {
+  EXPECT_THAT(outcome_of(std::string("\xFF\xFE"
+                                     "1\0,\0"
+                                     "2\0,\0"
+                                     "3\0\n\0\x00\xD8"
+                                     "4\0",
+                                     18)),
+              HasSubstr("UTF-16"));
 }
 
 }  // namespace

@@ -62,6 +62,17 @@ def test_only_portable_and_modest_candidates_are_chosen(tmp_path, traits, expect
     assert default_for(paths) == expected
 
 
+@pytest.mark.parametrize(
+    "launch", ["kernel=mma, tile=32x32", "kernel=wgmma, tile=64x64", "lws=32x8"]
+)
+def test_imported_timings_are_judged_by_their_kernels_description(tmp_path, launch):
+    (tmp_path / "t.csv").write_text(
+        "ip;m;n;k;config;launch;time_us\n"
+        f"sm90;128;128;128;{SMALL};{launch};1\nsm90;128;128;128;{LARGE};;2\n"
+    )
+    assert default_for(tmp_path / "t.csv") == LARGE
+
+
 def test_a_candidate_that_is_wrong_on_one_device_is_left_out(tmp_path):
     good = timed({SMALL: 1, LARGE: 2})
     paths = devices(

@@ -14,7 +14,8 @@ from statistics import geometric_mean
 
 from matplotlib.figure import Figure
 
-_CLASSES = ("decode", "batched", "small", "mid", "large")
+from mlgo._core import SHAPE_CLASSES
+
 _HEAVY_US = 20
 _PLOTTED = {"gpu-f32": "F32", "gpu-f16": "F16", "gpu-qasymm8": "QASYMM8, packed once"}
 
@@ -45,11 +46,11 @@ def read(folder: Path) -> dict[tuple[str, str], list[Race]]:
 
 def print_table(races: dict[tuple[str, str], list[Race]]) -> None:
     files = sorted({race.file for each in races.values() for race in each})
-    columns = ["Run", "Peer", *files, *_CLASSES, "heavy", "Worst shape"]
+    columns = ["Run", "Peer", *files, *SHAPE_CLASSES, "heavy", "Worst shape"]
     print(f"| {' | '.join(columns)} |\n|{' --- |' * len(columns)}")
     for (run, peer), each in races.items():
         groups = [[race for race in each if race.file == file] for file in files]
-        groups += [[race for race in each if race.kind == kind] for kind in _CLASSES]
+        groups += [[race for race in each if race.kind == kind] for kind in SHAPE_CLASSES]
         groups.append([race for race in each if race.peer_us > _HEAVY_US])
         means = [
             f"{geometric_mean(r.gain for r in group):.2f}" if group else "" for group in groups
@@ -62,7 +63,7 @@ def plot(races: dict[tuple[str, str], list[Race]], path: Path) -> None:
     figure = Figure(figsize=(11, 3.6), layout="constrained")
     panels = figure.subplots(1, len(_PLOTTED), sharey=True)
     for axes, (run, title) in zip(panels, _PLOTTED.items(), strict=True):
-        for kind in _CLASSES:
+        for kind in SHAPE_CLASSES:
             chosen = [race for race in races[run, "cublas"] if race.kind == kind]
             axes.loglog([r.flops for r in chosen], [r.gain for r in chosen], ".", label=kind)
         axes.axhline(1, color="black", linewidth=0.8)

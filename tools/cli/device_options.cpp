@@ -88,7 +88,8 @@ std::vector<Shape> ShapeOptions::spread_for(const Device& device, DataType dtype
 }
 
 std::vector<shapes::Counted> ShapeOptions::select(const Device& device, DataType dtype) const {
-  const shapes::Table given = shapes::load(files_);
+  const auto [given, warnings] = shapes::load(files_);
+  for (const std::string& warning : warnings) warn(warning);
   shapes::Table table;
   std::size_t out_of_range = 0;
   for (const shapes::Counted& entry : given.entries()) {
@@ -133,6 +134,8 @@ std::vector<RhsUse> uses_for(DataType dtype, std::vector<RhsUse> wanted) {
   return {RhsUse::Constant};
 }
 
-void warn(const std::string& message) { std::cerr << "warning: " << message << '\n'; }
+void warn(const std::string& message) {
+  std::cerr << "warning: " << printable_lines(message) << '\n';
+}
 
 }  // namespace mlgo::cli

@@ -4,6 +4,7 @@
 #include <iostream>
 #include <map>
 
+#include "base/text.hpp"
 #include "cli/python_verb.hpp"
 #include "cli/verb.hpp"
 #include "mlgo/heuristics.hpp"
@@ -61,16 +62,17 @@ int main(int argc, char** argv) {
   try {
     return mlgo::cli::parse_and_run({argv + 1, argv + argc});
   } catch (const mlgo::cli::UsageError& error) {
-    std::cerr << "mlgo: " << error.what() << "\nRun with --help for the usage.\n";
+    std::cerr << "mlgo: " << mlgo::printable_lines(error.what())
+              << "\nRun with --help for the usage.\n";
     return mlgo::cli::kBadUsage;
   } catch (const mlgo::ParseError& error) {
-    std::cerr << error.file() << ':' << error.line() << ':' << error.column() << ": "
-              << error.reason() << '\n'
+    std::cerr << mlgo::printable(error.file()) << ':' << error.line() << ':' << error.column()
+              << ": " << error.reason() << '\n'
               << error.excerpt() << '\n';
   } catch (const std::bad_alloc&) {
     std::cerr << "mlgo: out of memory\n";
   } catch (const std::exception& error) {
-    std::cerr << "mlgo: " << error.what() << '\n';
+    std::cerr << "mlgo: " << mlgo::printable_lines(error.what()) << '\n';
   }
   return mlgo::cli::kFailed;
 }

@@ -13,17 +13,17 @@ namespace mlgo::cli {
 namespace {
 
 using Row = BenchReport::Row;
+using shapes::class_of;
 
-constexpr std::string_view kGroups[] = {"all", "decode", "batched", "small",
-                                        "mid", "large",  "heavy"};
 constexpr std::size_t kWorstShown = 5;
 /// Above this, a peer's time is its kernel's and not its launch's.
 constexpr double kHeavyMicroseconds = 20;
 
-std::string_view class_of(const Shape& shape) {
-  if (tuning::is_decode(shape)) return "decode";
-  if (shape.b > 1) return "batched";
-  return shapes::flops(shape) < 2e8 ? "small" : shapes::flops(shape) < 2e10 ? "mid" : "large";
+std::vector<std::string_view> groups() {
+  std::vector<std::string_view> names{"all"};
+  names.insert(names.end(), shapes::kShapeClasses.begin(), shapes::kShapeClasses.end());
+  names.emplace_back("heavy");
+  return names;
 }
 
 double gflops_of(const Row& row) {
@@ -122,7 +122,7 @@ std::string BenchReport::summary() const {
   for (const Peer& peer : peers) {
     text += fmt::format("\n{}'s time over ours\n{:<8}{:>7}{:>9}{}{:>8}\n", peer.name, "class",
                         "shapes", "geomean", uses.size() > 1 ? "   packed" : "", "worst");
-    for (const std::string_view group : kGroups) {
+    for (const std::string_view group : groups()) {
       const std::vector<Speedup> found = speedups(rows, peer.name, group);
       if (found.empty()) continue;
       text += fmt::format("{:<8}{:>7}", group, found.size());
@@ -157,7 +157,7 @@ std::string BenchReport::json() const {
   for (const Row& row : rows) report["rows"].push_back(row_fields(row));
   for (const Peer& peer : peers) {
     report["peers"][peer.name] = peer.version;
-    for (const std::string_view group : kGroups) {
+    for (const std::string_view group : groups()) {
       const std::vector<Speedup> found = speedups(rows, peer.name, group);
       if (found.empty()) continue;
       Json entry = {

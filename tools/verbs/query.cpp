@@ -6,6 +6,7 @@
 #include "cli/options.hpp"
 #include "selection/chain.hpp"
 #include "selection/selector.hpp"
+#include "shapes/queries.hpp"
 #include "verbs/query_table.hpp"
 
 namespace mlgo::cli {
@@ -67,7 +68,8 @@ class QueryVerb : public Verb {
     }
     if (path_.empty()) throw UsageError("--batch needs --mlgo-file");
     const Heuristics trees = Heuristics::load(path_);
-    const std::vector<Query> queries = read_queries(batch_, rhs_);
+    const auto [queries, warnings] = shapes::load_queries(batch_, rhs_);
+    for (const std::string& warning : warnings) std::cerr << "warning: " << warning << '\n';
     if (json_) {
       write_answers_json(std::cout, trees, queries);
     } else {

@@ -9,15 +9,12 @@
 
 #include "mlgo/heuristics.hpp"
 
-// The tables that `mlgo query --batch` reads and writes.
+// The table that `mlgo query --batch` writes.
 namespace mlgo::cli {
 
 inline constexpr std::array<std::string_view, 6> kQueryColumns{"ip", "dtype", "m", "n", "k", "b"};
 inline constexpr std::array<std::string_view, 4> kAnswerColumns{"gemm_type", "native",
                                                                 "reshaped_only_rhs", "reshaped"};
-
-/// Takes tabs, commas or semicolons. With no header the columns are in the order above.
-std::vector<Query> read_queries(const std::string& path, RhsUse rhs);
 
 /// Each tree's own answer, as printed, or nothing where the file has no such tree.
 std::array<std::optional<std::string>, 4> answers_to(const Query& query, const Heuristics& trees);

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from mlgo._core import DATA_TYPES
 from mlgo._errors import Error
 from mlgo._training.options import Options
 
@@ -66,7 +67,7 @@ def learn(parser: ArgumentParser) -> None:
         "--shapes", nargs="+", metavar="F", help="shapes files (default: a built-in spread)"
     )
     parser.add_argument("--device", metavar="D", help="gpu, cpu, an index, or part of a name")
-    parser.add_argument("--dtype", metavar="T", help="f32 (default), f16 or qasymm8")
+    parser.add_argument("--dtype", metavar="T", help=f"{', '.join(DATA_TYPES)} (default: f32)")
     parser.add_argument("--mode", help="rapid, normal or exhaustive, as for tune")
     parser.add_argument("--budget", metavar="TIME", help="for tuning, such as 90s or 10m")
     parser.add_argument("--rhs", metavar="USE", help="constant, changing or both, as for tune")

@@ -1,18 +1,24 @@
-"""Progress and warnings, on standard error."""
+"""What is shown on a terminal. Progress and warnings go to standard error."""
 
 import logging
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
+from mlgo._core import printable
 from mlgo._optional import needs
+
+
+def escaped(text: str) -> str:
+    """Names from files may hold control characters, which a terminal would obey."""
+    return "\n".join(map(printable, text.split("\n")))
 
 
 class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         # Looked up each time, as a progress bar replaces the stream to keep its own line last.
         kind = "warning: " if record.levelno >= logging.WARNING else ""
-        print(f"mlgo: {kind}{record.getMessage()}", file=sys.stderr)
+        print(f"mlgo: {kind}{escaped(record.getMessage())}", file=sys.stderr)
 
 
 @contextmanager

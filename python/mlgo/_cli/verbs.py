@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import mlgo
 from mlgo import _core
 from mlgo._cli import arguments as takes
-from mlgo._cli.console import messages, progress_bar
+from mlgo._cli.console import escaped, messages, progress_bar
 from mlgo._errors import Error
 from mlgo._training.files import check_output
 
@@ -29,7 +29,7 @@ def run_verb(words: list[str]) -> None:
     with messages():
         data, text = action(**arguments)
     if wants_json or text:
-        print(json.dumps(data, indent=2) if wants_json else text)
+        print(json.dumps(data, indent=2) if wants_json else escaped(text))
 
 
 def _train(**arguments: Any) -> Result:
@@ -114,11 +114,11 @@ def _rebuild(folder: Path, check: bool = False) -> Result:
     with progress_bar("Training") as progress:
         if not check:
             for output, trained in rebuild.rebuild(folder, progress):
-                print(_trained(trained, output)[1], flush=True)
+                print(escaped(_trained(trained, output)[1]), flush=True)
             return None, ""
         comparisons = list(rebuild.check(folder, progress))
     for each in comparisons:
-        print(f"{each.name}\n  kept:    {each.kept}\n  rebuilt: {each.rebuilt}")
+        print(escaped(f"{each.name}\n  kept:    {each.kept}\n  rebuilt: {each.rebuilt}"))
     if stale := [each.name for each in comparisons if not each.agrees]:
         raise Error(
             f"these trees do not score as rebuilt ones do: {'; '.join(stale)}. "

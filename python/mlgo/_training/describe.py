@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mlgo import _core
 from mlgo._training.arrays import Floats, Ints
 from mlgo._training.probes import alignment
 from mlgo._training.timings import Candidate
 
 #: Rows and columns of C that a work-group might own. Speed steps with the number of such tiles.
 _TILES = ((4, 32), (8, 64), (8, 128), (16, 64), (16, 128), (32, 256), (64, 64), (128, 128))
-#: Work-items along N and M, where the measurements do not say.
-_USUAL_WORK_GROUP = (32, 4)
 
 
 def describe_shapes(shapes: Ints) -> Floats:
@@ -25,11 +24,11 @@ class Pairs:
     That speed steps with each wave of work-groups is then learned once, from all of them.
     """
 
-    def __init__(self, candidates: Sequence[Candidate]) -> None:
-        fields = [each.fields() for each in candidates]
+    def __init__(self, candidates: Sequence[Candidate], dtype: str) -> None:
+        fields = [_core.choice_fields(each.choice) for each in candidates]
         names = sorted({name for each in fields for name in each})
         self._fields = np.array([[each.get(name, 0) for name in names] for each in fields], float)
-        self._steps = np.array([_steps(each) for each in fields], float)
+        self._steps = np.array([_steps(each.choice, dtype) for each in candidates], float)
 
     def describe(self, shapes: Ints, columns: Ints) -> Floats:
         """A row for each shape, with the candidate whose place is in the same row of `columns`."""
@@ -48,12 +47,9 @@ def _sizes(shapes: Ints) -> Floats:
     return np.column_stack([m, n, k, b, *volumes, *ratios, np.log2(alignment(shapes[:, :3]))])
 
 
-def _steps(fields: dict[str, int]) -> list[int]:
+def _steps(choice: _core.Choice, dtype: str) -> list[int]:
     """A work-group's rows and columns, its step in K, the splits of K, and a work-item's share."""
-    across, down = _USUAL_WORK_GROUP
-    if "lws" in fields:
-        across, down = fields["lws"], fields.get("lws_1", 1)
-    rows = fields.get("tile") or fields["m0"] * down
-    width = fields.get("tile_1") or fields["n0"] * across
+    fields = _core.choice_fields(choice)
+    rows, width = _core.choice_tile(choice, dtype)
     steps = (rows, width, fields["k0"], fields.get("split_k", 1), fields["m0"] * fields["n0"])
     return [max(step, 1) for step in steps]

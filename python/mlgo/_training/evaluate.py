@@ -4,11 +4,12 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
 from mlgo import _core
-from mlgo._core import DEFAULT_IP, Heuristics
+from mlgo._core import Heuristics
 from mlgo._errors import Error
 from mlgo._training.files import Inputs, StrPath, as_paths
 from mlgo._training.readers import read_timings
@@ -61,7 +62,7 @@ def as_heuristics(mlgo_file: StrPath | Heuristics) -> Heuristics:
 
 def outcomes_of(trees: Heuristics, tables: Sequence[Timings], ip: str | None) -> list[Outcome]:
     """Asks the trees that each device would: those of its IP, its family, or the default."""
-    outcomes = [Outcome.of(trees, ip or _answering_ip(trees, table), table) for table in tables]
+    outcomes = [_outcome(trees, table, ip) for table in tables]
     if not any(choice is not None for outcome in outcomes for choice in outcome.choices):
         asked = "; ".join(
             f"{each.ip} {each.timings.dtype}, {each.timings.rhs} RHS" for each in outcomes
@@ -73,13 +74,18 @@ def outcomes_of(trees: Heuristics, tables: Sequence[Timings], ip: str | None) ->
     return outcomes
 
 
-def _answering_ip(trees: Heuristics, timings: Timings) -> str:
+def _outcome(trees: Heuristics, timings: Timings, ip: str | None) -> Outcome:
     device = timings.device
-    names = [device.ip, device.family, DEFAULT_IP if trees.is_for_gpu == device.is_gpu else ""]
-    for name in filter(None, names):
-        if any(_core.choose_all(trees, name, timings.dtype, timings.rhs, timings.shapes)):
-            return name
-    return device.ip
+    ips = [ip] if ip else _core.ips_to_ask(trees, device.ip, device.family, device.is_gpu)
+    for name, dtype in product(ips, _core.dtypes_to_ask(timings.dtype)):
+        outcome = Outcome.of(trees, name, timings, dtype)
+        if any(outcome.choices):
+            if dtype != timings.dtype:
+                _log.warning(
+                    "%s: the file has no such trees, so its %s ones answer", timings, dtype
+                )
+            return outcome
+    return Outcome.of(trees, ip or device.ip, timings)
 
 
 def _set_score(outcome: Outcome) -> SetScore:

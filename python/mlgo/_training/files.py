@@ -1,9 +1,6 @@
 """The paths that a verb is given."""
 
-import gzip
-import lzma
 import os
-import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -25,19 +22,6 @@ def files_of(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     return sorted(each for each in path.rglob("*") if each.suffix.lower() in ARM_SUFFIXES)
-
-
-def read_bytes(path: Path) -> bytes:
-    """The file's contents, unpacked if they are xz or gzip."""
-    data = _core.read_bytes(path)
-    try:
-        if data.startswith(b"\xfd7zXZ\0"):
-            return lzma.decompress(data)
-        if data.startswith(b"\x1f\x8b"):
-            return gzip.decompress(data)
-    except (lzma.LZMAError, zlib.error, EOFError, OSError) as error:
-        raise Error(f"{path}: the compressed data is damaged: {error}") from error
-    return data
 
 
 def check_output(output: StrPath | None, inputs: list[Path]) -> None:

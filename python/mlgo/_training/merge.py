@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from mlgo._errors import Error
-from mlgo._training.timings import Candidate, Timings
+from mlgo._training.timings import Candidate, Timings, check_table_size
 
 
 def relative(timings: Timings) -> Timings:
@@ -40,6 +40,8 @@ def merged(parts: Sequence[Timings]) -> Timings:
     )
     rows_of_part = np.split(row_of.reshape(-1), np.cumsum([len(part.shapes) for part in parts]))
     column_of = {each.choice: column for column, each in enumerate(candidates)}
+    measured = sum(int(part.measured.sum()) for part in parts)
+    check_table_size(parts[0].device, len(shapes), len(candidates), measured)
     total = np.zeros((len(shapes), len(candidates)))
     votes = np.zeros(total.shape, np.int64)
     counts = np.ones(len(shapes))

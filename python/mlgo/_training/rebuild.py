@@ -9,7 +9,8 @@ from pathlib import Path
 from mlgo import _core
 from mlgo._core import Heuristics
 from mlgo._errors import Error
-from mlgo._training.files import check_output, read_bytes
+from mlgo._training.compression import read_bytes
+from mlgo._training.files import check_output
 from mlgo._training.options import Options
 from mlgo._training.readers import read_timings
 from mlgo._training.score import Outcome, Score, score_of
@@ -75,7 +76,7 @@ def _planned(folder: Path) -> Iterator[tuple[_Recipe, list[Task]]]:
 
 def _read_manifest(folder: Path) -> list[_Recipe]:
     path = folder / MANIFEST
-    text = _core.decode_text(read_bytes(path))
+    text = _core.decode_text(path, read_bytes(path))
     try:
         manifest = json.loads(text)
         if manifest["version"] != 1:
@@ -92,7 +93,7 @@ def _read_manifest(folder: Path) -> list[_Recipe]:
             recipes.append(_Recipe(folder / name, verb, paths, Options(**entry)))
     except KeyError as error:
         raise Error(f"{path}: {error} is missing") from error
-    except (Error, AttributeError, TypeError, ValueError) as error:
+    except (Error, AttributeError, TypeError, ValueError, RecursionError) as error:
         raise Error(f"{path}: {error}") from error
     for recipe in recipes:
         check_output(recipe.output, [path, *(each for other in recipes for each in other.inputs)])

@@ -41,18 +41,20 @@ class Outcome:
 
     timings: Timings
     ip: str
+    dtype: str  #: Of the trees, which may stand in for those of the timings' type.
     choices: list[Choice | None]
     times: Floats  #: Infinite where the choice was not measured.
 
     @classmethod
-    def of(cls, trees: Heuristics, ip: str, timings: Timings) -> Outcome:
-        choices = _core.choose_all(trees, ip, timings.dtype, timings.rhs, timings.shapes)
+    def of(cls, trees: Heuristics, ip: str, timings: Timings, dtype: str = "") -> Outcome:
+        dtype = dtype or timings.dtype
+        choices = _core.choose_all(trees, ip, dtype, timings.rhs, timings.shapes)
         column_of: dict[Choice | None, int] = {
             each.choice: column for column, each in enumerate(timings.candidates)
         }
         columns = np.array([column_of.get(choice, -1) for choice in choices])
         times = np.where(columns >= 0, timings.times[np.arange(len(columns)), columns], np.inf)
-        return cls(timings, ip, choices, times)
+        return cls(timings, ip, dtype, choices, times)
 
 
 def score_of(outcomes: Sequence[Outcome]) -> Score:

@@ -62,7 +62,7 @@ def _forest(
 def _add_second_opinion(
     timings: Timings, filled: Floats, probes: Ints, regret: Floats, rng: np.random.Generator
 ) -> None:
-    pairs = Pairs(timings.candidates)
+    pairs = Pairs(timings.candidates, timings.dtype)
     rows, columns = np.nonzero(timings.measured)
     model = HistGradientBoostingRegressor(
         max_iter=_BOOSTING_ROUNDS,

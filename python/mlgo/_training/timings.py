@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,9 +9,25 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlgo._core import FAMILIES, Choice
+from mlgo import _core
+from mlgo._core import FAMILIES, Choice, printable
 from mlgo._errors import Error
 from mlgo._training.arrays import Floats, Ints, Mask
+
+#: A table holds a time for every shape and candidate. One that is larger than this (128 MiB)...
+_CELLS_OF_ANY_DENSITY = 1 << 24
+#: ...must have a measurement in one of every so many, so that memory follows the input's size.
+_MOST_CELLS_A_TIME = 500
+
+
+def check_table_size(device: Device, shapes: int, candidates: int, times: int) -> None:
+    _core.check_shape_count(shapes)
+    if shapes * candidates > max(_CELLS_OF_ANY_DENSITY, _MOST_CELLS_A_TIME * times):
+        raise Error(
+            f"{device}: {times:,} times are too few to compare {candidates:,} candidates on "
+            f"{shapes:,} shapes. The limit for a table this large is one time for every "
+            f"{_MOST_CELLS_A_TIME} pairs: measure the same candidates on many shapes"
+        )
 
 
 def one_line(choice: Choice) -> str:
@@ -31,23 +46,9 @@ class Candidate:
     source: str = ""  #: A hash of the kernel sources.
 
     @classmethod
-    def from_elsewhere(cls, choice: Choice) -> Candidate:
-        """With the traits that the printed choice gives away."""
-        fields = cls(choice).fields()
-        portable = not fields.get("export_cl_image") and not fields.get("async")
-        sides = [max(value, 1) for name, value in fields.items() if name.startswith("lws")]
-        return cls(choice, portable=portable, work_group=math.prod(sides))
-
-    def fields(self) -> dict[str, int]:
-        """What is printed, as numbers: `lws=16x4` gives lws and lws_1, and a name gives a flag."""
-        fields = {self.choice.family: 1}
-        for name, value in re.findall(r"(\w+)(?:: |=)(\w+)", str(self)):
-            if not value[0].isdigit():
-                fields[value] = 1
-                continue
-            for axis, side in enumerate(value.split("x")):
-                fields[f"{name}_{axis}" if axis else name] = int(side)
-        return fields
+    def from_elsewhere(cls, choice: Choice, dtype: str) -> Candidate:
+        """With what its kernel's description says of it."""
+        return cls(choice, "", _core.is_portable(choice, dtype), *_core.choice_needs(choice, dtype))
 
     @property
     def family(self) -> int:
@@ -69,7 +70,7 @@ class Device:
 
     def __str__(self) -> str:
         name = self.name or self.ip
-        return f"{name} (driver {self.driver})" if self.driver else name
+        return printable(f"{name} (driver {self.driver})" if self.driver else name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +99,7 @@ class Timings:
         row = row.reshape(-1)
         places, times = table[:, 5].astype(np.int64), table[:, 6]
         used = sorted(np.unique(places).tolist(), key=lambda place: str(candidates[place]))
+        check_table_size(device, len(shapes), len(used), len(table))
         column_of = np.zeros(len(candidates), np.int64)
         column_of[used] = np.arange(len(used))
 
@@ -156,4 +158,4 @@ class Timings:
         return self.with_candidates(keep)
 
     def __str__(self) -> str:
-        return f"{self.device.ip} {self.dtype}, {self.rhs} RHS"
+        return f"{printable(self.device.ip)} {self.dtype}, {self.rhs} RHS"

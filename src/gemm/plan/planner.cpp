@@ -155,7 +155,7 @@ Explanation Planner::without_trees(const Job& job, const Choice& choice, const c
 }
 
 ExecutorPointer Planner::publish(ExecutorPointer executor, Explanation explanation) const {
-  if (recorder_) executor->run_count = recorder_->counter(explanation.query.shape);
+  if (recorder_) executor->count_run = recorder_->counter(explanation.query.shape);
   engine_->log.trace(explanation);
   executor->explanation = std::move(explanation);
   return executor;

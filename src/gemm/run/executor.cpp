@@ -311,7 +311,7 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
     loan.front().last_use = chain.latest();
     engine_->scratch.give_back(std::move(loan));
   }
-  if (run_count) run_count->fetch_add(1, std::memory_order_relaxed);
+  if (count_run) count_run();
 }
 
 }  // namespace detail

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -41,7 +41,7 @@ class Executor {
 
   // The planner sets these before anyone else sees the executor.
   Explanation explanation;
-  std::shared_ptr<std::atomic<std::uint64_t>> run_count;  ///< For `MLGO_RECORD`.
+  std::function<void()> count_run;  ///< For `MLGO_RECORD`.
 
  private:
   /// An operand that each run packs into its workspace, or into an image.

@@ -57,7 +57,8 @@ Workload with_rotation(Workload workload, const Device& device, RhsUse rhs) {
   const std::size_t max_copies = rhs == RhsUse::Constant && !workload.has_blocks() ? 64 : 4096;
   workload.rhs_copies = 1;
   const std::size_t one_copy = workload.bytes(Operand::B);
-  if (!(is_decode(workload.shape) || workload.has_blocks()) || one_copy == 0) return workload;
+  if (!(shapes::is_decode(workload.shape) || workload.has_blocks()) || one_copy == 0)
+    return workload;
   const std::size_t needed = rotation_bytes(device) / one_copy + 1;
   if (needed / 2 <= max_copies) workload.rhs_copies = std::min(needed, max_copies);
   return workload;

@@ -10,8 +10,6 @@
 
 namespace mlgo::tuning {
 
-inline bool is_decode(const Shape& shape) { return shape.m <= 16; }
-
 /// A dense row-major product to measure.
 struct Workload {
   Shape shape;

@@ -1,17 +1,15 @@
 """Reads every kind of measurement into tables of timings."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from mlgo import _core
 from mlgo._errors import Error
-from mlgo._training.files import ARM_SUFFIXES, read_bytes
+from mlgo._training.compression import read_bytes
+from mlgo._training.files import ARM_SUFFIXES
 from mlgo._training.readers import arm, table, tuner
 from mlgo._training.readers.rows import ForeignRows
 from mlgo._training.timings import Timings
-
-_HEAD_BYTES = 1 << 16
 
 
 def read_timings(paths: list[Path], ip: str | None = None) -> list[Timings]:
@@ -27,10 +25,10 @@ def read_timings(paths: list[Path], ip: str | None = None) -> list[Timings]:
                 arm.read(path, ip, foreign)
                 continue
             data = read_bytes(path)
-            if re.match(r"\s*\{", _core.decode_text(data[:_HEAD_BYTES])):
+            if _core.is_measurements(data):
                 yield path, data
             else:
-                table.read(path, _core.decode_text(data), ip, foreign)
+                table.read(path, data, ip, foreign)
 
     tables = tuner.read(our_files()) + foreign.tables()
     if not tables:

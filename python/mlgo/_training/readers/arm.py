@@ -9,8 +9,9 @@ from statistics import fmean
 from typing import Any
 
 from mlgo import _core
-from mlgo._errors import Error
-from mlgo._training.files import ARM_SUFFIXES, files_of, read_bytes
+from mlgo._errors import Error, ParseError
+from mlgo._training.compression import read_bytes
+from mlgo._training.files import ARM_SUFFIXES, files_of
 from mlgo._training.readers.rows import ForeignRows
 
 _log = logging.getLogger("mlgo")
@@ -37,8 +38,8 @@ def read(root: Path, ip: str | None, rows: ForeignRows) -> None:
 
     for path in paths:
         try:
-            run = json.loads(_core.decode_text(read_bytes(path)))
-        except (ValueError, RecursionError) as error:
+            run = json.loads(_core.decode_text(path, read_bytes(path)))
+        except (ValueError, RecursionError, ParseError) as error:
             # A benchmark that crashes leaves such a file among thousands of good ones.
             _log.warning("%s: left out, as it is not whole JSON: %s", path, error)
             continue
@@ -79,7 +80,8 @@ def _read_run(run: Any, ip: str, rows: ForeignRows) -> None:
     if len(values) != len(names) or not all(1 <= size <= _core.LARGEST_SIZE for size in shape):
         raise Error(f"expected M,N,K,B,{','.join(names)}, saw '{found[1]}'")
     fields = ", ".join(f"{name}: {value}" for name, value in zip(names, values, strict=True))
-    rows.add(ip, dtype, shape, 1, rows.place_of(f"{printed}:{{{fields}}}"), time_us)
+    choice = _core.Choice(f"{printed}:{{{fields}}}")
+    rows.add(ip, dtype, [[*shape, 1, 0, time_us]], rows.places_of([choice]))
 
 
 def _time_us(measurements: Any) -> float:

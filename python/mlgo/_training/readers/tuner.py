@@ -29,7 +29,13 @@ def _tables(results: "_core.DeviceResults") -> list[Timings]:
         raise Error(f"no candidate worked on {device}:\n{_reasons(results)}")
 
     uses = [each[:2] for each in results["candidates"]]
-    candidates = [Candidate(*each[2:]) for each in results["candidates"]]
+    # A file that another program wrote may leave out that a kernel is not portable.
+    candidates = [
+        Candidate(
+            choice, layout, portable and _core.is_portable(choice, dtype), local, group, source
+        )
+        for dtype, _, choice, layout, portable, local, group, source in results["candidates"]
+    ]
     tables = []
     for dtype, rhs in dict.fromkeys(uses):
         ours = np.array([use == (dtype, rhs) for use in uses])[rows[:, 5].astype(np.int64)]

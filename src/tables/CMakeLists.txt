@@ -1,0 +1,1 @@
+mlgo_layer(tables mlgo_heuristics_layer)
