@@ -1,7 +1,7 @@
 #include "gemm/choice_traits.hpp"
 #include "gemm/fixture.hpp"
 #include "gemm/plan/planner.hpp"
-#include "kernels/tensor_core/wgmma_text.hpp"
+#include "kernels/hidden_ptx.hpp"
 
 namespace mlgo::testing {
 namespace {
@@ -63,19 +63,19 @@ TEST_F(InlinePtx, AFailedProbeLeadsToThePlainKernel) {
   EXPECT_TRUE(trial.is_right());
 }
 
-TEST(RevealWgmma, UncoversInstructionsAndRaisesTheTarget) {
+TEST(RevealPtx, UncoversInstructionsAndRaisesTheTarget) {
   const std::string revealed =
       ".target sm_90a, texmode\n    wgmma.fence;\n// kept\n    wgmma.wait;";
   for (const std::string target : {"sm_90", "sm_90a"}) {
-    EXPECT_EQ(kernels::reveal_wgmma(".target " + target +
-                                    ", texmode\n//@@wgmma.fence;\n// kept\n//@@wgmma.wait;"),
+    EXPECT_EQ(kernels::reveal_ptx(".target " + target +
+                                  ", texmode\n//@@wgmma.fence;\n// kept\n//@@wgmma.wait;"),
               revealed);
   }
 }
 
-TEST(RevealWgmma, RefusesAnyOtherBinary) {
+TEST(RevealPtx, RefusesAnyOtherBinary) {
   for (const char* binary : {"", "\177ELF", ".target sm_80\n//@@wgmma;", ".target sm_90\nret;"}) {
-    EXPECT_THAT(error_of([&] { kernels::reveal_wgmma(binary); }), HasSubstr("not the PTX"));
+    EXPECT_THAT(error_of([&] { kernels::reveal_ptx(binary); }), HasSubstr("not the PTX"));
   }
 }
 

@@ -46,9 +46,9 @@ CostModel::Pace CostModel::pace_of(std::uint32_t rows, std::uint32_t columns) co
       description_of(launch_.kernel).facts.uses_tensor_cores && rows >= 64 && columns >= 64;
   const double copying = bytes / (kBytesPerClock * (is_busy ? 1.5 : 1));
   const double step = std::max(computing_a_step(), copying);
-  return {
-      1.0 * rows * columns * kSumBytes, step,
-      std::max(step * (resident_ > 1 ? kLoneGroupSlowdown : 1), kLatency / (tiling_.stages - 1))};
+  return {1.0 * rows * columns * kSumBytes, step,
+          std::max(step * (resident_ > 1 ? kLoneGroupSlowdown : 1),
+                   kLatency / std::max(tiling_.stages - 1, 1U))};
 }
 
 CostModel::Pace CostModel::pace_of_split_tiles(const abi::Schedule& schedule) const {

@@ -4,6 +4,11 @@
 #define LOCAL_ADDRESS(pointer) ((uint)(ulong)(pointer))
 
 // clang-format off
+// The OpenCL compiler refuses Hopper's own instructions, so each hides behind a comment marker that
+// the host removes from the compiled PTX.
+#define HIDDEN_TEXT(text) "//@@" text "\n"
+#define HIDDEN(text) __asm__ volatile(HIDDEN_TEXT(text) ::: "memory")
+
 #define COPY_ASYNC(cache, bytes, to, from)                               \
   __asm__ volatile("cp.async." cache ".shared.global [%0], [%1], " bytes ";" \
                :: "r"(LOCAL_ADDRESS(to)), "l"(from))

@@ -14,7 +14,7 @@
 
 INLINE sum4_t quad_of_slices(const local sum_t* from) {
   sum4_t sum = *(const local sum4_t*)from;
-  UNROLL for (uint z = 1; z < LWS_Z; ++z) sum =
+  UNROLL for (uint z = 1; z < SLICES; ++z) sum =
       sum + *(const local sum4_t*)(from + z * SLICE_PITCH);
   return sum;
 }

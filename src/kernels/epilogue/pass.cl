@@ -10,6 +10,11 @@
 #error needs PASS_ROWS, PASS_PITCH, UNROLLS_OUTPUT
 #endif
 
+// Fewer, where a matrix instruction has already added some work-items' sums.
+#if !defined(SLICES)
+#define SLICES LWS_Z
+#endif
+
 #define PASS_LINES (PASS_ROWS * LWS_Y)
 #define PASS_SUMS (PASS_ROWS * LWS_Y * TILE_N)
 #define SLICE_PITCH (PASS_ROWS * LWS_Y * PASS_PITCH)
@@ -28,6 +33,6 @@ INLINE Output unclamped(Output out) {
 
 INLINE sum_t sum_of_slices(const local sum_t* from) {
   sum_t sum = *from;
-  UNROLL for (uint z = 1; z < LWS_Z; ++z) sum += from[z * SLICE_PITCH];
+  UNROLL for (uint z = 1; z < SLICES; ++z) sum += from[z * SLICE_PITCH];
   return sum;
 }

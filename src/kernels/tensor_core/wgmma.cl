@@ -1,18 +1,16 @@
 // Multiplies two tiles with Hopper's wgmma, which reads local memory itself and runs while the
 // work-items go on. It gives the same names as mma.cl.
 //
-// The OpenCL compiler refuses these instructions, so each hides behind a comment marker that the
-// host removes from the compiled PTX. The host also defines WGMMA_SUMS_<n0>(kind, sums), the list
-// of 2 * n0 operands, and WGMMA_TEXT_<n0>(types, tail), the instruction that numbers them.
+// The host defines WGMMA_SUMS_<n0>(kind, sums), the list of 2 * n0 operands, and
+// WGMMA_TEXT_<n0>(types, tail), the instruction that numbers them.
 
+#include "common/ptx.cl"
 #include "tensor_core/fragment_layout.cl"
 #include "tensor_core/lines.cl"
 
 #define TILES_IN_USE 1
 
 // clang-format off
-#define HIDDEN(text) __asm__ volatile("//@@" text "\n" ::: "memory")
-
 #if INTEGERS
 #define SUM_KIND "+r"
 #define INSTRUCTION JOIN(WGMMA_TEXT_, N0)("k32.s32." A_PTX "." OF_B(PTX), "")
@@ -33,7 +31,7 @@
 #endif
 
 #define MULTIPLY(sums, a, b) \
-  __asm__ volatile("//@@" INSTRUCTION "\n" : JOIN(WGMMA_SUMS_, N0)(SUM_KIND, sums) : "l"(a), "l"(b))
+  __asm__ volatile(HIDDEN_TEXT(INSTRUCTION) : JOIN(WGMMA_SUMS_, N0)(SUM_KIND, sums) : "l"(a), "l"(b))
 
 // Keeps the compiler from moving a use of a sum across the asynchronous instructions.
 #define PIN(sum) __asm__ volatile("" : SUM_KIND(sum) :: "memory")

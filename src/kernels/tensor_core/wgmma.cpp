@@ -1,5 +1,5 @@
+#include "kernels/hidden_ptx.hpp"
 #include "kernels/tensor_core/tensor_kernel.hpp"
-#include "kernels/tensor_core/wgmma_text.hpp"
 
 namespace mlgo::kernels {
 namespace {
@@ -48,8 +48,18 @@ class WgmmaKernel : public TensorKernel {
               const Target& /*target*/) const override {
     options.define("WGMMA", 1);
   }
-  std::string generated_source() const override { return wgmma_macros(); }
-  Rewrite rewrite() const override { return reveal_wgmma; }
+  std::string generated_source() const override {
+    std::string text;
+    for (int n0 = 16; n0 <= 64; n0 += 16) {
+      text += operands_macro("WGMMA_SUMS_" + std::to_string(n0), 2 * n0);
+      text += "#define WGMMA_TEXT_" + std::to_string(n0) +
+              "(types, tail) \"wgmma.mma_async.sync.aligned.m64n" + std::to_string(4 * n0) +
+              "\" types \" {" + operand_numbers(0, 2 * n0) + "}, " + operand_numbers(2 * n0, 2) +
+              ", 1\" tail \";\"\n";
+    }
+    return text;
+  }
+  Rewrite rewrite() const override { return reveal_ptx; }
 
   // Roughly what an H100 reaches.
   double products_per_clock(const types::Types& types) const override {
