@@ -11,12 +11,13 @@
 namespace mlgo {
 
 enum class Kernel : std::uint8_t {
-  Block,   ///< Register blocks. Honours every config field, and runs plain files.
-  Tiled,   ///< Work-group tiles staged in local memory.
-  Gemv,    ///< Few rows: a work-group divides K and streams the RHS once.
-  Cached,  ///< Vectors and cache blocking, for CPUs.
-  Mma,     ///< F16 and QASYMM8 on NVIDIA's tensor cores, with `mma.sync`.
-  Wgmma,   ///< The same with Hopper's `wgmma`.
+  Block,       ///< Register blocks. Honours every config field, and runs plain files.
+  Tiled,       ///< Work-group tiles staged in local memory.
+  Gemv,        ///< Few rows: a work-group divides K and streams the RHS once.
+  Cached,      ///< Vectors and cache blocking, for CPUs.
+  Mma,         ///< 16-bit floats and bytes on NVIDIA's tensor cores, with `mma.sync`.
+  Wgmma,       ///< The same with Hopper's `wgmma`.
+  DequantMma,  ///< Block-quantised weights on the tensor cores, for few rows.
 };
 
 /// How a config is launched. A zero means "derive it from the device and the shape".

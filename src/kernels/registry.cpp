@@ -15,6 +15,7 @@
   X(cached)             \
   X(mma)                \
   X(wgmma)              \
+  X(dequant_mma)        \
   /* The end of the list. */
 
 namespace mlgo::kernels {
