@@ -11,13 +11,14 @@
 namespace mlgo {
 
 enum class Kernel : std::uint8_t {
-  Block,       ///< Register blocks. Honours every config field, and runs plain files.
-  Tiled,       ///< Work-group tiles staged in local memory.
-  Gemv,        ///< Few rows: a work-group divides K and streams the RHS once.
-  Cached,      ///< Vectors and cache blocking, for CPUs.
-  Mma,         ///< 16-bit floats and bytes on NVIDIA's tensor cores, with `mma.sync`.
-  Wgmma,       ///< The same with Hopper's `wgmma`.
-  DequantMma,  ///< Block-quantised weights on the tensor cores, for few rows.
+  Block,         ///< Register blocks. Honours every config field, and runs plain files.
+  Tiled,         ///< Work-group tiles staged in local memory.
+  Gemv,          ///< Few rows: a work-group divides K and streams the RHS once.
+  Cached,        ///< Vectors and cache blocking, for CPUs.
+  Mma,           ///< 16-bit floats and bytes on NVIDIA's tensor cores, with `mma.sync`.
+  Wgmma,         ///< The same with Hopper's `wgmma`.
+  DequantMma,    ///< Block-quantised weights on the tensor cores, for few rows.
+  DequantWgmma,  ///< The same with `wgmma`, for many rows.
 };
 
 /// How a config is launched. A zero means "derive it from the device and the shape".

@@ -16,6 +16,7 @@
   X(mma)                \
   X(wgmma)              \
   X(dequant_mma)        \
+  X(dequant_wgmma)      \
   /* The end of the list. */
 
 namespace mlgo::kernels {

@@ -1,0 +1,188 @@
+// Block-quantised weights on Hopper's tensor cores, for many rows. wgmma takes the weights from
+// registers, and runs while the next ones are dequantised.
+//
+//   B   global --(a step ahead)--> registers --(fragments.cl)-------------------------> wgmma
+//   A   global --(swizzle_lhs.cl)--> global --(bulk copies)--> STAGES steps, in local ---^
+//
+// Each stage has two mbarriers: `full` opens when its copy has arrived, and `empty` when every warp
+// has used it. So warps never wait for one another within K.
+//
+// The host defines WGMMA_SUMS_<m0>(kind, sums), the list of m0 / 2 operands, and WGMMA_TEXT_<m0>,
+// the instruction that numbers them.
+
+#define UNROLLS_OUTPUT 1
+
+#include "dequant/swizzle_lhs.cl"
+#include "epilogue/column_output.cl"
+#include "epilogue/group_output.cl"
+#include "epilogue/reduce_in_kernel.cl"
+
+#if !defined(STAGES)
+#error needs STAGES
+#endif
+
+#define MAIN_BYTES MAX(STAGES* STEP_BYTES, SLICE_PITCH * 4)
+// Instructions that are started together, while those before them may still run.
+#define BATCH 2
+
+// Local addresses of the stages and their mbarriers, and the next stage to use.
+typedef struct {
+  uint stages;
+  uint stage;
+  uint parity;  // Of the number of times that it has been used.
+} Ring;
+
+INLINE uint full_barrier(const Ring ring) { return ring.stages + MAIN_BYTES + ring.stage * 16; }
+INLINE uint empty_barrier(const Ring ring) { return full_barrier(ring) + 8; }
+
+INLINE Ring advanced_ring(Ring ring) {
+  const bool wraps = ring.stage == STAGES - 1;
+  ring.stage = wraps ? 0 : ring.stage + 1;
+  ring.parity ^= wraps;
+  return ring;
+}
+
+// clang-format off
+INLINE void init_barrier(const uint address, const uint arrivals) {
+  __asm__ volatile(HIDDEN_TEXT("mbarrier.init.shared::cta.b64 [%0], %1;")
+                   :: "r"(address), "r"(arrivals) : "memory");
+}
+
+INLINE void await_barrier(const uint address, const uint parity) {
+  __asm__ volatile(HIDDEN_TEXT("{.reg .pred open; again: "
+                               "mbarrier.try_wait.parity.shared::cta.b64 open, [%0], %1; "
+                               "@!open bra again;}")
+                   :: "r"(address), "r"(parity) : "memory");
+}
+
+// One lane speaks for its warp.
+INLINE void release_stage(const Ring ring) {
+  __asm__ volatile(HIDDEN_TEXT("{.reg .pred first; setp.eq.u32 first, %1, 0; "
+                               "@first mbarrier.arrive.shared::cta.b64 _, [%0];}")
+                   :: "r"(empty_barrier(ring)), "r"(own_lane()) : "memory");
+}
+
+INLINE void fill_stage(const Ring ring, const global uchar* from) {
+  __asm__ volatile(HIDDEN_TEXT("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %3; "
+                               "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes "
+                               "[%1], [%2], %3, [%0];")
+                   :: "r"(full_barrier(ring)), "r"(ring.stages + ring.stage * STEP_BYTES), "l"(from),
+                      "n"(STEP_BYTES) : "memory");
+}
+
+// `lines` is the local address of 16 values of k in the first row.
+INLINE void multiply_fragment(const uint* weights, const uint lines, float* sums) {
+  // The address, the bytes to the next eight lines, and the swizzle. Bytes count in units of 16.
+  const ulong descriptor =
+      as_ulong((uint2)((lines & 0x3FFFF) / 16 | 1 << 16, 8 * LINE_BYTES / 16 | 1 << 30));
+  __asm__ volatile(HIDDEN_TEXT(JOIN(WGMMA_TEXT_, M0))
+                   : JOIN(WGMMA_SUMS_, M0)("+f", sums)
+                   : "r"(weights[0]), "r"(weights[1]), "r"(weights[2]), "r"(weights[3]),
+                     "l"(descriptor));
+}
+// clang-format on
+
+INLINE void start_batch(const StepWeights* weights, const StepScalings* scalings, const uint first,
+                        const Ring ring, float* sums) {
+  uint fragments[BATCH * WARP_PANELS][4];
+  UNROLL for (uint at = 0; at < BATCH * WARP_PANELS; ++at) {
+    make_fragment(weights, scalings, at % WARP_PANELS, first + at / WARP_PANELS, fragments[at]);
+    // The fence must come after they are made.
+    UNROLL for (uint i = 0; i < 4; ++i) HIDE("+r", fragments[at][i]);
+  }
+  if (first == 0) await_barrier(full_barrier(ring), ring.parity);
+  HIDDEN("wgmma.fence.sync.aligned;");
+  UNROLL for (uint at = 0; at < BATCH * WARP_PANELS; ++at) {
+    const uint i = first + at / WARP_PANELS;
+    multiply_fragment(fragments[at],
+                      ring.stages + ring.stage * STEP_BYTES + i / 4 * M0 * LINE_BYTES + i % 4 * 32,
+                      SUMS_OF(sums, at % WARP_PANELS, 0));
+  }
+  HIDDEN("wgmma.commit_group.sync.aligned;");
+  HIDDEN("wgmma.wait_group.sync.aligned 1;");
+}
+
+// Every stage is empty before and after. Gives the ring as it then stands.
+INLINE Ring multiply(const global uchar* a, const WeightColumn* columns, uint k, const int steps,
+                     Ring ring, float* sums) {
+  UNROLL for (uint i = 0; i < SUMS; ++i) sums[i] = 0;
+  if (steps == 0) return ring;
+  if (get_local_id(0) == 0) {
+    Ring filling = ring;
+    NO_UNROLL for (int s = 0; s < min(steps, STAGES); ++s, filling = advanced_ring(filling)) {
+      fill_stage(filling, a + s * STEP_BYTES);
+    }
+  }
+  SYNC_WARP();
+  a += (STAGES - 1) * STEP_BYTES;
+  StepWeights next;
+  read_step(columns, k, &next);
+  UNROLL for (uint i = 0; i < SUMS; ++i) HIDE("+f", sums[i]);
+  Ring previous = ring;
+  NO_UNROLL for (int step = 0; step < steps; ++step, a += STEP_BYTES) {
+    const StepWeights weights = next;
+    StepScalings scalings;
+    find_scalings(&weights, &scalings);
+    start_batch(&weights, &scalings, 0, ring, sums);
+    // Only now is the step before sure to be done.
+    if (step > 0) release_stage(previous);
+    k += STEP_K;
+    read_step(columns, k, &next);
+    UNROLL for (uint i = BATCH; i < INSTRUCTIONS; i += BATCH) {
+      start_batch(&weights, &scalings, i, ring, sums);
+    }
+    if (get_local_id(0) == 0 && step > 0 && step - 1 + STAGES < steps) {
+      await_barrier(empty_barrier(previous), previous.parity);
+      fill_stage(previous, a);
+    }
+    SYNC_WARP();
+    previous = ring;
+    ring = advanced_ring(ring);
+  }
+  HIDDEN("wgmma.wait_group.sync.aligned 0;");
+  UNROLL for (uint i = 0; i < SUMS; ++i) HIDE("+f", sums[i]);
+  release_stage(previous);
+  return ring;
+}
+
+GROUP_KERNEL void dequant_wgmma(PRODUCT_PARAMETERS) {
+  // The swizzle works on addresses, and repeats every 1024 bytes.
+  local uint4 unaligned[(MAIN_BYTES + 1024) / 16 + STAGES];
+  ASSERT_FITS(unaligned);
+  local float* memory =
+      (local float*)((local uchar*)unaligned + (-LOCAL_ADDRESS(unaligned) & 1023));
+  const Epilogue epilogue = EPILOGUE;
+  const uint group = get_group_id(0);
+  const bool split = group >= args.schedule.whole_tiles;
+  Ring ring = {LOCAL_ADDRESS(memory), 0, 0};
+  if (get_local_id(0) < STAGES) {
+    const Ring own = {ring.stages, get_local_id(0), 0};
+    init_barrier(full_barrier(own), 1);
+    init_barrier(empty_barrier(own), WARPS_ACROSS);
+  }
+
+  Segment segment = first_segment(args.schedule, group);
+  do {
+    // Bulk copies must see what work-items did to local memory.
+    HIDDEN("fence.proxy.async.shared::cta;");
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const TileOrigin origin = tile_origin(args.schedule, segment.tile);
+    const global ushort* tile = (const global ushort*)a + matrix_offset(args.a, origin.batch) +
+                                origin.row / M0 * args.a.stride;
+    WeightColumn columns[N0];
+    own_columns(b + matrix_offset(args.b, rhs_batch(args, indices, origin.batch)), args, origin,
+                columns);
+    float sums[SUMS];
+    ring = multiply((const global uchar*)tile + segment.first_step * (size_t)STEP_BYTES, columns,
+                    segment.first_step * STEP_K,
+                    min(segment.steps, CEIL_DIV(args.k, STEP_K) - segment.first_step), ring, sums);
+
+    barrier(CLK_LOCAL_MEM_FENCE);
+    stage_sums(sums, memory);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    global float* slot = partials + (split ? slot_offset(args.schedule, group, segment.tile) : 0);
+    write_pass(memory, 0, origin, split, slot, epilogue, args);
+    reduce_in_kernel(partials, arrivals, (local uint*)memory, segment.tile, origin, epilogue, args);
+    segment = next_segment(segment);
+  } while (segment.steps > 0);
+}
