@@ -3,7 +3,7 @@
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-need_packages libgtest-dev libgmock-dev libbenchmark-dev oclgrind locales
+need_packages libgtest-dev libgmock-dev libbenchmark-dev oclgrind clang locales
 need_toolchain
 install_mlgo test MLGO_BUILD_TESTS=ON
 

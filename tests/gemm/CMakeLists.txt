@@ -7,7 +7,7 @@ set_source_files_properties(schedule_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-un
 # work-group size, would repeat every one.
 set(few_builds MLGO_CACHE_DIR= POCL_WORK_GROUP_SPECIALIZATION=0)
 set_property(TEST gemm PROPERTY ENVIRONMENT ${few_builds} POCL_MAX_WORK_GROUP_SIZE=64
-             "GTEST_FILTER=-Kernels/*:Types/*:Oclgrind*")
+             "GTEST_FILTER=-Kernels/*:Types/*:Clang/*:Oclgrind*")
 
 # `gemm_tests` alone runs every kernel in every family and data type. Here, each data type meets one
 # kernel, and each kernel meets each family and each way to read B. Oclgrind runs more.
@@ -24,6 +24,13 @@ set_property(TEST gemm_kernels PROPERTY ENVIRONMENT ${few_builds})
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   return()
 endif()
+find_program(CLANG clang)
+add_test(NAME gemm_compile COMMAND gemm_tests --gtest_filter=Clang/*)
+if(NOT CLANG)
+  message(WARNING "Clang is not installed, so the test gemm_compile is disabled")
+  set_property(TEST gemm_compile PROPERTY DISABLED ON)
+endif()
+
 find_program(OCLGRIND oclgrind)
 # Oclgrind 21.10 misreads optimised or inlined code, and announces an extension that it lacks.
 set(options "-cl-opt-disable -Dalways_inline=unused -Ucl_arm_integer_dot_product_int8")
