@@ -1,5 +1,5 @@
-// No test machine has tensor cores, and few run every pair of a kernel and a type. So Clang compiles
-// each pair, for NVIDIA's target, which checks the operands of inline PTX too.
+// No test machine has tensor cores, and few run every pair of a kernel and a type. So Clang
+// compiles each pair, for NVIDIA's target, which checks the operands of inline PTX too.
 
 #include <gtest/gtest.h>
 

@@ -58,7 +58,7 @@ INLINE WeightColumn weight_column(const global uchar* matrix, const Operand oper
 // `start` is the bytes that one column has in the planes before this one.
 INLINE const global uchar* piece_at(const WeightColumn column, const uint start, const uint piece,
                                     const uint bytes) {
-  return column.panel + (start * column.width + (piece * column.width + column.seat) * bytes);
+  return column.panel + (start + piece * bytes) * column.width + column.seat * bytes;
 }
 
 // A group's factors as they are stored, so that reading them waits for nothing.

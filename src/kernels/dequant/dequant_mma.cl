@@ -95,20 +95,25 @@ INLINE void multiply_step(const StepWeights* weights, const local uchar* lines, 
   }
 }
 
-INLINE void multiply(const global a_t* a, const WeightColumn* columns, const Arguments args,
-                     const uint rows, uint k, const int steps, const bool aligned,
+// `is_regular`: A is aligned, and the tile's panels are whole.
+INLINE void multiply(const global a_t* a, const global uchar* b, const Arguments args,
+                     const TileOrigin origin, uint k, const int steps, const bool is_regular,
                      local uchar* lines, float* sums) {
+  const uint rows = min(args.m - origin.row, (uint)M0);
+  WeightColumn columns[N0];
+  own_columns(b, args, origin, is_regular, columns);
   Stage stages[STAGES];
   UNROLL for (int s = 0; s < STAGES; ++s, k += TILE_K) {
-    if (s < steps) read_stage(a, columns, args, rows, k, aligned, stages + s);
+    if (s == 0 || s < steps) read_stage(a, columns, args, rows, k, is_regular, stages + s);
   }
   uint set = 0;
   NO_UNROLL for (int left = steps; left > 0; left -= STAGES) {
     UNROLL for (int s = 0; s < STAGES; ++s, k += TILE_K, set ^= SET_BYTES) {
-      if (s >= left) break;
-      share_lines(stages + s, lines + set);
-      multiply_step(&stages[s].weights, lines + set, sums);
-      if (s + STAGES < left) read_stage(a, columns, args, rows, k, aligned, stages + s);
+      if (s < left) {
+        share_lines(stages + s, lines + set);
+        multiply_step(&stages[s].weights, lines + set, sums);
+      }
+      if (s + STAGES < left) read_stage(a, columns, args, rows, k, is_regular, stages + s);
     }
   }
 }
@@ -125,19 +130,17 @@ GROUP_KERNEL void dequant_mma(PRODUCT_PARAMETERS) {
   const uint first_k = segment.first_step * TILE_K;
   const int steps = min(segment.steps, CEIL_DIV(args.k - first_k, TILE_K));
   const uint own_k = first_k + own_slice() * STEP_K;
-  const uint rows = min(args.m - origin.row, (uint)M0);
   a += matrix_offset(args.a, origin.batch) + x_offset(A_LAYOUT, A_PANEL, args.a, origin.row);
-  WeightColumn columns[N0];
-  own_columns(b + matrix_offset(args.b, rhs_batch(args, indices, origin.batch)), args, origin,
-              columns);
+  b += matrix_offset(args.b, rhs_batch(args, indices, origin.batch));
 
   float sums[SUMS];
   UNROLL for (uint i = 0; i < SUMS; ++i) sums[i] = 0;
   local uchar* lines = (local uchar*)memory + own_slice() * 2 * SET_BYTES;
-  if (A_LAYOUT == ALONG_K && args.a.aligned) {
-    multiply(a, columns, args, rows, own_k, steps, true, lines, sums);
+  const bool has_whole_panels = args.n % PANEL_COLUMNS == 0 || args.n - origin.column >= TILE_N;
+  if (A_LAYOUT == ALONG_K && args.a.aligned && has_whole_panels) {
+    multiply(a, b, args, origin, own_k, steps, true, lines, sums);
   } else {
-    multiply(a, columns, args, rows, own_k, steps, false, lines, sums);
+    multiply(a, b, args, origin, own_k, steps, false, lines, sums);
   }
 
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -55,11 +55,11 @@ INLINE void await_barrier(const uint address, const uint parity) {
                    :: "r"(address), "r"(parity) : "memory");
 }
 
-// One lane speaks for its warp.
-INLINE void release_stage(const Ring ring) {
-  __asm__ volatile(HIDDEN_TEXT("{.reg .pred first; setp.eq.u32 first, %1, 0; "
+// One lane speaks for its warp. A branch here would make ptxas run each wgmma alone.
+INLINE void release_stage(const Ring ring, const bool wanted) {
+  __asm__ volatile(HIDDEN_TEXT("{.reg .pred first; setp.ne.u32 first, %1, 0; "
                                "@first mbarrier.arrive.shared::cta.b64 _, [%0];}")
-                   :: "r"(empty_barrier(ring)), "r"(own_lane()) : "memory");
+                   :: "r"(empty_barrier(ring)), "r"((uint)(wanted & (own_lane() == 0))) : "memory");
 }
 
 INLINE void fill_stage(const Ring ring, const global uchar* from) {
@@ -70,17 +70,21 @@ INLINE void fill_stage(const Ring ring, const global uchar* from) {
                       "n"(STEP_BYTES) : "memory");
 }
 
-// `lines` is the local address of 16 values of k in the first row.
-INLINE void multiply_fragment(const uint* weights, const uint lines, float* sums) {
-  // The address, the bytes to the next eight lines, and the swizzle. Bytes count in units of 16.
-  const ulong descriptor =
-      as_ulong((uint2)((lines & 0x3FFFF) / 16 | 1 << 16, 8 * LINE_BYTES / 16 | 1 << 30));
+INLINE void multiply_fragment(const uint* weights, const ulong descriptor, float* sums) {
   __asm__ volatile(HIDDEN_TEXT(JOIN(WGMMA_TEXT_, M0))
                    : JOIN(WGMMA_SUMS_, M0)("+f", sums)
                    : "r"(weights[0]), "r"(weights[1]), "r"(weights[2]), "r"(weights[3]),
                      "l"(descriptor));
 }
 // clang-format on
+
+// Where the i-th instruction finds its part of A: an address, the bytes to the next eight lines,
+// and the swizzle. Bytes count in units of 16.
+INLINE ulong descriptor_of(const Ring ring, const uint i) {
+  const uint start = ((ring.stages + ring.stage * STEP_BYTES) & 0x3FFFF) / 16;
+  const uint skipped = (i / 4 * M0 * LINE_BYTES + i % 4 * 32) / 16;
+  return as_ulong((uint2)(start + skipped + (1 << 16), 8 * LINE_BYTES / 16 | 1 << 30));
+}
 
 INLINE void start_batch(const StepWeights* weights, const StepScalings* scalings, const uint first,
                         const Ring ring, float* sums) {
@@ -93,9 +97,7 @@ INLINE void start_batch(const StepWeights* weights, const StepScalings* scalings
   if (first == 0) await_barrier(full_barrier(ring), ring.parity);
   HIDDEN("wgmma.fence.sync.aligned;");
   UNROLL for (uint at = 0; at < BATCH * WARP_PANELS; ++at) {
-    const uint i = first + at / WARP_PANELS;
-    multiply_fragment(fragments[at],
-                      ring.stages + ring.stage * STEP_BYTES + i / 4 * M0 * LINE_BYTES + i % 4 * 32,
+    multiply_fragment(fragments[at], descriptor_of(ring, first + at / WARP_PANELS),
                       SUMS_OF(sums, at % WARP_PANELS, 0));
   }
   HIDDEN("wgmma.commit_group.sync.aligned;");
@@ -125,7 +127,7 @@ INLINE Ring multiply(const global uchar* a, const WeightColumn* columns, uint k,
     find_scalings(&weights, &scalings);
     start_batch(&weights, &scalings, 0, ring, sums);
     // Only now is the step before sure to be done.
-    if (step > 0) release_stage(previous);
+    release_stage(previous, step > 0);
     k += STEP_K;
     read_step(columns, k, &next);
     UNROLL for (uint i = BATCH; i < INSTRUCTIONS; i += BATCH) {
@@ -141,7 +143,7 @@ INLINE Ring multiply(const global uchar* a, const WeightColumn* columns, uint k,
   }
   HIDDEN("wgmma.wait_group.sync.aligned 0;");
   UNROLL for (uint i = 0; i < SUMS; ++i) HIDE("+f", sums[i]);
-  release_stage(previous);
+  release_stage(previous, true);
   return ring;
 }
 
@@ -171,7 +173,7 @@ GROUP_KERNEL void dequant_wgmma(PRODUCT_PARAMETERS) {
                                 origin.row / M0 * args.a.stride;
     WeightColumn columns[N0];
     own_columns(b + matrix_offset(args.b, rhs_batch(args, indices, origin.batch)), args, origin,
-                columns);
+                false, columns);
     float sums[SUMS];
     ring = multiply((const global uchar*)tile + segment.first_step * (size_t)STEP_BYTES, columns,
                     segment.first_step * STEP_K,

@@ -115,13 +115,21 @@ typedef struct {
   uint offset[N0][GROUPS];
 } StepScalings;
 
+// If the tile is known to hold no narrow panel, most addresses differ only by constants.
 INLINE void own_columns(const global uchar* b, const Arguments args, const TileOrigin origin,
-                        WeightColumn* columns) {
-  UNROLL for (uint j = 0; j < N0; j += 2) {
-    // A pair shares its panel, and so most of its address. Past N, it repeats a column.
-    columns[j] = weight_column(b, args.b, args.n, min(origin.column + own_column(j), args.n - 1));
-    columns[j + 1] = columns[j];
-    columns[j + 1].seat = min(columns[j].seat + 8, columns[j].width - 1);
+                        const bool has_whole_panels, WeightColumn* columns) {
+  UNROLL for (uint j = 0; j < N0; ++j) {
+    // Past N, the last panel is repeated.
+    const uint first =
+        min(origin.column + (own_warp_across() * WARP_PANELS + j / 2) * PANEL_COLUMNS,
+            (args.n - 1) / PANEL_COLUMNS * PANEL_COLUMNS);
+    columns[j] = weight_column(b, args.b, args.n, first);
+    columns[j].seat = j % 2 * 8 + own_lane() / 4;
+    if (has_whole_panels) {
+      columns[j].width = PANEL_COLUMNS;
+    } else {
+      columns[j].seat = min(columns[j].seat, columns[j].width - 1);
+    }
   }
 }
 

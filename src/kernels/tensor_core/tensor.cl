@@ -7,13 +7,14 @@
 // Local memory holds STAGES of those. A line is 128 bytes of K (see lines.cl). At the end, the same
 // memory carries the sums to C.
 
+#include "tensor_core/fragment_layout.cl"
+#include "tensor_core/shifted_output.cl"
+// These need the two above.
 #include "epilogue/group_output.cl"
 #include "epilogue/reduce_in_kernel.cl"
-#include "tensor_core/fragment_layout.cl"
 #include "tensor_core/line_copy.cl"
 #include "tensor_core/line_sums.cl"
 #include "tensor_core/realign.cl"
-#include "tensor_core/shifted_output.cl"
 #if A_CONVERTED
 #include "tensor_core/convert_lhs.cl"
 #endif
