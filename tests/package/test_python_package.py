@@ -35,7 +35,7 @@ def test_nothing_is_public_by_accident():
 
 
 def test_heavy_packages_load_only_when_used():
-    heavy = "{'sklearn', 'scipy', 'matplotlib', 'onnx', 'rich'}"
+    heavy = "{'sklearn', 'scipy', 'matplotlib', 'jinja2', 'onnx', 'rich'}"
     code = f"import sys, mlgo.__main__; mlgo.evaluate; print({heavy} & set(sys.modules))"
     assert run(sys.executable, "-c", code).stdout == "set()\n"
 

@@ -24,6 +24,7 @@ _LEAST_ROOM_FOR_A_LABEL = 3
 
 
 def choice_map(trees: Heuristics, outcome: Outcome, palette: Palette) -> str:
+    """A PNG picture, in base64."""
     shapes = outcome.timings.shapes
     depths = np.unique(np.percentile(shapes[:, 2], [15, 50, 85], method="nearest")).tolist()
     batch = int(np.percentile(shapes[:, 3], 50, method="nearest"))
@@ -35,8 +36,7 @@ def choice_map(trees: Heuristics, outcome: Outcome, palette: Palette) -> str:
     panels = figure.subplots(1, len(depths), sharey=True, squeeze=False)[0]
     for axes, k in zip(panels, depths, strict=True):
         grid = np.column_stack([m, n, np.full(len(m), k), np.full(len(m), batch)])
-        table = outcome.timings
-        choices = _core.choose_all(trees, outcome.ip, table.dtype, table.rhs, grid)
+        choices = _core.choose_all(trees, outcome.ip, outcome.dtype, outcome.timings.rhs, grid)
         _draw(axes, choices, palette, *octaves.tolist())
         near = (np.abs(np.log2(shapes[:, 2] / k)) <= 1) & (shapes[:, 3] == batch)
         axes.plot(*np.log2(shapes[near][:, [1, 0]]).T, ".", color="#222", markersize=2.5)
@@ -45,8 +45,7 @@ def choice_map(trees: Heuristics, outcome: Outcome, palette: Palette) -> str:
 
     image = io.BytesIO()
     figure.savefig(image, format="png", dpi=140, metadata={"Software": None})
-    source = f"data:image/png;base64,{base64.b64encode(image.getvalue()).decode()}"
-    return f'<img alt="The kernel chosen for each M and N" src="{source}">'
+    return base64.b64encode(image.getvalue()).decode()
 
 
 def _draw(

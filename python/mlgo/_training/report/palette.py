@@ -23,9 +23,3 @@ class Palette:
         lightness = (0.62, 0.72, 0.82)[number % 3]
         rgb = colorsys.hls_to_rgb((0.2 + number * _GOLDEN_TURN) % 1, lightness, 0.6)
         return "#" + "".join(f"{round(255 * each):02x}" for each in rgb)
-
-    def badge(self, choice: Choice | None) -> str:
-        if choice is None:
-            return "none"
-        style = f"background:{self.colour(choice)}"
-        return f'<span class="badge" style="{style}">{self.numbers[choice]}</span>'

@@ -1,92 +1,63 @@
-"""The report's tables."""
+"""The rows of the report's tables."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from html import escape
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from mlgo._training.arrays import Floats, Ints, Mask
-from mlgo._training.report.palette import Palette
+from mlgo import _core
+from mlgo._core import Choice
+from mlgo._training.arrays import Floats
 from mlgo._training.score import Outcome, geomean
-from mlgo._training.timings import one_line
 
 _WORST_SHOWN = 10
 
 
-def table(head: Sequence[str], rows: Iterable[Sequence[object]], kind: str = "") -> str:
-    """The cells are HTML."""
-    body = "".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in rows)
-    titles = "".join(f"<th>{title}</th>" for title in head)
-    return f'<div class="scroll"><table class="{kind}"><tr>{titles}</tr>{body}</table></div>'
+@dataclass(frozen=True)
+class ClassGain:
+    name: str
+    shapes: int
+    timed: int = 0  #: Shapes on which both the baseline's choice and the trees' have a time.
+    baseline: float = 0  #: Best time / the baseline's, in geomean.
+    trees: float = 0
 
 
-def shape_classes(shapes: Ints) -> dict[str, Mask]:
-    """Each shape is in the first class that fits."""
-    flops = 2 * shapes.prod(axis=1, dtype=float)
-    tests = {
-        "decode": shapes[:, 0] <= 16,
-        "batched": shapes[:, 3] > 1,
-        "small": flops < 2e8,
-        "mid": flops < 2e10,
-        "large": flops > 0,
-    }
-    first = np.argmax(list(tests.values()), axis=0)
-    return {name: first == place for place, name in enumerate(tests)}
+@dataclass(frozen=True)
+class Miss:
+    """A shape that does not get its fastest kernel."""
+
+    shape: list[int]
+    chosen: Choice | None
+    chosen_us: float | None
+    best: Choice
+    best_us: float
 
 
-def gains(outcome: Outcome, baseline: Floats) -> str:
+def gains(outcome: Outcome, baseline: Floats) -> Iterator[ClassGain]:
     best, chosen = outcome.timings.best, outcome.times
-    rows = []
-    for name, members in {**shape_classes(outcome.timings.shapes), "all": best > 0}.items():
+    classes = np.array(_core.shape_classes(outcome.timings.shapes))
+    groups = {name: classes == name for name in _core.SHAPE_CLASSES} | {"all": best > 0}
+    for name, members in groups.items():
         both = members & np.isfinite(chosen) & np.isfinite(baseline)
-        if both.any():
-            gain = geomean(baseline[both] / chosen[both])
-            bars = [_bar(geomean(best[both] / times[both])) for times in (baseline, chosen)]
-            rows.append((name, members.sum(), both.sum(), *bars, f"<b>{gain:.2f}×</b>"))
-        elif members.any():
-            rows.append((name, members.sum(), 0, "", "", ""))
-    head = ("Class", "Shapes", "Timed with both", "Baseline, of best", "Trees, of best", "Gain")
-    return table(head, rows)
+        shares = [geomean(best[both] / times[both]) for times in (baseline, chosen) if both.any()]
+        if members.any():
+            yield ClassGain(name, int(members.sum()), int(both.sum()), *shares)
 
 
-def worst_shapes(outcome: Outcome, palette: Palette) -> str:
+def worst_shapes(outcome: Outcome) -> list[Miss]:
     timings = outcome.timings
     best = timings.best
     ratios = best / outcome.times
-    rows = []
     # Unmeasured choices are shown too, but never crowd out the measured ones.
     order = np.argsort(ratios, kind="stable")
     losers = order[(ratios[order] > 0) & (ratios[order] < 1)]
-    for row in [*losers[:_WORST_SHOWN], *order[ratios[order] == 0][:_WORST_SHOWN]]:
-        winner = timings.candidates[timings.times[row].argmin()].choice
-        measured = ratios[row] > 0
-        rows.append(
-            (
-                " × ".join(map(str, timings.shapes[row])),
-                f"{ratios[row]:.1%}" if measured else "unmeasured",
-                palette.badge(outcome.choices[row]),
-                f"{outcome.times[row]:,.1f}" if measured else "",
-                f"{best[row]:,.1f}",
-                palette.badge(winner)
-                if winner in palette.numbers
-                else f"<code>{escape(one_line(winner))}</code>",
-            )
+    return [
+        Miss(
+            timings.shapes[row].tolist(),
+            outcome.choices[row],
+            outcome.times[row] if ratios[row] > 0 else None,
+            timings.candidates[timings.times[row].argmin()].choice,
+            best[row],
         )
-    if not rows:
-        return "<p>Every shape gets its fastest kernel.</p>"
-    head = ("M × N × K × B", "Of best", "Chosen", "Its µs", "Best µs", "Best")
-    return table(head, rows, "ends-in-text")
-
-
-def kernels(outcome: Outcome, palette: Palette) -> str:
-    uses = Counter(outcome.choices)
-    rows = [
-        (palette.badge(choice), uses[choice], f"<code>{escape(one_line(choice))}</code>")
-        for choice in palette.numbers
+        for row in [*losers[:_WORST_SHOWN], *order[ratios[order] == 0][:_WORST_SHOWN]]
     ]
-    return table(("Kernel", "Shapes", "Config and launch"), rows, "ends-in-text")
-
-
-def _bar(share: float) -> str:
-    return f'<span class="bar"><span style="width:{share:.1%}"></span></span>{share:.1%}'

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from html import escape
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,7 +20,28 @@ _MOST_RULES = 5000
 _MOST_INDENTS = 40
 
 
-def tree_picture(tree: _core.TreeData, palette: Palette) -> str:
+@dataclass(frozen=True)
+class Box:
+    x: float
+    y: int
+    width: float
+    height: int
+    label: str  #: Empty where it would not fit.
+    colour: str
+    description: str
+
+
+@dataclass(frozen=True)
+class TreePicture:
+    kind: str
+    leaves: int
+    width: int
+    height: int
+    boxes: list[Box]
+    rules: list[str]
+
+
+def tree_picture(tree: _core.TreeData, palette: Palette) -> TreePicture:
     kind, *_, nodes = tree
     order = list(_depth_first(nodes))
     leaves = [1] * len(nodes)
@@ -28,16 +49,9 @@ def tree_picture(tree: _core.TreeData, palette: Palette) -> str:
         if not isinstance(node := nodes[at], Choice):
             leaves[at] = leaves[node[3]] + leaves[node[4]]
     look = _Look(palette, kind == "gemm-type")
-    count = "1 leaf" if leaves[0] == 1 else f"{leaves[0]} leaves"
-    if kind == "gemm-type":
-        count += "".join(
-            f' <span class="badge" style="background:{colour}">{family}</span>'
-            for family, colour in FAMILY_COLOURS.items()
-        )
-    return (
-        f"<h4>{kind} <small>{count}</small></h4>{_icicle(nodes, order, leaves, look)}"
-        f"<details><summary>As rules</summary><pre>{_rules(nodes, order, look)}</pre></details>"
-    )
+    boxes = list(_icicle(nodes, order, leaves, look))
+    height = (_last_level(order) + 1) * _ROW_HEIGHT
+    return TreePicture(kind, leaves[0], _WIDTH, height, boxes, _rules(nodes, order, look))
 
 
 class _Look:
@@ -68,37 +82,36 @@ def _depth_first(nodes: list[_core.NodeData]) -> Iterator[tuple[int, int, bool]]
             pending += [(node[4], level + 1, False), (node[3], level + 1, True)]
 
 
+def _last_level(order: list[tuple[int, int, bool]]) -> int:
+    return min(max(level for _, level, _ in order), _MOST_LEVELS)
+
+
 def _icicle(
     nodes: list[_core.NodeData], order: list[tuple[int, int, bool]], leaves: list[int], look: _Look
-) -> str:
+) -> Iterator[Box]:
     """Leaves reach the bottom edge, and those of deeper levels show in the last row."""
-    last = min(max(level for _, level, _ in order), _MOST_LEVELS)
+    last = _last_level(order)
     scale = _WIDTH / leaves[0]
-    parts, x = [], 0.0
+    x = 0.0
     for at, level, _ in order:
         is_leaf, width = isinstance(nodes[at], Choice), leaves[at] * scale
         if width >= 0.2 and (is_leaf or level < last):
             label, colour, description = look(nodes[at])
             y = min(level, last) * _ROW_HEIGHT
             height = (last + 1) * _ROW_HEIGHT - y if is_leaf else _ROW_HEIGHT
-            parts.append(
-                f'<rect x="{x:.1f}" y="{y}" width="{width:.1f}" height="{height}" '
-                f'fill="{colour}"><title>{escape(description)}</title></rect>'
-            )
-            if width > (len(label) + 0.5) * _CHARACTER_WIDTH:
-                parts.append(f'<text x="{x + width / 2:.1f}" y="{y + 15}">{escape(label)}</text>')
+            fits = width > (len(label) + 0.5) * _CHARACTER_WIDTH
+            yield Box(x, y, width, height, label if fits else "", colour, description)
         x += width * is_leaf
-    return (
-        f'<svg role="img" viewBox="0 0 {_WIDTH} {(last + 1) * _ROW_HEIGHT}">{"".join(parts)}</svg>'
-    )
 
 
-def _rules(nodes: list[_core.NodeData], order: list[tuple[int, int, bool]], look: _Look) -> str:
+def _rules(
+    nodes: list[_core.NodeData], order: list[tuple[int, int, bool]], look: _Look
+) -> list[str]:
     lines = []
     for at, level, holds in order[:_MOST_RULES]:
         lead = "" if level == 0 else "then " if holds else "else "
         verb = "" if isinstance(nodes[at], Choice) else "if "
-        lines.append(escape("  " * min(level, _MOST_INDENTS) + lead + verb + look(nodes[at])[2]))
+        lines.append("  " * min(level, _MOST_INDENTS) + lead + verb + look(nodes[at])[2])
     if len(order) > _MOST_RULES:
         lines.append(f"… and {len(order) - _MOST_RULES} more nodes")
-    return "\n".join(lines)
+    return lines
