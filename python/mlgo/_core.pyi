@@ -73,8 +73,8 @@ SHAPE_CLASSES: list[str]
 LARGEST_SIZE: int
 LARGEST_FILE_BYTES: int
 DEFAULT_IP: str
-MODEST_LOCAL_BYTES: int
-MODEST_WORK_GROUP: int
+BASELINE_LOCAL_BYTES: int
+BASELINE_WORK_GROUP: int
 
 def fits_baseline_device(portable: bool, local_bytes: int, work_group: int, /) -> bool: ...
 def features(shapes: ArrayLike, /) -> NDArray[np.float32]: ...

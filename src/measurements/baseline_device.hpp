@@ -6,12 +6,12 @@
 namespace mlgo::measurements {
 
 /// What the smallest devices that we expect to meet offer.
-inline constexpr std::uint64_t kModestLocalBytes = std::uint64_t{16} << 10;
-inline constexpr std::uint64_t kModestWorkGroup = 64;
+inline constexpr std::uint64_t kBaselineLocalBytes = std::uint64_t{16} << 10;
+inline constexpr std::uint64_t kBaselineWorkGroup = 64;
 
 inline bool fits_baseline_device(bool portable, std::uint64_t local_bytes,
                                  std::uint64_t work_group) {
-  return portable && local_bytes <= kModestLocalBytes && work_group <= kModestWorkGroup;
+  return portable && local_bytes <= kBaselineLocalBytes && work_group <= kBaselineWorkGroup;
 }
 
 }  // namespace mlgo::measurements

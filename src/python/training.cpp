@@ -136,8 +136,8 @@ void bind_training(py::module_& module) {
   module.attr("SHAPE_CLASSES") = shapes::kShapeClasses;
   module.attr("LARGEST_SIZE") = kMaxInteger;
   module.attr("DEFAULT_IP") = selection::kDefaultIp;
-  module.attr("MODEST_LOCAL_BYTES") = measurements::kModestLocalBytes;
-  module.attr("MODEST_WORK_GROUP") = measurements::kModestWorkGroup;
+  module.attr("BASELINE_LOCAL_BYTES") = measurements::kBaselineLocalBytes;
+  module.attr("BASELINE_WORK_GROUP") = measurements::kBaselineWorkGroup;
   module.def("fits_baseline_device", measurements::fits_baseline_device);
   module.def("features", features);
   module.def("choose_all", choose_all);

@@ -57,7 +57,7 @@ def test_devices_that_share_no_config_are_refused(tmp_path):
         ({"portable": False}, LARGE),
     ],
 )
-def test_only_portable_and_modest_candidates_are_chosen(tmp_path, traits, expected):
+def test_only_candidates_that_fit_the_baseline_device_are_chosen(tmp_path, traits, expected):
     paths = devices(tmp_path, [row(SHAPE, SMALL, 1, **traits), row(SHAPE, LARGE, 2)])
     assert default_for(paths) == expected
 

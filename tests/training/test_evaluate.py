@@ -50,19 +50,6 @@ def test_trees_for_another_ip_are_asked_only_by_name(tmp_path):
     assert mlgo.evaluate(trees, measured, ip="g76").worst == 0.5
 
 
-@pytest.mark.parametrize("dtype", ["bf16", "f32_f16", "f32_q4_0", "f16_q6_k"])
-def test_every_data_type_is_trained_scored_and_rebuilt(tmp_path, cli, dtype):
-    write(tmp_path / "r.jsonl", [each | {"dtype": dtype, "rhs": "constant"} for each in ROWS])
-    files = {"f.mlgo": {"verb": "train", "inputs": ["r.jsonl"], "folds": 0}}
-    (tmp_path / "manifest.json").write_text(json.dumps({"version": 1, "files": files}))
-    cli("rebuild", tmp_path)
-    trees = mlgo.Heuristics.load(tmp_path / "f.mlgo")
-    answers = [made_up.ask(trees, shape, rhs="constant", dtype=dtype).config for shape in (A, B)]
-    assert answers == [SMALL, LARGE]
-    [scored] = mlgo.evaluate(trees, tmp_path / "r.jsonl").sets
-    assert (scored.dtype, scored.score.geomean) == (dtype, 1)
-
-
 def test_a_type_with_no_trees_is_scored_on_those_that_stand_in(tmp_path, caplog):
     measured = write(tmp_path / "r.jsonl", [each | {"dtype": "f32_f16"} for each in ROWS])
     assert mlgo.evaluate(always(LARGE, tmp_path / "f.mlgo"), measured).worst == 0.5

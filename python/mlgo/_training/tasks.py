@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from mlgo._core import DEFAULT_IP, MODEST_LOCAL_BYTES, MODEST_WORK_GROUP, fits_baseline_device
+from mlgo._core import BASELINE_LOCAL_BYTES, BASELINE_WORK_GROUP, DEFAULT_IP, fits_baseline_device
 from mlgo._errors import Error
 from mlgo._training.merge import merged, relative
 from mlgo._training.options import Options
@@ -46,8 +46,8 @@ def default_tasks(tables: Sequence[Timings], options: Options) -> list[Task]:
             "a file holds the defaults for GPUs or for CPUs, so pass one kind at a time. "
             f"GPUs: {', '.join(gpus)}. CPUs: {', '.join(cpus)}"
         )
-    modest = [_only_modest(relative(table)).matching(options.only) for table in tables]
-    groups = _grouped(modest, options.ip or DEFAULT_IP)
+    fitting = [_for_baseline_device(relative(table)).matching(options.only) for table in tables]
+    groups = _grouped(fitting, options.ip or DEFAULT_IP)
     return [_task(ip, merged(parts), parts) for ip, parts in groups]
 
 
@@ -64,11 +64,14 @@ def _task(ip: str, timings: Timings, parts: list[Timings]) -> Task:
     return Task(renamed, tuple(part.device for part in parts))
 
 
-def _only_modest(timings: Timings) -> Timings:
-    keep = [fits_baseline_device(it.portable, it.local_bytes, it.work_group) for it in timings.candidates]
+def _for_baseline_device(timings: Timings) -> Timings:
+    keep = [
+        fits_baseline_device(it.portable, it.local_bytes, it.work_group)
+        for it in timings.candidates
+    ]
     if not any(keep):
         raise Error(
             f"{timings}: no candidate measured on {timings.device} is portable, with at most "
-            f"{MODEST_LOCAL_BYTES} bytes of local memory and {MODEST_WORK_GROUP} work-items"
+            f"{BASELINE_LOCAL_BYTES} bytes of local memory and {BASELINE_WORK_GROUP} work-items"
         )
     return timings.with_candidates(keep)
