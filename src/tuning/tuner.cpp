@@ -5,6 +5,8 @@
 #include <numeric>
 
 #include "tuning/measure/drift.hpp"
+#include "tuning/measure/unfinished.hpp"
+#include "tuning/search/time_limits.hpp"
 
 namespace mlgo::tuning {
 namespace {
@@ -42,7 +44,8 @@ class Tuner {
         pool_(pool),
         journal_(journal),
         settings_(settings),
-        policy_(results, settings.mode, settings.suits) {}
+        policy_(results, settings.mode, settings.suits),
+        limits_(settings.deadline - pool.now()) {}
 
   TunerResult run() {
     policy_.choose_leading_layouts();
@@ -53,7 +56,14 @@ class Tuner {
       spend_the_rest();
     }
     result_.complete = !has_work();
-    if (has_any_time()) write_pending();
+    if (!has_any_time()) {
+      // The next run must not stall on the same candidates.
+      const auto is_failure = [](const measurements::Row& row) {
+        return unfinished_seconds_of(row) == 0;
+      };
+      pending_.erase(std::remove_if(pending_.begin(), pending_.end(), is_failure), pending_.end());
+    }
+    write_pending();
     return result_;
   }
 
@@ -82,33 +92,52 @@ class Tuner {
         {stage, done, total, std::min(seconds_left, settings_.deadline - pool_.now())});
   }
 
-  /// Returns whether any candidate was dealt with.
-  bool build_wave() {
+  std::vector<std::size_t> unbuilt(bool set_aside) const {
     std::vector<std::size_t> numbers;
-    std::vector<Trial> trials;
-    for (std::size_t i = 0; i < results_.candidates().size() && trials.size() < kBuildsInAWave;
+    for (std::size_t i = 0; i < results_.candidates().size() && numbers.size() < kBuildsInAWave;
          ++i) {
       const Candidate& candidate = results_.candidates()[i];
-      if (candidate.state != Candidate::State::Unbuilt) continue;
-      numbers.push_back(i);
-      trials.push_back({candidate.choice, candidate.rhs, cases().front().workload});
+      if (candidate.state == Candidate::State::Unbuilt &&
+          limits_.is_set_aside(candidate) == set_aside) {
+        numbers.push_back(i);
+      }
+    }
+    return numbers;
+  }
+
+  /// Returns whether any candidate was dealt with.
+  bool build_wave() {
+    std::vector<std::size_t> numbers = unbuilt(/*set_aside=*/false);
+    if (numbers.empty()) {
+      limits_.lift();
+      numbers = unbuilt(/*set_aside=*/true);
+    }
+    std::vector<Trial> trials;
+    for (const std::size_t number : numbers) {
+      const Candidate& candidate = results_.candidates()[number];
+      trials.push_back(
+          limits_.for_build({candidate.choice, candidate.rhs, cases().front().workload}));
     }
     const double start = pool_.now();
     const double until = start + kBuildShare * (settings_.deadline - start);
     std::size_t done = 0;
     bool any_works = false;
+    bool any_is_unfinished = false;
     const auto note = [&](std::size_t position, const Outcome& outcome) {
       if (outcome.status == Status::Ok) {
         results_.set_ready(numbers[position]);
         any_works = true;
       } else {
         record(0, numbers[position], outcome);
+        any_is_unfinished |= outcome.unfinished_seconds > 0;
       }
       const double left = static_cast<double>(trials.size()) / static_cast<double>(++done) - 1;
       report("Building", done, trials.size(),
              std::min((pool_.now() - start) * left, std::max(0.0, until - pool_.now())));
     };
-    pool_.verify(trials, note, [&] { return any_works && pool_.now() >= until; });
+    pool_.verify(trials, note,
+                 [&] { return any_works ? pool_.now() >= until : any_is_unfinished; });
+    if (any_is_unfinished && !any_works) limits_.double_them();
     return done > 0;
   }
 
@@ -243,11 +272,12 @@ class Tuner {
     if (!is_ready(prospect.candidate) || pool_.now() + cost_of(expected_us) >= until) return;
 
     const double to_beat_us = policy_.time_to_beat(measured, prospect.candidate);
-    const bool needs_care = to_beat_us == kNever || measured.cells.count(prospect.candidate) != 0;
+    const bool needs_care = to_beat_us == kNever || prospect.candidate == measured.incumbent ||
+                            measured.cells.count(prospect.candidate) != 0;
     const double drift = drift_.slowdown();
-    std::optional<Outcome> outcome =
-        pool_.measure({candidate.choice, candidate.rhs, measured.workload,
-                       needs_care ? 0 : to_beat_us * drift, expected_us * drift});
+    std::optional<Outcome> outcome = pool_.measure(
+        limits_.for_timing({candidate.choice, candidate.rhs, measured.workload,
+                            needs_care ? 0 : to_beat_us * drift, expected_us * drift}));
     if (!outcome) return;
     ++trials_;
     outcome->time_us /= drift;
@@ -278,10 +308,12 @@ class Tuner {
     const double start = pool_.now();
     do {
       const std::optional<Outcome> outcome =
-          pool_.measure({candidate.choice, candidate.rhs, workload});
+          pool_.measure(limits_.for_timing({candidate.choice, candidate.rhs, workload}));
       if (!outcome) return;
       if (outcome->status != Status::Ok) {
-        if (measurements::disqualifies(outcome->status)) record(0, *reference_, *outcome);
+        if (measurements::disqualifies(outcome->status) || outcome->unfinished_seconds > 0) {
+          record(0, *reference_, *outcome);
+        }
         break;
       }
       drift_.add(outcome->time_us);
@@ -306,6 +338,7 @@ class Tuner {
   measurements::Journal& journal_;
   const TunerSettings& settings_;
   SearchPolicy policy_;
+  TimeLimits limits_;
 
   TunerResult result_;
   std::vector<measurements::Row> pending_;

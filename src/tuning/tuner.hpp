@@ -41,6 +41,7 @@ struct TunerResult {
 ///     share of the rest grows with its count and its cost.
 ///
 /// Failures are held back until some candidate works: if none does, the fault is not theirs.
+/// A candidate that takes a large part of the budget is set aside until the others are done.
 TunerResult tune(ResultTable& results, WorkerPool& pool, measurements::Journal& journal,
                  const TunerSettings& settings);
 

@@ -5,6 +5,7 @@ import json
 import math
 import signal
 import subprocess
+import sys
 import time
 from functools import partial
 from pathlib import Path
@@ -46,13 +47,13 @@ def shape_of(row):
     return row["m"], row["n"], row["k"], row["b"]
 
 
-def workers():
-    """The processes whose folder is this test's."""
+def processes(verb):
+    """Those whose folder is this test's."""
     found = []
     for process in Path("/proc").glob("[0-9]*"):
         try:
-            is_worker = b"\0worker\0" in (process / "cmdline").read_bytes()
-            if is_worker and (process / "cwd").resolve() == Path.cwd():
+            has_verb = f"\0{verb}\0".encode() in (process / "cmdline").read_bytes()
+            if has_verb and (process / "cwd").resolve() == Path.cwd():
                 found.append(process.name)
         except OSError:
             continue
@@ -162,13 +163,23 @@ def test_tune_keeps_its_results_and_leaves_no_worker_when_it_is_stopped(how):
     words = [PROGRAM, *TUNE, "--spread", "300"]
     with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as tuner:
         wait_until(lambda: rows() or tuner.poll() is not None)
-        assert workers()
+        assert processes("worker")
         tuner.send_signal(how)
     assert tuner.returncode == (1 if how == signal.SIGINT else -how)
-    wait_until(lambda: not workers())
+    wait_until(lambda: not processes("worker"))
     kept = rows()
     assert kept
     assert all(row["status"] == "ok" for row in kept)
+
+
+def test_the_tuner_and_its_lock_go_with_a_killed_learn():
+    # Left alone, this tuner would go on for hours.
+    words = [sys.executable, "-m", "mlgo", "learn", "--mode", "exhaustive", "-o", "r.mlgo"]
+    with subprocess.Popen(words, stderr=subprocess.DEVNULL) as learn:
+        wait_until(lambda: processes("worker") or learn.poll() is not None)
+        assert processes("tune")
+        learn.kill()
+    wait_until(lambda: not processes("tune") and not processes("worker"))
 
 
 def test_tune_shards_resumes_and_ends_as_clblast_does():

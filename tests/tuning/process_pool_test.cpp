@@ -66,6 +66,23 @@ TEST(ProcessPool, TheDeadlineEndsATrialWithoutBlamingItsCandidate) {
   EXPECT_FALSE(has_children());
 }
 
+TEST(ProcessPool, ATrialThatOutlastsItsShareOfABudgetIsUnfinished) {
+  Trial hanging{fake_choice(kHangs), RhsUse::Changing, {{8, 8, 8}}};
+  hanging.most_seconds = hanging.notable_seconds = 0.05;
+  std::vector<Outcome> outcomes;
+  const auto keep = [&](std::size_t, const Outcome& outcome) { outcomes.push_back(outcome); };
+  ProcessPool pool({{FAKE_WORKER}});
+  pool.verify({hanging, {fake_choice(kSound)}}, keep, [] { return false; });
+  hanging.most_seconds = kNever;
+  outcomes.push_back(ProcessPool({{FAKE_WORKER}, 1, wall_seconds() + 2}).measure(hanging).value());
+
+  ASSERT_EQ(outcomes.size(), 3U);
+  EXPECT_EQ(outcomes[0].reason, "unfinished after 1 s");
+  EXPECT_EQ(outcomes[1].status, Status::Ok);
+  EXPECT_GT(outcomes[2].unfinished_seconds, 0);
+  EXPECT_FALSE(has_children());
+}
+
 TEST(ProcessPool, ASlowBuildIsDroppedOnceThereAreEnough) {
   ProcessPool pool({{FAKE_WORKER}, 2});
   std::vector<std::size_t> reported;
@@ -83,14 +100,14 @@ TEST(ProcessPool, AWorkerThatCannotStartIsNoCandidatesFault) {
               ::testing::ThrowsMessage<Error>(HasSubstr("could not start: no such device")));
 }
 
-TEST(Worker, EndsWithAKilledParentEvenWhileItHangs) {
+void expect_worker_to_end_with_killed_parent(bool once_started) {
   // The worker inherits this pipe, which therefore closes only when it has gone.
   std::array<int, 2> alive{};
   ASSERT_EQ(pipe(alive.data()), 0);
   const pid_t parent = fork();
   if (parent == 0) {
     Worker worker({FAKE_WORKER});
-    worker.receive();
+    if (once_started) worker.receive();
     worker.send(Task::Measure, {fake_choice(kHangs), RhsUse::Changing, {{8, 8, 8}}});
     raise(SIGKILL);
   }
@@ -99,6 +116,11 @@ TEST(Worker, EndsWithAKilledParentEvenWhileItHangs) {
   pollfd closed{alive[0], POLLIN, 0};
   EXPECT_EQ(poll(&closed, 1, 30'000), 1);
   close(alive[0]);
+}
+
+TEST(Worker, EndsWithAKilledParentEvenWhileItStartsOrHangs) {
+  expect_worker_to_end_with_killed_parent(/*once_started=*/false);
+  expect_worker_to_end_with_killed_parent(/*once_started=*/true);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "tuning/fixture.hpp"
+#include "tuning/measure/unfinished.hpp"
 #include "tuning/search/agenda.hpp"
 #include "tuning/search/spread.hpp"
 #include "tuning/search/summary.hpp"
@@ -29,6 +30,15 @@ struct SimulatedWorkerPool : WorkerPool {
   void verify(const std::vector<Trial>& trials, const Report& report,
               const Enough& enough) override {
     for (std::size_t i = 0; i < trials.size() && !must_stop() && !enough(); ++i) {
+      if (trials[i].choice == hangs_in_build) {
+        if (const std::optional<Outcome> outcome = hang(trials[i])) report(i, *outcome);
+        continue;
+      }
+      if (build_seconds > trials[i].most_seconds) {
+        clock += trials[i].most_seconds;
+        report(i, unfinished_after(trials[i].most_seconds));
+        continue;
+      }
       clock += build_seconds;
       report(i, built);
     }
@@ -36,12 +46,24 @@ struct SimulatedWorkerPool : WorkerPool {
 
   std::optional<Outcome> measure(const Trial& trial) override {
     if (must_stop()) return std::nullopt;
+    if (trial.choice == hangs_in_run) return hang(trial);
     const double time_us = model(trial.choice, trial.workload.shape);
     clock = std::min(clock + (600 + 2 * time_us) / 1e6, deadline);
     return must_stop() ? std::nullopt : std::optional(Outcome{Status::Ok, {}, time_us});
   }
 
+  std::optional<Outcome> hang(const Trial& trial) {
+    constexpr double kHungSeconds = 120;
+    const double waited = std::min({kHungSeconds, trial.most_seconds, deadline - clock});
+    clock += waited;
+    if (waited == kHungSeconds) return Outcome{Status::Hung, "no answer"};
+    if (waited < trial.notable_seconds) return std::nullopt;
+    return unfinished_after(waited);
+  }
+
   std::function<double(const Choice&, const Shape&)> model = model_us;
+  std::optional<Choice> hangs_in_build;
+  std::optional<Choice> hangs_in_run;
   Outcome built;
   double build_seconds = 0.01;
   double deadline = kNever;
@@ -102,7 +124,7 @@ TEST_F(TunerTest, ATightBudgetStillCoversEveryShape) {
   pool.deadline = settings.deadline = 3;
   pool.build_seconds = 0.2;
   EXPECT_FALSE(run(pool).complete);
-  EXPECT_EQ(summarise(results, rhs).measured, shapes.size());
+  EXPECT_EQ(summarise(table, rhs).measured, shapes.size());
 }
 
 TEST_F(TunerTest, AFewTrialsOnEachShapeStillReachTheEndOfTheList) {
@@ -125,7 +147,7 @@ TEST_F(TunerTest, TheBudgetGoesToTheShapesThatRunMost) {
   pool.build_seconds = 0;
   pool.deadline = settings.deadline = 0.6;
   run(pool);
-  EXPECT_GT(table.cases()[1].cells.size(), 2 * results.cases()[0].cells.size());
+  EXPECT_GT(table.cases()[1].cells.size(), 2 * table.cases()[0].cells.size());
 }
 
 TEST_F(TunerTest, ResumesWhereItWasStoppedAndRepeatsNothing) {
@@ -176,15 +198,75 @@ TEST_F(TunerTest, ALuckyTimeDoesNotMakeAWinner) {
   EXPECT_EQ(worst_score(), 1);
 }
 
+TEST_F(TunerTest, ADisturbedTimeOfTheTreesChoiceIsTakenAgain) {
+  shapes = {{{128, 1000, 1000}}};
+  std::swap(choices[0], choices[7]);
+  std::set<std::uint32_t> has_run;
+  pool.model = [&](const Choice& choice, const Shape& shape) {
+    const bool is_disturbed = choice == choices[0] && has_run.insert(shape.m).second;
+    return (is_disturbed ? 100 : 1) * model_us(choice, shape);
+  };
+  run(pool);
+  EXPECT_EQ(summarise(table, rhs).compared, 1U);
+  EXPECT_EQ(summarise(table, rhs).geomean_gain, 1);
+}
+
+TEST_F(TunerTest, NoGainIsClaimedFromOneTime) {
+  for (const Choice& choice : choices) table.add(choice, rhs, {});
+  table.add({{{8, 8, 8}}, rhs, 1, 0});
+  table.record(0, 0, {Status::Ok, {}, 900});
+  table.record(0, 1, {Status::Ok, {}, 100});
+  EXPECT_FALSE(summarise(table, rhs).is_better());
+  EXPECT_EQ(summarise(table, rhs).unconfirmed, 1U);
+  table.record(0, 0, {Status::Ok, {}, 200});
+  EXPECT_NEAR(summarise(table, rhs).geomean_gain, 2, 1e-9);
+}
+
+TEST_F(TunerTest, AHangDoesNotUseUpBudgetAfterBudget) {
+  shapes = {{{128, 1000, 1000}}};
+  for (const bool is_in_build : {true, false}) {
+    const auto run_for = [&](double budget) {
+      pool = {};
+      (is_in_build ? pool.hangs_in_build : pool.hangs_in_run) = choices[0];
+      pool.deadline = settings.deadline = budget;
+      return run(pool);
+    };
+    for (const double budget : {3, 8, 30, 100}) {
+      SCOPED_TRACE(budget);
+      std::filesystem::remove(path());
+      run_for(budget);
+      EXPECT_EQ(table.cases()[0].winner.has_value(), budget > 10);
+      EXPECT_FALSE(run_for(budget).complete);
+      EXPECT_EQ(worst_score(), 1);
+      EXPECT_EQ(table.candidates()[0].state, Candidate::State::Unbuilt);
+    }
+    EXPECT_TRUE(run_for(200).complete);
+    EXPECT_EQ(results().failures.back().status, Status::Hung);
+  }
+}
+
+TEST_F(TunerTest, ACandidateThatWasOnlySlowToBuildIsMeasuredLater) {
+  shapes = {{{128, 1000, 1000}}};
+  pool.build_seconds = 15;
+  pool.deadline = settings.deadline = 30;
+  run(pool);
+  EXPECT_TRUE(table.cases()[0].winner);
+  EXPECT_EQ(table.candidates()[0].unfinished_seconds, 10);
+
+  pool = {};
+  EXPECT_TRUE(run(pool).complete);
+  EXPECT_EQ(summarise(table, rhs).compared, 1U);
+}
+
 TEST_F(TunerTest, SaysWhetherTheTreesInUseWereBeaten) {
   shapes = {{{128, 1000, 1000}}};
   run(pool);
-  EXPECT_TRUE(summarise(results, rhs).is_better());
-  EXPECT_NEAR(summarise(results, rhs).geomean_gain, (50 + 128 * 25) / (50 + 128 * 1.1875), 1e-6);
+  EXPECT_TRUE(summarise(table, rhs).is_better());
+  EXPECT_NEAR(summarise(table, rhs).geomean_gain, (50 + 128 * 25) / (50 + 128 * 1.1875), 1e-6);
 
   std::swap(choices[0], choices[7]);
   run(pool);
-  EXPECT_FALSE(summarise(results, rhs).is_better());
+  EXPECT_FALSE(summarise(table, rhs).is_better());
 }
 
 TEST_F(TunerTest, NeverResumesFromAnotherDriverOrKernelVersion) {
@@ -212,7 +294,7 @@ TEST_F(TunerTest, MeasuresTheSharedLayoutEvenWhereItLoses) {
     return 1000 * layout / choice.config.m0;
   };
   run(pool);
-  EXPECT_EQ(summarise(results, rhs).layout, "n0=2");
+  EXPECT_EQ(summarise(table, rhs).layout, "n0=2");
   for (const Case& each : table.cases()) EXPECT_EQ(each.time_of(3), 500);
 }
 

@@ -63,6 +63,11 @@ bool is_disqualified(const Candidate& candidate) {
   return candidate.state == Candidate::State::Disqualified;
 }
 
+bool is_unfinished(const Candidate& candidate) {
+  return candidate.state == Candidate::State::Unbuilt && candidate.unfinished_seconds > 0 &&
+         !candidate.failure.empty();
+}
+
 }  // namespace
 
 void TuneReport::require_a_result(bool was_interrupted) const {
@@ -72,7 +77,10 @@ void TuneReport::require_a_result(bool was_interrupted) const {
   const char* cause = was_interrupted   ? "interrupted before any candidate was timed"
                       : result.complete ? "no candidate works on these shapes"
                                         : "the budget ran out before any candidate was timed";
-  throw Error(ErrorCode::Unsupported, cause + ("; nothing was added to " + output) + reasons);
+  const std::string effect = result.rows_written == 0
+                                 ? "; nothing was added to " + output
+                                 : "; the same command now tries the unfinished ones last";
+  throw Error(ErrorCode::Unsupported, cause + effect + reasons);
 }
 
 std::string TuneReport::text() const {
@@ -114,9 +122,7 @@ std::string TuneReport::json() const {
     best["rhs"] = to_string(each.rhs);
     best.update(fields_of(results.candidates()[*each.winner].choice));
     best["us"] = each.best_us;
-    if (each.incumbent && each.time_of(*each.incumbent) != tuning::kNever) {
-      best["trees_us"] = each.time_of(*each.incumbent);
-    }
+    if (each.incumbent_us() != tuning::kNever) best["trees_us"] = each.incumbent_us();
     report["best"].push_back(std::move(best));
   }
   return text_of(report) + '\n';
@@ -126,6 +132,12 @@ std::vector<std::string> TuneReport::warnings() const {
   std::vector<std::string> warnings;
   for (const RhsUse rhs : uses) {
     const tuning::Summary summary = tuning::summarise(results, rhs);
+    if (summary.unconfirmed > 0) {
+      warnings.push_back(
+          fmt::format("the gain for a {} RHS leaves out {} shapes, on which the trees' choice was "
+                      "timed only once",
+                      to_string(rhs), summary.unconfirmed));
+    }
     if (summary.measured == summary.shapes) continue;
     warnings.push_back(fmt::format("{} of {} shapes have no result for a {} RHS",
                                    summary.shapes - summary.measured, summary.shapes,
@@ -134,6 +146,11 @@ std::vector<std::string> TuneReport::warnings() const {
   const std::string failures = failures_text(results, is_disqualified);
   if (!failures.empty())
     warnings.push_back("these candidates failed, and are never chosen:" + failures);
+  const std::string unfinished = failures_text(results, is_unfinished);
+  if (!unfinished.empty()) {
+    warnings.push_back("these candidates are slow or hang; a longer budget would tell which:" +
+                       unfinished);
+  }
   if (result.greatest_drift > 1.2) {
     warnings.push_back(
         fmt::format("the device slowed by up to {:.0f}% during the run; times allow for that",

@@ -1,9 +1,13 @@
 #include "verbs/worker.hpp"
 
+#include <poll.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdlib>
+#include <thread>
 
 #include "tuning/measure/opencl_launcher.hpp"
 
@@ -17,6 +21,16 @@ void catch_interrupts() {
   action.sa_handler = [](int /*signal*/) { interrupted = 1; };
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+}
+
+/// `mlgo learn` reads the report through a pipe, which closes however that process ends.
+void stop_with_reader() {
+  if (std::getenv("_MLGO_STOP_WITH_READER") == nullptr) return;
+  std::thread([] {
+    pollfd output{STDOUT_FILENO, 0, 0};
+    while (poll(&output, 1, -1) < 0 && errno == EINTR) continue;
+    if ((output.revents & POLLERR) != 0) raise(SIGTERM);
+  }).detach();
 }
 
 /// Each builder holds a context, and a compiler's memory.
@@ -57,6 +71,7 @@ class WorkerVerb : public Verb {
 tuning::ProcessPool::Settings pool_settings(const DeviceOptions& options, const Device& device,
                                             std::uint32_t jobs) {
   catch_interrupts();
+  stop_with_reader();
   tuning::ProcessPool::Settings settings;
   // This path names the running program even after its file has been replaced.
   settings.command = {"/proc/self/exe", "worker", "--dtype", to_string(options.dtype)};

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -105,7 +106,13 @@ def _flags(**values: object) -> list[str]:
 
 def _call(verb: str, *words: str) -> tuple[int, Any]:
     """The verb's exit status and report. Its progress and errors go straight to standard error."""
-    done = subprocess.run([program(), verb, *words, "--json"], stdout=subprocess.PIPE, check=False)
+    done = subprocess.run(
+        [program(), verb, *words, "--json"],
+        stdout=subprocess.PIPE,
+        # If this process is killed, a tuner that went on would keep the measurements locked.
+        env={**os.environ, "_MLGO_STOP_WITH_READER": "1"},
+        check=False,
+    )
     return done.returncode, json.loads(done.stdout or "{}")
 
 

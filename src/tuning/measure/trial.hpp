@@ -3,6 +3,7 @@
 #include <string>
 
 #include "measurements/record.hpp"
+#include "tuning/measure/clock.hpp"
 #include "tuning/measure/workload.hpp"
 
 namespace mlgo::tuning {
@@ -18,6 +19,11 @@ struct Trial {
   // The nearer a candidate comes to the best, the more carefully it is timed.
   double best_us = 0;      ///< The time to beat, or 0 if there is none yet.
   double expected_us = 0;  ///< The candidate's own likely time, or 0.
+
+  // A budget may be too short to tell a hang. The trial is then left unfinished.
+  double most_seconds = kNever;  ///< It is stopped after this long.
+  double notable_seconds =
+      kNever;  ///< If anything else stops it after this long, that is reported.
 };
 
 struct Outcome {
@@ -25,6 +31,7 @@ struct Outcome {
   std::string reason;
   double time_us = 0;
   bool rough = false;
+  double unfinished_seconds = 0;  ///< Above 0 if it was stopped after so long. It is then Refused.
 };
 
 /// How long a run of back-to-back calls lasts while tuning. A CPU's threads take longer to settle.

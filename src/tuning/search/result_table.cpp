@@ -8,6 +8,7 @@
 
 #include "measurements/combine.hpp"
 #include "measurements/format.hpp"
+#include "tuning/measure/unfinished.hpp"
 
 namespace mlgo::tuning {
 namespace {
@@ -25,6 +26,12 @@ double Case::time_of(std::size_t candidate) const {
 
 double Case::best_in(std::size_t layout) const {
   return layout < layout_best_us.size() ? layout_best_us[layout] : kNever;
+}
+
+double Case::incumbent_us() const {
+  const auto cell = incumbent ? cells.find(*incumbent) : cells.end();
+  if (cell == cells.end()) return kNever;
+  return incumbent == winner || cell->second.careful_us.size() > 1 ? cell->second.time_us : kNever;
 }
 
 std::optional<std::size_t> ResultTable::find(const Choice& choice, RhsUse rhs) const {
@@ -91,6 +98,16 @@ void ResultTable::disqualify(const Choice& choice, const std::string& reason) {
   }
 }
 
+void ResultTable::set_unfinished(const Choice& choice, double seconds) {
+  for (const RhsUse rhs : {RhsUse::Constant, RhsUse::Changing}) {
+    const std::optional<std::size_t> number = find(choice, rhs);
+    if (!number || candidates_[*number].state == Candidate::State::Disqualified) continue;
+    Candidate& candidate = candidates_[*number];
+    candidate.state = Candidate::State::Unbuilt;
+    candidate.unfinished_seconds = std::max(candidate.unfinished_seconds, seconds);
+  }
+}
+
 void ResultTable::record(std::size_t case_number, std::size_t candidate, const Outcome& outcome) {
   Candidate& tried = candidates_[candidate];
   if (tried.state == Candidate::State::Disqualified) return;
@@ -98,9 +115,12 @@ void ResultTable::record(std::size_t case_number, std::size_t candidate, const O
     tried.failure = measurements::to_string(outcome.status) + ": " + outcome.reason;
   }
   if (measurements::disqualifies(outcome.status)) return disqualify(tried.choice, tried.failure);
+  if (outcome.unfinished_seconds > 0)
+    return set_unfinished(tried.choice, outcome.unfinished_seconds);
 
   Cell& cell = cases_[case_number].cells[candidate];
   if (outcome.status == Status::Ok) {
+    tried.unfinished_seconds = 0;
     if (!outcome.rough) cell.careful_us.push_back(outcome.time_us);
     cell.time_us =
         cell.careful_us.empty() ? outcome.time_us : measurements::median(cell.careful_us);
@@ -152,9 +172,10 @@ ResultTable::Resumed ResultTable::resume(const measurements::File& file,
       }
       const auto found = case_numbers_.find({shapes::key_of(row.shape), row.rhs});
       const bool is_ours = found != case_numbers_.end();
-      if (!is_ours && !measurements::disqualifies(row.status)) continue;
+      const double unfinished_seconds = unfinished_seconds_of(row);
+      if (!is_ours && !measurements::disqualifies(row.status) && unfinished_seconds == 0) continue;
       record(is_ours ? found->second : 0, *candidate,
-             {row.status, row.reason, row.time_us, row.rough});
+             {row.status, row.reason, row.time_us, row.rough, unfinished_seconds});
       ++resumed.rows;
     }
   }

@@ -26,6 +26,8 @@ struct Candidate {
   std::size_t layout = 0;  ///< Numbers `traits.rhs_layout`.
   State state = State::Unbuilt;
   std::string failure;  ///< The last one.
+  /// How long a trial had lasted when a budget cut it short. 0 once a later one has given a time.
+  double unfinished_seconds = 0;
 };
 
 /// What is known of one candidate on one case.
@@ -51,6 +53,8 @@ struct Case {
   double weight() const { return count == 0 ? 0.1 : static_cast<double>(count); }
   double time_of(std::size_t candidate) const;
   double best_in(std::size_t layout) const;
+  /// The incumbent's time, or kNever if it lost on the word of one time, which may be disturbed.
+  double incumbent_us() const;
 };
 
 /// The candidates and cases of one run, and all that has been measured of them.
@@ -82,6 +86,7 @@ class ResultTable {
 
  private:
   void disqualify(const Choice& choice, const std::string& reason);
+  void set_unfinished(const Choice& choice, double seconds);
   void rank(Case& ranked) const;
 
   std::vector<Candidate> candidates_;

@@ -165,7 +165,12 @@ std::vector<Prospect> SearchPolicy::unconfirmed(std::size_t case_number) const {
     const bool matters = (place < kRivals && timed[place].slowdown < kClose) ||
                          cell.time_us == time_to_beat(measured, candidate) ||
                          (candidate == measured.incumbent && timed[place].slowdown < kOutrun);
-    if (matters && cell.careful_us.size() < kRepeats) unconfirmed.push_back(timed[place]);
+    if (candidate == measured.incumbent && measured.incumbent_us() == kNever) {
+      // However far behind it is, and first: every gain that is reported rests on its time.
+      unconfirmed.insert(unconfirmed.begin(), timed[place]);
+    } else if (matters && cell.careful_us.size() < kRepeats) {
+      unconfirmed.push_back(timed[place]);
+    }
   }
   return unconfirmed;
 }

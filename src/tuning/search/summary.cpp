@@ -19,7 +19,10 @@ Summary summarise(const ResultTable& results, RhsUse rhs) {
     if (!each.winner) continue;
     ++summary.measured;
     const double winner_us = shares_layout ? each.best_in(layouts.front()) : each.best_us;
-    const double incumbent_us = each.incumbent ? each.time_of(*each.incumbent) : kNever;
+    const double incumbent_us = each.incumbent_us();
+    if (incumbent_us == kNever && each.incumbent && each.time_of(*each.incumbent) != kNever) {
+      ++summary.unconfirmed;
+    }
     if (winner_us == kNever || incumbent_us == kNever) continue;
     ++summary.compared;
     weight += each.weight();

@@ -12,7 +12,8 @@ struct Summary {
   RhsUse rhs = RhsUse::Changing;
   std::size_t shapes = 0;
   std::size_t measured = 0;
-  std::size_t compared = 0;  ///< Those on which the incumbent was timed too.
+  std::size_t compared = 0;     ///< Those on which the incumbent was timed too.
+  std::size_t unconfirmed = 0;  ///< Those left out, as it lost and was timed only once.
 
   // The incumbents' time over the winners'. Both weigh shapes by their counts.
   double geomean_gain = 1;

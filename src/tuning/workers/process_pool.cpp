@@ -7,6 +7,7 @@
 
 #include "mlgo/error.hpp"
 #include "shapes/shape.hpp"
+#include "tuning/measure/unfinished.hpp"
 
 namespace mlgo::tuning {
 namespace {
@@ -29,20 +30,25 @@ bool ProcessPool::must_stop() const {
 }
 
 void ProcessPool::assign(Post& post, Task task, const Trial& trial, std::size_t position,
-                         double limit_seconds) {
+                         double hung_seconds) {
   if (!post.worker) {
     post.worker = std::make_unique<Worker>(settings_.command);
     post.has_started = false;
   }
   post.worker->send(task, trial);
   post.trial = position;
-  post.limit_seconds = limit_seconds;
-  post.due = now() + (post.has_started ? limit_seconds : kStartSeconds);
+  post.since = now();
+  post.hung_seconds = hung_seconds;
+  post.most_seconds = trial.most_seconds;
+  post.notable_seconds = trial.notable_seconds;
 }
 
 std::optional<Outcome> ProcessPool::outcome_at(Post& post, bool is_readable) const {
-  if (!is_readable && now() < post.due) return std::nullopt;
-  const double waited = post.has_started ? post.limit_seconds : kStartSeconds;
+  const double waited = now() - post.since;
+  if (!is_readable && waited < (post.has_started ? post.hung_seconds : kStartSeconds)) {
+    if (post.has_started && waited >= post.most_seconds) return unfinished_after(post.most_seconds);
+    return std::nullopt;
+  }
   Outcome outcome = is_readable
                         ? post.worker->receive()
                         : Outcome{Status::Hung, fmt::format("no answer in {:.1f} s", waited)};
@@ -52,7 +58,7 @@ std::optional<Outcome> ProcessPool::outcome_at(Post& post, bool is_readable) con
     throw Error(ErrorCode::OpenCL, "a worker could not start: " + outcome.reason);
   }
   post.has_started = true;
-  post.due = now() + post.limit_seconds;
+  post.since = now();
   return std::nullopt;
 }
 
@@ -74,10 +80,24 @@ void ProcessPool::collect(std::vector<Post>& posts, const Report& report) const 
     post.trial.reset();
     // A fault poisons the context, and a wrong kernel may have overwritten the operands.
     if (outcome->status == Status::Crashed || outcome->status == Status::Hung ||
-        outcome->status == Status::Wrong) {
+        outcome->status == Status::Wrong || outcome->unfinished_seconds > 0) {
       post.worker.reset();
     }
     report(position, *outcome);
+  }
+}
+
+void ProcessPool::abandon(std::vector<Post>& posts, const Report& report) const {
+  const double end = now();
+  // Contexts take a while to go, so they all go at once.
+  for (const Post& post : posts) {
+    if (post.worker) post.worker->kill();
+  }
+  for (Post& post : posts) {
+    if (post.trial && post.has_started && end - post.since >= post.notable_seconds) {
+      report(*post.trial, unfinished_after(end - post.since));
+    }
+    post = {};
   }
 }
 
@@ -95,10 +115,7 @@ void ProcessPool::verify(const std::vector<Trial>& trials, const Report& report,
       break;
     collect(posts, report);
   }
-  // Contexts take a while to go, so they all go at once.
-  for (const Post& post : posts) {
-    if (post.worker) post.worker->kill();
-  }
+  abandon(posts, report);
 }
 
 std::optional<Outcome> ProcessPool::measure(const Trial& trial) {
@@ -106,10 +123,9 @@ std::optional<Outcome> ProcessPool::measure(const Trial& trial) {
   assign(timer_.front(), Task::Measure, trial, 0,
          settings_.patience_seconds + seconds_to_run(trial));
   std::optional<Outcome> result;
-  while (!result && !must_stop()) {
-    collect(timer_, [&](std::size_t /*position*/, const Outcome& outcome) { result = outcome; });
-  }
-  if (!result) timer_.front() = {};
+  const Report keep = [&](std::size_t /*position*/, const Outcome& outcome) { result = outcome; };
+  while (!result && !must_stop()) collect(timer_, keep);
+  if (!result) abandon(timer_, keep);
   return result;
 }
 

@@ -37,15 +37,18 @@ class ProcessPool : public WorkerPool {
     std::unique_ptr<Worker> worker;
     bool has_started = false;
     std::optional<std::size_t> trial;
-    double limit_seconds = 0;
-    double due = 0;
+    double since = 0;  ///< When the worker was spawned, or else when it began its trial.
+    double hung_seconds = 0;
+    double most_seconds = 0;
+    double notable_seconds = 0;
   };
 
-  void assign(Post& post, Task task, const Trial& trial, std::size_t position,
-              double limit_seconds);
+  void assign(Post& post, Task task, const Trial& trial, std::size_t position, double hung_seconds);
   /// Waits a while, and reports each trial that has ended.
   void collect(std::vector<Post>& posts, const Report& report) const;
   std::optional<Outcome> outcome_at(Post& post, bool is_readable) const;
+  /// Ends the workers, and reports the trials that had already lasted long.
+  void abandon(std::vector<Post>& posts, const Report& report) const;
 
   Settings settings_;
   std::vector<Post> timer_{1};

@@ -1,5 +1,6 @@
 #include "tuning/workers/worker.hpp"
 
+#include <poll.h>
 #include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -128,6 +129,8 @@ Outcome Worker::receive() {
 void serve(const std::function<TrialRunner&()>& start) {
   // A worker that hangs in a kernel never sees its socket close.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // A parent that has gone already may have left such a trial in the socket.
+  if (pollfd parent{kParent, 0, 0}; poll(&parent, 1, 0) > 0) return;
   const rlimit no_core_file{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_file);
   try {
