@@ -1,17 +1,19 @@
 """`mlgo.model_shapes`."""
 
 import logging
-import math
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
+from itertools import islice, product
+from pathlib import Path
 
 import numpy as np
 
 from mlgo._core import LARGEST_SIZE
 from mlgo._errors import Error
-from mlgo._models.inference import Sizes, dimension_names
+from mlgo._models.calls import MISFITS, UnsizedError
+from mlgo._models.inference import UNSET_DIMENSION, Step, dimension_names, steps_of
+from mlgo._models.products import Shape, products_of
 from mlgo._optional import needs
 
 with needs("onnx", "reading a model"):
@@ -19,21 +21,15 @@ with needs("onnx", "reading a model"):
     import onnx.inliner
     from google.protobuf.message import DecodeError
 
-Shape = tuple[int, int, int, int]
-
 _log = logging.getLogger("mlgo")
-#: For each operator, the input that is its right-hand side.
-_MATMULS = {"MatMul": 1, "MatMulInteger": 1, "QLinearMatMul": 3}
-_CONVOLUTIONS = {"Conv": 1, "ConvInteger": 1, "QLinearConv": 3}
-_RHS_OF = {"Gemm": 1, **_MATMULS, **_CONVOLUTIONS}
 #: An operator whose name holds one of these has a matrix product inside.
-_PRODUCT_WORDS = ("Attention", "Conv", "Einsum", "Gemm", "GRU", "LSTM", "MatMul", "RNN")
+_WORDS = ("Attention", "Conv", "Einsum", "Gemm", "GRU", "LSTM", "MatMul", "MoE", "RNN")
 
 
 def model_shapes(
     model: str | os.PathLike[str], dims: Mapping[str, int | Sequence[int]] | None = None
 ) -> dict[Shape, int]:
-    """Counts the (m, n, k, b) of an ONNX model's MatMul, Gemm and Conv nodes.
+    """Counts the (m, n, k, b) of an ONNX model's matrix products and convolutions.
 
     `dims` sizes the symbolic dimensions. Lists give the shapes for every combination.
     """
@@ -49,26 +45,38 @@ def model_shapes(
 
     shapes: Counter[Shape] = Counter()
     left_out: dict[str, None] = {}
+    assumed_after: dict[str, None] = {}
     for values in product(*choices.values()):
-        sizes = Sizes(proto, dict(zip(choices, values, strict=True)))
-        for node in sizes.walk(proto.graph):
-            place = f"{node.op_type} '{node.name or ', '.join(node.output)}'"
-            if node.op_type not in _RHS_OF:
-                if any(word in op for op in _operators_in(node) for word in _PRODUCT_WORDS):
-                    left_out[f"{place}: its products are not read"] = None
-            elif (shape := _checked_shape(node, sizes, f"{model}: {place}")) is not None:
-                shapes[shape] += 1
-            elif unset:
-                advice = " ".join(f"--dim {name}=VALUE" for name in unset)
-                raise Error(f"{model}: the sizes of {place} are not known. Give {advice}")
-            else:
-                left_out[f"{place}: its sizes are not known until it runs"] = None
+        for step in steps_of(proto, Path(model).parent, dict(zip(choices, values, strict=True))):
+            call = step.call
+            try:
+                inside = _shapes_in(step, str(model))
+            except UnsizedError as error:
+                cause = step.causes[error.name]
+                if cause == UNSET_DIMENSION:
+                    advice = " ".join(f"--dim {name}=VALUE" for name in unset)
+                    message = f"{model}: the sizes of {call} are not known. Give {advice}"
+                    raise Error(message) from None
+                left_out[f"{call}: {cause}"] = None
+                continue
+            shapes.update(inside)
+            if inside and step.assumed_after:
+                assumed_after[step.assumed_after] = None
+            if not inside and any(w in op for op in _operators_in(call.node) for w in _WORDS):
+                left_out[f"{call}: its products are not read"] = None
 
     for reason in left_out:
         _log.warning("%s: left out %s", model, reason)
+    if assumed_after:
+        _log.warning(
+            "%s: the sizes after %s cannot be inferred, so they are those that the file declares",
+            model,
+            " and ".join(assumed_after),
+        )
     found = {shape: count for shape, count in shapes.items() if all(shape)}
     if not found:
-        raise Error(f"{model}: there is no MatMul, Gemm or Conv with known sizes")
+        first = "".join(f"; left out {reason}" for reason in islice(left_out, 1))
+        raise Error(f"{model}: there is no MatMul, Gemm or Conv with known sizes{first}")
     return found
 
 
@@ -96,35 +104,15 @@ def _operators_in(node: onnx.NodeProto) -> Iterator[str]:
             yield from _operators_in(inner)
 
 
-def _checked_shape(node: onnx.NodeProto, sizes: Sizes, place: str) -> Shape | None:
+def _shapes_in(step: Step, model: str) -> list[Shape]:
     try:
-        shape = _shape_of(node, sizes)
-    except (IndexError, ValueError, ZeroDivisionError) as error:
-        operands = " and ".join(str(sizes.of(name)) for name in node.input)
-        raise Error(f"{place}: inputs of {operands} do not fit together") from error
-    if shape and max(shape) > LARGEST_SIZE:
-        raise Error(f"{place}: {shape} has a size above the limit of {LARGEST_SIZE}")
-    return shape
-
-
-def _shape_of(node: onnx.NodeProto, sizes: Sizes) -> Shape | None:
-    lhs, rhs = sizes.of(node.input[0]), sizes.of(node.input[_RHS_OF[node.op_type]])
-    if lhs is None or rhs is None:
-        return None
-    attributes = {each.name: each.i for each in node.attribute}
-    if node.op_type in _CONVOLUTIONS:
-        if (output := sizes.of(node.output[0])) is None:
-            raise ValueError("the kernel does not suit the input")
-        # As im2col: a row for each output pixel, and a product for each group.
-        groups = attributes.get("group", 1)
-        return output[0] * math.prod(output[2:]), rhs[0] // groups, math.prod(rhs[1:]), groups
-
-    lhs = lhs[::-1] if attributes.get("transA") else lhs
-    rhs = rhs[::-1] if attributes.get("transB") else rhs
-    *lhs_batch, m, k = (1, *lhs) if len(lhs) == 1 else lhs
-    *rhs_batch, rhs_k, n = (*rhs, 1) if len(rhs) == 1 else rhs
-    if k != rhs_k:
-        raise ValueError("the inner sizes differ")
-    batch = math.prod(np.broadcast_shapes(tuple(lhs_batch), tuple(rhs_batch)))
-    # The runtime folds a batch that shares its RHS into M before it asks the trees.
-    return (m * batch, n, k, 1) if math.prod(rhs_batch) == 1 else (m, n, k, batch)
+        products = products_of(step.call)
+    except MISFITS as error:
+        raise Error(f"{model}: {step.call.misfit()}") from error
+    shapes = products.shapes if products else []
+    for shape in shapes:
+        if max(shape) > LARGEST_SIZE:
+            raise Error(
+                f"{model}: {step.call}: {shape} has a size above the limit of {LARGEST_SIZE}"
+            )
+    return shapes
