@@ -39,7 +39,7 @@ class MLGO_API ParseError : public Error {
 
 enum class Dialect : std::uint8_t {
   Canonical,  ///< Keeps everything. Uses the extension only where the trees need it.
-  Acl,        ///< What Arm Compute Library loads: no launch parameters, second set or metadata.
+  Acl,        ///< What Arm Compute Library loads: its data types, and none of the extension.
 };
 
 /// What a file was trained on, as keys and free text, in order. A key may repeat.
@@ -102,7 +102,7 @@ class MLGO_API Heuristics {
   /// Why Arm Compute Library would refuse or misread the text that was loaded. Empty if it would
   /// not.
   const std::vector<std::string>& acl_obstacles() const noexcept;
-  /// What `Dialect::Acl` leaves out, and the leaves that Arm Compute Library cannot use.
+  /// What `Dialect::Acl` leaves out, and the trees and leaves that Arm Compute Library cannot use.
   std::vector<std::string> acl_warnings() const;
 
   /// With `Dialect::Acl`, these throw if the trees pass that library's limits.

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <initializer_list>
-#include <optional>
 #include <utility>
 
 #include "base/text.hpp"
@@ -15,12 +13,6 @@ namespace {
 constexpr std::size_t kAclMaxTrees = 100;
 constexpr std::size_t kAclMaxNodes = 100'000;
 constexpr std::size_t kAclMaxLevels = 1'000;
-
-/// ACL has one set of trees: the plain set, or else the one for a changing RHS.
-bool is_kept(const Document& document, const Tree& tree) {
-  return tree.index.rhs == RhsUse::Constant ||
-         !document.has_trees(tree.index.ip, tree.index.dtype, RhsUse::Constant);
-}
 
 float float_with_bits(std::uint32_t bits) {
   float value = 0;
@@ -59,54 +51,19 @@ bool has_only_acl_names(std::string_view names) {
   return true;
 }
 
-bool is_among(std::uint32_t value, std::initializer_list<std::uint32_t> allowed) {
-  return std::find(allowed.begin(), allowed.end(), value) != allowed.end();
-}
-
-std::optional<std::string> outside_acl_ranges(const Config& config) {
-  const bool is_reshaped = config.family == GemmType::Reshaped;
-  if (is_reshaped && !config.transpose_rhs && !is_among(config.m0, {2, 3, 4, 8})) {
-    return "m0 must be 2, 3, 4 or 8 when transpose_rhs is 0";
-  }
-  if (config.m0 < (is_reshaped ? 2U : 1U) || config.m0 > 8) {
-    return is_reshaped ? "m0 must be from 2 to 8" : "m0 must be from 1 to 8";
-  }
-  const bool is_native = config.family == GemmType::Native;
-  for (const std::uint32_t side : {config.n0, config.k0}) {
-    if (!is_among(side, {2, 3, 4, 8, 16}) && !(is_native && side == 1)) {
-      return std::string("n0 and k0 must be ") + (is_native ? "1, " : "") + "2, 3, 4, 8 or 16";
-    }
-  }
-  return std::nullopt;
-}
-
-void warn_of_ignored_family(const Tree& tree, std::vector<std::string>& warnings) {
-  const GemmType ignored =
-      tree.index.dtype == DataType::QASYMM8 ? GemmType::Reshaped : GemmType::Native;
-  if (std::any_of(tree.leaves.begin(), tree.leaves.end(),
-                  [&](const Choice& leaf) { return leaf.config.family == ignored; })) {
-    warnings.push_back(to_string(tree.index) + " can answer " + to_string(ignored) +
-                       ", which Arm Compute Library ignores for " + to_string(tree.index.dtype));
-  }
-}
-
-void warn_of_ranges(const Tree& tree, std::vector<std::string>& warnings) {
-  for (const Node& node : tree.nodes) {
-    if (!node.is_leaf) continue;
-    const Config& config = tree.leaves[node.leaf].config;
-    auto reason = outside_acl_ranges(config);
-    if (!reason) reason = defect_of(config, tree.index.dtype);
-    if (reason) {
-      warnings.push_back(describe_leaf(tree, node) +
-                         " is outside Arm Compute Library's ranges: " + *reason);
-    }
-  }
-}
-
 }  // namespace
 
 bool is_acl_name(std::string_view name) {
   return name.empty() || (!is_digit(name[0]) && name[0] != '.');
+}
+
+bool is_acl_type(DataType dtype) { return dtype <= DataType::QASYMM8; }
+
+bool is_in_plain_form(const Document& document, const Tree& tree) {
+  const Index& index = tree.index;
+  // ACL has one set of trees: the plain set, or else the one for a changing RHS.
+  return is_acl_type(index.dtype) && (index.rhs == RhsUse::Constant ||
+                                      !document.has_trees(index.ip, index.dtype, RhsUse::Constant));
 }
 
 std::vector<std::string> acl_limits_passed(const Document& document) {
@@ -128,7 +85,7 @@ std::vector<std::string> acl_limits_passed(const Document& document) {
 Document to_plain(const Document& document) {
   Document plain{document.gemm_version, document.is_for_gpu};
   for (const Tree& original : document.trees) {
-    if (!is_kept(document, original)) continue;
+    if (!is_in_plain_form(document, original)) continue;
     Tree& tree = plain.trees.emplace_back(original);
     tree.index.rhs = RhsUse::Constant;
     if (!has_only_acl_names(tree.names)) tree.names = kUsualNames;
@@ -142,32 +99,6 @@ Document to_plain(const Document& document) {
                 "Arm Compute Library cannot load these trees: " + join(passed, " and "));
   }
   return plain;
-}
-
-std::vector<std::string> plain_warnings(const Document& document) {
-  std::vector<std::string> warnings;
-  bool drops_launches = false;
-  bool drops_trees = false;
-  for (const Tree& tree : document.trees) {
-    if (!is_kept(document, tree)) {
-      drops_trees = true;
-      continue;
-    }
-    drops_launches |= tree.has_launch_parameters();
-    if (tree.index.type == HeuristicType::GemmType) {
-      warn_of_ignored_family(tree, warnings);
-    } else {
-      warn_of_ranges(tree, warnings);
-    }
-  }
-  std::vector<std::string> dropped;
-  if (drops_launches) dropped.emplace_back("the launch parameters");
-  if (drops_trees) dropped.emplace_back("the trees for a changing RHS");
-  if (!document.metadata.empty()) dropped.emplace_back("what the file was trained on");
-  if (!dropped.empty()) {
-    warnings.insert(warnings.begin(), "the plain form leaves out " + join(dropped, " and "));
-  }
-  return warnings;
 }
 
 }  // namespace mlgo::heuristics

@@ -76,6 +76,7 @@ class Parser {
   DataType read_data_type() {
     const std::optional<DataType> dtype = types::find_data_type(lexer_.peek());
     if (!dtype) lexer_.fail_expected(types::describe_data_types());
+    if (!is_acl_type(*dtype)) lexer_.note_for_acl("a data type that it lacks");
     lexer_.expect(types::name_of(*dtype));
     return *dtype;
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "heuristics/mali.hpp"
 
 namespace mlgo::selection {
 namespace {
@@ -71,14 +72,8 @@ std::string mali_ip(const std::string& model) {
 
 std::string mali_family(std::string_view ip) {
   if (is_numbered(ip, "t")) return "midgard";
-  if (is_one_of(ip, {"g31", "g51", "g51big", "g51lit", "g52", "g52lit", "g71", "g72", "g76"})) {
-    return "bifrost";
-  }
-  if (is_one_of(ip, {"g57", "g68", "g77", "g78", "g78ae", "g310", "g510", "g610", "g615", "g710",
-                     "g715"})) {
-    return "valhall";
-  }
-  return "fifthgen";  // A Mali that we do not know is newer than those that we do.
+  // A Mali that we do not know is newer than those that we do.
+  return std::string(heuristics::family_of_mali_model(ip).value_or("fifthgen"));
 }
 
 /// The family, where the IP name alone tells it.

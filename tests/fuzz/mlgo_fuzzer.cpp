@@ -33,6 +33,7 @@ void check_plain_form(const Heuristics& trees) {
   const Heuristics plain = Heuristics::parse(text);
   require(plain.acl_obstacles().empty(), "ACL loads the plain form");
   for (const Index& index : trees.indexes()) {
+    if (index.dtype > DataType::QASYMM8) continue;  // ACL lacks the later types.
     for (const Shape& shape : kShapes) {
       const Query query{index.ip, index.dtype, shape};
       const auto choice = trees.choose(query);

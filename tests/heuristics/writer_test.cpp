@@ -86,8 +86,53 @@ TEST(PlainForm, DropsTheExtensionAndSaysWhatItCost) {
   EXPECT_THAT(
       trees.acl_warnings(),
       ElementsAre(AllOf(HasSubstr("launch parameters"), HasSubstr("changing RHS")),
+                  HasSubstr("never asks for the IP 'sm90'"),
                   HasSubstr("Native, which Arm Compute Library ignores for F32"),
                   AllOf(HasSubstr("node 0 of tree 3"), HasSubstr("m0 must be 2, 3, 4 or 8"))));
+}
+
+TEST(PlainForm, LeavesOutTheTypesThatAclLacks) {
+  const auto of_type = [](const char* dtype) {
+    return TreeText{"gemm-config-native", "l, 0, gemm-config-native, [4,4,4]", "g76", "", dtype};
+  };
+  const Heuristics trees = Heuristics::parse(
+      file_of({of_type("f16"), of_type("bf16"), of_type("f32_q4_0"), of_type("qasymm8_signed")}));
+  EXPECT_THAT(trees.acl_obstacles(), ElementsAre(HasSubstr("a data type that it lacks")));
+  EXPECT_EQ(trees.text(Dialect::Acl), file_of({of_type("f16")}));
+  EXPECT_THAT(
+      trees.acl_warnings(),
+      ElementsAre(HasSubstr("leaves out the trees for BF16, F32_Q4_0 and QASYMM8_SIGNED,")));
+  EXPECT_THAT(Heuristics::parse(file_of({of_type("bf16")})).acl_warnings(),
+              ElementsAre(HasSubstr("No tree is left")));
+}
+
+TEST(PlainForm, WarnsOfNamesThatAclDoesNotAskFor) {
+  const auto warnings_for = [](const char* ip) {
+    const TreeText tree{"gemm-type", "l, 0, gemm-type, reshaped", ip};
+    return Heuristics::parse(file_of({tree, {tree.type, tree.nodes, ip, "", "f16"}}))
+        .acl_warnings();
+  };
+  for (const char* ip : {"g76", "G710", "g720", "midgard"})
+    EXPECT_THAT(warnings_for(ip), IsEmpty());
+  for (const char* ip : {"default", "cpu512", "g925"}) {
+    EXPECT_THAT(warnings_for(ip), ElementsAre(HasSubstr("never asks for")));
+  }
+  EXPECT_THAT(warnings_for("valhall"), ElementsAre(HasSubstr("whose model it does not know")));
+  EXPECT_THAT(warnings_for("t800"), ElementsAre(HasSubstr("asks for 'midgard'")));
+}
+
+TEST(PlainForm, CountsTheLeavesThatAclCannotConfigure) {
+  const auto warnings_for = [](const char* dtype, const std::string& transposed) {
+    const std::string type = "gemm-config-reshaped-only-rhs";
+    const std::string leaf = ", " + type + ", [4,4,4,2,1," + transposed + ",0]";
+    const std::string nodes = "b, 0, var, m, <=, num, 1.0, 1, 2\nl, 1" + leaf + "\nl, 2" + leaf;
+    return Heuristics::parse(file_of({{type, nodes, "g76", "", dtype}})).acl_warnings();
+  };
+  EXPECT_THAT(warnings_for("qasymm8", "0"),
+              ElementsAre(AllOf(HasSubstr("2 leaves, such as node 1 of tree 0"),
+                                HasSubstr("transpose_rhs must be 1"))));
+  EXPECT_THAT(warnings_for("qasymm8", "1"), IsEmpty());
+  EXPECT_THAT(warnings_for("f32", "0"), IsEmpty());
 }
 
 TEST(PlainForm, KeepsTreesForAChangingRhsThatStandAlone) {

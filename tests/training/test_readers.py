@@ -153,6 +153,12 @@ def test_a_table_gives_a_plain_file_unless_it_has_launch_parameters(tmp_path, ca
     assert ask(trees, (1, 2, 3, 1), "g76").launch == "kernel=block, lws=8x8"
 
 
+def test_a_type_that_arm_lacks_is_not_trained_for_arm(tmp_path, caplog):
+    (tmp_path / "t.csv").write_text(f'dtype,m,n,k,config,time_us\nbf16,1,2,3,"{SMALL}",1\n')
+    assert "bf16" in mlgo.train(tmp_path / "t.csv", ip="g76").heuristics.text()
+    assert "Arm" not in caplog.text
+
+
 def write_run(path, benchmark, arguments, *kernels):
     measurements = {
         f"OpenCLTimer/kernel GWS[8,8,1] LWS[4,4,1] #{number}": {"raw": raw, "unit": unit}
