@@ -97,7 +97,7 @@ struct Quantization {
   std::int32_t b_zero = 0;
   std::int32_t c_zero = 0;
   std::int32_t multiplier = 1 << 30;  ///< With the default shift, a scale of 1.
-  std::int32_t shift = -1;            ///< From −30 to 31.
+  std::int32_t shift = -1;            ///< From −30 to 31. A positive one shifts right.
   Buffer multipliers{};  ///< Optional, with `shifts`: n int32 values, one for each column of C.
   Buffer shifts{};       ///< A value outside the range counts as the nearest within it.
   Buffer b_zeros{};      ///< Optional, in place of `b_zero`: n values of B's type.
