@@ -290,7 +290,7 @@ TEST_F(TunerTest, MeasuresTheSharedLayoutEvenWhereItLoses) {
   }
   pool.model = [](const Choice& choice, const Shape& shape) {
     const double layout =
-        choice.config.n0 == 1 ? (is_decode(shape) ? 0.3 : 3) : choice.config.n0 / 2.0;
+        choice.config.n0 == 1 ? (shapes::is_decode(shape) ? 0.3 : 3) : choice.config.n0 / 2.0;
     return 1000 * layout / choice.config.m0;
   };
   run(pool);
