@@ -80,11 +80,19 @@ void set_integer_range(abi::Output& out, const Product& product) {
   if (out.lowest > out.highest) refuse("no whole number lies between clamp_min and clamp_max");
 }
 
-/// One value for each of the caller's columns, if it is given.
+/// One value for each of the caller's columns, if it is given. It may be C, if C is that one row.
 Binding bind_columns(const char* name, const Buffer& buffer, const Product& product,
-                     std::uint32_t bytes) {
+                     const Binding& c_at, std::uint32_t bytes) {
+  if (buffer.memory == nullptr) return {};
   const std::uint32_t columns = product.swapped ? product.shape.m : product.shape.n;
-  return bind(name, buffer, buffer.memory != nullptr ? columns : 0, bytes);
+  const Binding at = bind(name, buffer, columns, bytes);
+  const Matrix& c = product.c;
+  const bool is_c = at.address == c_at.address && c.elements == columns && c.element_bytes == bytes;
+  if (at.whole == c_at.whole && !is_c &&
+      overlap(c, c_at, matrix_of(name, bytes, {}, true, 1, columns, {}), at)) {
+    refuse("C overlaps " + std::string(name));
+  }
+  return at;
 }
 
 /// An operand with C's layout, if it is given.
@@ -118,9 +126,10 @@ void add_integer_terms(Epilogue& epilogue, const Product& product, const Operand
     refuse("a gated operand or a residual needs floats, not " + to_string(product.types.dtype));
   }
   check_quantization(given, product.types, product.swapped, product.shape.k);
-  const Binding multipliers = bind_columns("multipliers", given.multipliers, product, kSumBytes);
-  const Binding shifts = bind_columns("shifts", given.shifts, product, kSumBytes);
-  const Binding zeros = bind_columns("b_zeros", given.b_zeros, product, 1);
+  const Binding multipliers =
+      bind_columns("multipliers", given.multipliers, product, epilogue.c, kSumBytes);
+  const Binding shifts = bind_columns("shifts", given.shifts, product, epilogue.c, kSumBytes);
+  const Binding zeros = bind_columns("b_zeros", given.b_zeros, product, epilogue.c, 1);
   out.multipliers_offset = multipliers.offset;
   out.shifts_offset = shifts.offset;
   out.zeros_offset = zeros.offset;
@@ -142,7 +151,7 @@ void add_integer_terms(Epilogue& epilogue, const Product& product, const Operand
 Epilogue epilogue_of(const Product& product, const Operands& operands, cl_mem column_sums) {
   const bool is_integer = product.types.is_integer();
   const Binding c = bind(product.c, operands.c);
-  const Binding bias = bind_columns("the bias", operands.bias, product,
+  const Binding bias = bind_columns("the bias", operands.bias, product, c,
                                     is_integer ? kSumBytes : product.c.element_bytes);
 
   Epilogue epilogue{

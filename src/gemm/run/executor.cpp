@@ -40,6 +40,11 @@ cl_mem checked_workspace(cl_mem workspace, std::uint64_t bytes,
   return given.memory;
 }
 
+void require_apart(const gemm::Matrix& input, const Binding& at, const gemm::Matrix& c,
+                   const Binding& c_at) {
+  if (overlap(input, at, c, c_at)) refuse(std::string("C overlaps an input, ") + input.name);
+}
+
 Binding bind_indices(const gemm::Product& product, const Buffer& indices) {
   if (product.stack == 0) {
     if (indices.memory != nullptr) refuse("indices are given, but the problem has no stack");
@@ -235,11 +240,11 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
   Binding b;
   if (weights == nullptr) {
     b = bind(product.b, product.swapped ? operands.a : operands.b);
-    if (overlap(product.b, b, product.c, epilogue.c)) refuse("C overlaps an input");
+    require_apart(product.b, b, product.c, epilogue.c);
   } else if (product.shape.k != 0) {
     b = {reads_plain_copy_ ? weights->plain_copy() : weights->packed(), weights->offset};
   }
-  if (overlap(product.a, a, product.c, epilogue.c)) refuse("C overlaps an input");
+  require_apart(product.a, a, product.c, epilogue.c);
   const Binding indices = bind_indices(product, operands.indices);
   abi::Arguments arguments = arguments_;
   arguments.c = epilogue.output;
