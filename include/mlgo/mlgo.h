@@ -30,14 +30,65 @@ enum {
   MLGO_INTERNAL_ERROR = 8
 };
 
+/* The type of A, and of B and a float C unless the problem gives them another. */
 typedef int32_t mlgo_data_type;
-enum { MLGO_F32 = 0, MLGO_F16 = 1, MLGO_QASYMM8 = 2 };
+enum { MLGO_F32 = 0, MLGO_F16 = 1, MLGO_QASYMM8 = 2, MLGO_BF16 = 3, MLGO_QASYMM8_SIGNED = 4 };
+
+/* What one operand holds. No number but 0 is also a data type's, so a mix-up is refused. */
+typedef int32_t mlgo_element_type;
+enum {
+  MLGO_ELEMENT_DEFAULT = 0, /* As the problem's dtype says. */
+  MLGO_ELEMENT_F32 = 16,
+  MLGO_ELEMENT_F16 = 17,
+  MLGO_ELEMENT_QASYMM8 = 18, /* uint8 */
+  MLGO_ELEMENT_INT32 = 19,
+  MLGO_ELEMENT_BF16 = 20,
+  MLGO_ELEMENT_QASYMM8_SIGNED = 21, /* int8 */
+  /* Weights in GGUF's blocks. */
+  MLGO_ELEMENT_Q4_0 = 22,
+  MLGO_ELEMENT_Q4_1 = 23,
+  MLGO_ELEMENT_Q5_0 = 24,
+  MLGO_ELEMENT_Q5_1 = 25,
+  MLGO_ELEMENT_Q8_0 = 26,
+  MLGO_ELEMENT_Q2_K = 27,
+  MLGO_ELEMENT_Q3_K = 28,
+  MLGO_ELEMENT_Q4_K = 29,
+  MLGO_ELEMENT_Q5_K = 30,
+  MLGO_ELEMENT_Q6_K = 31,
+  MLGO_ELEMENT_IQ4_NL = 32,
+  MLGO_ELEMENT_IQ4_XS = 33,
+  MLGO_ELEMENT_MXFP4 = 34,
+  /* Weights in groups, as ONNX Runtime's MatMulNBits has them. */
+  MLGO_ELEMENT_NBITS4 = 35,
+  MLGO_ELEMENT_NBITS8 = 36
+};
 
 typedef int32_t mlgo_order;
 enum { MLGO_ROW_MAJOR = 0, MLGO_COLUMN_MAJOR = 1 };
 
 typedef int32_t mlgo_activation;
-enum { MLGO_NO_ACTIVATION = 0, MLGO_RELU = 1, MLGO_CLAMP = 2, MLGO_GELU = 3, MLGO_SILU = 4 };
+enum {
+  MLGO_NO_ACTIVATION = 0,
+  MLGO_RELU = 1,
+  MLGO_CLAMP = 2,
+  MLGO_GELU = 3,
+  MLGO_SILU = 4,
+  MLGO_GELU_TANH = 5
+};
+
+/* Whether a kernel may round operands to fewer bits than they have. Sums stay in float32. */
+typedef int32_t mlgo_precision;
+enum {
+  MLGO_PRECISION_DEFAULT = 0, /* Reduced with block-quantised weights, and full otherwise. */
+  MLGO_PRECISION_FULL = 1,
+  MLGO_PRECISION_REDUCED = 2
+};
+
+typedef int32_t mlgo_rounding;
+enum {
+  MLGO_ROUNDING_GEMMLOWP = 0, /* To nearest after the multiplier, and again after the shift. */
+  MLGO_ROUNDING_ONNX = 1      /* Once, to nearest, with ties to even. */
+};
 
 /* As a stride: rows, or matrices, follow one another with no gap. */
 #define MLGO_DENSE SIZE_MAX
@@ -66,16 +117,29 @@ typedef struct mlgo_layout {
 } mlgo_layout;
 
 /* What a plan fixes. A is m × k, B is k × n and C is m × n, `batch` times over.
- * With F32 and F16, they and the bias hold that type. With QASYMM8, A and B hold uint8 and the
- * bias int32; alpha must be 1 and beta 0, and the activation at most a clamp. */
+ * With floats, sums are float32 and the bias has C's type. With 8-bit types, sums and the bias are
+ * int32; alpha must be 1 and beta 0, and the activation at most a clamp. */
 typedef struct mlgo_problem {
   size_t struct_size;
   size_t m, n, k, batch;
   mlgo_data_type dtype;
   mlgo_order order;
   mlgo_activation activation;
-  int32_t requantize; /* QASYMM8: C holds uint8 rather than int32. */
+  int32_t requantize; /* C holds A's 8-bit type rather than int32. */
   mlgo_layout a, b, c;
+
+  /* From version 0.2. */
+  mlgo_element_type b_type; /* Packed weights bring their own. */
+  mlgo_element_type c_type; /* F32 for 16-bit floats; either 8-bit type. */
+  mlgo_precision precision;
+  /* Batches of batches; 0 counts as 1. Query heads that share a key head are `batch`, with a batch
+   * stride of 0 in B, and the key heads are `outer_batch`. */
+  size_t outer_batch;
+  size_t a_outer_stride, b_outer_stride, c_outer_stride;
+  /* If not 0, B is this many matrices, b.batch_stride apart, and the operands' indices pick one for
+   * each product, as in a mixture of experts. */
+  size_t stack;
+  size_t index_stride; /* From one outer batch's `batch` indices to the next's. */
 } mlgo_problem;
 
 /* A place in one of the caller's buffers. The offset counts elements. */
@@ -84,12 +148,12 @@ typedef struct mlgo_buffer {
   size_t offset;
 } mlgo_buffer;
 
-/* For QASYMM8: sum = Σ(a − a_zero)(b − b_zero) + bias. Zero points lie from 0 to 255.
+/* For 8-bit types: sum = Σ(a − a_zero)(b − b_zero) + bias, with zero points in their types' ranges.
  * Requantising gives c_zero + sum · multiplier / 2^(31 + shift), saturated to a byte. */
 typedef struct mlgo_quantization {
   int32_t a_zero, b_zero, c_zero;
   int32_t multiplier;
-  int32_t shift;                   /* From −30 to 31. */
+  int32_t shift;                   /* From −30 to 31. A positive one shifts right. */
   mlgo_buffer multipliers, shifts; /* Optional, together: an int32 for each column of C. */
 } mlgo_quantization;
 
@@ -104,7 +168,34 @@ typedef struct mlgo_operands {
   const mlgo_packed_rhs* packed_b; /* Optional: stands in for b. */
   cl_mem workspace;                /* Optional: at least mlgo_plan_workspace_bytes(). */
   mlgo_quantization quantization;
+
+  /* From version 0.2. All are optional. */
+  mlgo_rounding rounding; /* Of requantising. */
+  mlgo_buffer b_zeros;    /* In place of b_zero: n values of B's type. */
+  /* For floats: C = activation(…)·gated + residual, element by element. Each has C's type and
+   * layout, and is C itself or lies apart from it. */
+  mlgo_buffer gated, residual;
+  /* With a stack: an int32 for each product. One out of range counts as the nearest within. */
+  mlgo_buffer indices;
 } mlgo_operands;
+
+/* Block-quantised weights as files hold them: `batch` matrices of n rows, each of k weights.
+ * A row is a column of B, so a product is A times their transpose.
+ *
+ * For GGUF's types, the bytes are the rows' blocks, and k is a whole number of blocks. For NBITS4
+ * and NBITS8, they are MatMulNBits's inputs B, scales and zero_points, one after another. */
+typedef struct mlgo_block_weights {
+  size_t struct_size;
+  mlgo_element_type type;
+  size_t n, k, batch;
+  /* For NBITS4 and NBITS8 alone. */
+  size_t group_size; /* Weights that share a scale: a power of two from 16. 0 means 32. */
+  mlgo_element_type scale_type; /* F32, which is the default, or F16. */
+  int32_t has_zero_points;      /* Without them, each is 8 or 128. */
+} mlgo_block_weights;
+
+/* Packed weights start at a multiple of this many bytes in a buffer. */
+#define MLGO_PACKED_ALIGNMENT 16
 
 static inline mlgo_options mlgo_make_options(void) {
   mlgo_options options;
@@ -124,6 +215,8 @@ static inline mlgo_problem mlgo_make_problem(size_t m, size_t n, size_t k) {
   problem.batch = 1;
   problem.a.ld = problem.b.ld = problem.c.ld = MLGO_DENSE;
   problem.a.batch_stride = problem.b.batch_stride = problem.c.batch_stride = MLGO_DENSE;
+  problem.a_outer_stride = problem.b_outer_stride = problem.c_outer_stride = MLGO_DENSE;
+  problem.index_stride = MLGO_DENSE;
   return problem;
 }
 
@@ -141,6 +234,19 @@ static inline mlgo_operands mlgo_make_operands(cl_mem a, cl_mem b, cl_mem c) {
   operands.quantization.multiplier = 1 << 30; /* With this shift, a scale of 1. */
   operands.quantization.shift = -1;
   return operands;
+}
+
+/* One matrix. */
+static inline mlgo_block_weights mlgo_make_block_weights(mlgo_element_type type, size_t n,
+                                                         size_t k) {
+  mlgo_block_weights weights;
+  memset(&weights, 0, sizeof weights);
+  weights.struct_size = sizeof weights;
+  weights.type = type;
+  weights.n = n;
+  weights.k = k;
+  weights.batch = 1;
+  return weights;
 }
 
 MLGO_API const char* mlgo_version(void);
@@ -176,6 +282,26 @@ MLGO_API mlgo_status mlgo_pack(const mlgo_runtime* runtime, cl_command_queue que
                                const mlgo_problem* problem, mlgo_buffer b, cl_uint wait_count,
                                const cl_event* wait, cl_event* done, mlgo_packed_rhs** packed);
 MLGO_API void mlgo_packed_rhs_release(mlgo_packed_rhs* packed);
+
+/* The size of block-quantised weights in a file, and on the device. */
+MLGO_API mlgo_status mlgo_stored_bytes(const mlgo_block_weights* weights, size_t* bytes);
+MLGO_API mlgo_status mlgo_packed_bytes(const mlgo_block_weights* weights, size_t* bytes);
+
+/* Packs them from the host's memory, and waits until that is done. They go to mlgo_packed_bytes()
+ * of `into`, whose offset counts bytes, or to a buffer of their own if `into` is NULL. */
+MLGO_API mlgo_status mlgo_pack_blocks(const mlgo_runtime* runtime, cl_command_queue queue,
+                                      const mlgo_block_weights* weights, const void* data,
+                                      size_t bytes, const mlgo_buffer* into,
+                                      mlgo_packed_rhs** packed);
+
+/* The weights that mlgo_pack_blocks left at that place, or that were copied there from one. */
+MLGO_API mlgo_status mlgo_packed_blocks_at(const mlgo_runtime* runtime,
+                                           const mlgo_block_weights* weights, mlgo_buffer at,
+                                           mlgo_packed_rhs** packed);
+
+/* Gives back the very bytes that were packed, and waits until that is done. */
+MLGO_API mlgo_status mlgo_unpack_blocks(const mlgo_runtime* runtime, cl_command_queue queue,
+                                        const mlgo_packed_rhs* packed, void* data, size_t bytes);
 
 /* Chooses and builds a problem's kernels. `packed` is NULL for a B that changes on every call.
  * A plan may outlive its runtime. */

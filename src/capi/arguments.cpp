@@ -8,15 +8,24 @@ namespace mlgo::capi {
 namespace {
 
 static_assert(MLGO_DENSE == kDense);
-static_assert(MLGO_QASYMM8 == static_cast<int>(DataType::QASYMM8));
+static_assert(MLGO_PACKED_ALIGNMENT == kPackedAlignment);
+static_assert(MLGO_QASYMM8_SIGNED == static_cast<int>(DataType::QASYMM8_SIGNED));
 static_assert(MLGO_COLUMN_MAJOR == static_cast<int>(Order::ColumnMajor));
-static_assert(MLGO_SILU == static_cast<int>(Activation::Silu));
+static_assert(MLGO_GELU_TANH == static_cast<int>(Activation::GeluTanh));
+static_assert(MLGO_PRECISION_REDUCED == static_cast<int>(Precision::Reduced));
+static_assert(MLGO_ROUNDING_ONNX == static_cast<int>(Rounding::Onnx));
 
-// Where each struct ended in the first release. No caller's is shorter.
+// C's element types are those of C++, moved up past the data types.
+constexpr int kElementShift = MLGO_ELEMENT_F32 - static_cast<int>(ElementType::F32);
+static_assert(MLGO_ELEMENT_NBITS8 == static_cast<int>(ElementType::NBITS8) + kElementShift);
+
+// Where each struct ended in its first release. No caller's is shorter.
 constexpr std::size_t kLeastOptions = offsetof(mlgo_options, no_inline_ptx) + sizeof(int32_t);
 constexpr std::size_t kLeastProblem = offsetof(mlgo_problem, c) + sizeof(mlgo_layout);
 constexpr std::size_t kLeastOperands =
     offsetof(mlgo_operands, quantization) + sizeof(mlgo_quantization);
+constexpr std::size_t kLeastBlockWeights =
+    offsetof(mlgo_block_weights, has_zero_points) + sizeof(int32_t);
 // Above this, struct_size is taken for an uninitialised value, and nothing is read by it.
 constexpr std::size_t kLargestStruct = 1024;
 
@@ -50,16 +59,30 @@ Enum to_enum(std::int32_t value, Enum last, const char* name) {
   return static_cast<Enum>(value);
 }
 
-Layout to_layout(const mlgo_layout& layout) {
-  return {layout.transposed != 0, layout.ld, layout.batch_stride};
+ElementType to_element_type(mlgo_element_type value, const char* name) {
+  if (value == MLGO_ELEMENT_DEFAULT) return ElementType::Default;
+  if (value < MLGO_ELEMENT_F32 || value > MLGO_ELEMENT_NBITS8) {
+    throw Error(ErrorCode::InvalidArgument, std::string(name) + " is " + std::to_string(value) +
+                                                ", expected one of the MLGO_ELEMENT_ constants");
+  }
+  return static_cast<ElementType>(value - kElementShift);
 }
 
-Buffer to_buffer(const mlgo_buffer& buffer) { return {buffer.memory, buffer.offset}; }
+Layout to_layout(const mlgo_layout& layout, std::size_t outer_stride) {
+  return {layout.transposed != 0, layout.ld, layout.batch_stride, outer_stride};
+}
 
-Quantization to_quantization(const mlgo_quantization& given) {
-  return {given.a_zero,           given.b_zero, given.c_zero,
-          given.multiplier,       given.shift,  to_buffer(given.multipliers),
-          to_buffer(given.shifts)};
+Quantization to_quantization(const mlgo_operands& operands) {
+  const mlgo_quantization& given = operands.quantization;
+  return {given.a_zero,
+          given.b_zero,
+          given.c_zero,
+          given.multiplier,
+          given.shift,
+          to_buffer(given.multipliers),
+          to_buffer(given.shifts),
+          to_buffer(operands.b_zeros),
+          to_enum(operands.rounding, Rounding::Onnx, "operands->rounding")};
 }
 
 }  // namespace
@@ -87,13 +110,19 @@ Problem to_problem(const mlgo_problem* problem) {
           given.n,
           given.k,
           given.batch,
-          to_enum(given.dtype, DataType::QASYMM8, "problem->dtype"),
+          to_enum(given.dtype, DataType::QASYMM8_SIGNED, "problem->dtype"),
           to_enum(given.order, Order::ColumnMajor, "problem->order"),
-          to_layout(given.a),
-          to_layout(given.b),
-          to_layout(given.c),
-          to_enum(given.activation, Activation::Silu, "problem->activation"),
-          given.requantize != 0};
+          to_layout(given.a, given.a_outer_stride),
+          to_layout(given.b, given.b_outer_stride),
+          to_layout(given.c, given.c_outer_stride),
+          to_enum(given.activation, Activation::GeluTanh, "problem->activation"),
+          given.requantize != 0,
+          to_element_type(given.b_type, "problem->b_type"),
+          to_element_type(given.c_type, "problem->c_type"),
+          to_enum(given.precision, Precision::Reduced, "problem->precision"),
+          std::max<std::size_t>(given.outer_batch, 1),
+          given.stack,
+          given.index_stride};
 }
 
 Operands to_operands(const mlgo_operands* operands) {
@@ -108,8 +137,24 @@ Operands to_operands(const mlgo_operands* operands) {
           given.clamp_max,
           given.packed_b == nullptr ? nullptr : &given.packed_b->weights,
           given.workspace,
-          to_quantization(given.quantization)};
+          to_quantization(given),
+          to_buffer(given.gated),
+          to_buffer(given.residual),
+          to_buffer(given.indices)};
 }
+
+BlockWeights to_block_weights(const mlgo_block_weights* weights) {
+  const mlgo_block_weights given = read_struct(weights, kLeastBlockWeights, "block_weights");
+  return {to_element_type(given.type, "block_weights->type"),
+          given.n,
+          given.k,
+          given.batch,
+          given.group_size,
+          to_element_type(given.scale_type, "block_weights->scale_type"),
+          given.has_zero_points != 0};
+}
+
+Buffer to_buffer(const mlgo_buffer& buffer) { return {buffer.memory, buffer.offset}; }
 
 Events to_events(cl_uint wait_count, const cl_event* wait, cl_event* done) {
   if (wait_count > 0) required(wait, "wait");

@@ -31,6 +31,8 @@ T& required(T* pointer, const char* name) {
 Options to_options(const mlgo_options* options);
 Problem to_problem(const mlgo_problem* problem);
 Operands to_operands(const mlgo_operands* operands);
+BlockWeights to_block_weights(const mlgo_block_weights* weights);
+Buffer to_buffer(const mlgo_buffer& buffer);
 Events to_events(cl_uint wait_count, const cl_event* wait, cl_event* done);
 
 }  // namespace mlgo::capi

@@ -7,6 +7,8 @@
 namespace {
 
 using mlgo::capi::required;
+using mlgo::capi::to_block_weights;
+using mlgo::capi::to_buffer;
 using mlgo::capi::to_events;
 using mlgo::capi::to_operands;
 using mlgo::capi::to_problem;
@@ -105,12 +107,49 @@ mlgo_status mlgo_pack(const mlgo_runtime* runtime, cl_command_queue queue,
                       const cl_event* wait, cl_event* done, mlgo_packed_rhs** packed) {
   return create(__func__, packed, [&] {
     const mlgo::Runtime& packer = required(runtime, "runtime").runtime;
-    return mlgo_packed_rhs{packer.pack(queue, to_problem(problem), {b.memory, b.offset},
-                                       to_events(wait_count, wait, done))};
+    return mlgo_packed_rhs{
+        packer.pack(queue, to_problem(problem), to_buffer(b), to_events(wait_count, wait, done))};
   });
 }
 
 void mlgo_packed_rhs_release(mlgo_packed_rhs* packed) { delete packed; }
+
+mlgo_status mlgo_stored_bytes(const mlgo_block_weights* weights, size_t* bytes) {
+  return guarded(__func__,
+                 [&] { required(bytes, "bytes") = stored_bytes(to_block_weights(weights)); });
+}
+
+mlgo_status mlgo_packed_bytes(const mlgo_block_weights* weights, size_t* bytes) {
+  return guarded(__func__,
+                 [&] { required(bytes, "bytes") = packed_bytes(to_block_weights(weights)); });
+}
+
+mlgo_status mlgo_pack_blocks(const mlgo_runtime* runtime, cl_command_queue queue,
+                             const mlgo_block_weights* weights, const void* data, size_t bytes,
+                             const mlgo_buffer* into, mlgo_packed_rhs** packed) {
+  return create(__func__, packed, [&] {
+    const mlgo::Runtime& packer = required(runtime, "runtime").runtime;
+    if (into != nullptr) required(into->memory, "into->memory");
+    return mlgo_packed_rhs{packer.pack_blocks(queue, to_block_weights(weights), data, bytes,
+                                              into == nullptr ? mlgo::Buffer() : to_buffer(*into))};
+  });
+}
+
+mlgo_status mlgo_packed_blocks_at(const mlgo_runtime* runtime, const mlgo_block_weights* weights,
+                                  mlgo_buffer at, mlgo_packed_rhs** packed) {
+  return create(__func__, packed, [&] {
+    const mlgo::Runtime& owner = required(runtime, "runtime").runtime;
+    return mlgo_packed_rhs{owner.packed_blocks_at(to_block_weights(weights), to_buffer(at))};
+  });
+}
+
+mlgo_status mlgo_unpack_blocks(const mlgo_runtime* runtime, cl_command_queue queue,
+                               const mlgo_packed_rhs* packed, void* data, size_t bytes) {
+  return guarded(__func__, [&] {
+    required(runtime, "runtime")
+        .runtime.unpack_blocks(queue, required(packed, "packed").weights, data, bytes);
+  });
+}
 
 mlgo_status mlgo_plan_create(const mlgo_runtime* runtime, const mlgo_problem* problem,
                              const mlgo_packed_rhs* packed, mlgo_plan** plan) {

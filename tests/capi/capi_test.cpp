@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <cstddef>
 #include <cstdio>
 #include <fstream>
 #include <string>
@@ -47,6 +48,16 @@ class CApi : public testing::Test {
 
   mlgo_status multiply() const {
     return mlgo_gemm(runtime_, queue_, &problem_, &operands_, 0, nullptr, nullptr);
+  }
+
+  /// Q8_0 rows of one block with a scale of 1/2. Row i holds `firsts[i]`, then 31 times 2.
+  static std::vector<cl_char> q8_rows(const std::vector<cl_char>& firsts) {
+    std::vector<cl_char> bytes;
+    for (const cl_char first : firsts) {
+      bytes.insert(bytes.end(), {0x00, 0x38, first});
+      bytes.insert(bytes.end(), 31, 2);
+    }
+    return bytes;
   }
 
   mlgo_runtime* runtime_ = nullptr;
@@ -116,6 +127,156 @@ TEST_F(CApi, MultipliesBytesAndRequantizesThem) {
   EXPECT_THAT(result<cl_uchar>(), ElementsAre(114, 79, 132, 61));
 }
 
+TEST_F(CApi, MultipliesOperandsOfDifferentTypes) {
+  // The upper halves of the floats 1, 0, 0, 1, 2 and −3.
+  operands_.b.memory = upload<cl_ushort>({0x3f80, 0, 0, 0x3f80, 0x4000, 0xc040});
+  problem_.b_type = MLGO_ELEMENT_BF16;
+  ASSERT_EQ(multiply(), MLGO_OK) << mlgo_last_error();
+  EXPECT_THAT(result(), ElementsAre(7, -7, 16, -13));
+
+  problem_.dtype = MLGO_BF16;
+  problem_.c_type = MLGO_ELEMENT_F32;
+  operands_.a.memory = operands_.b.memory;
+  ASSERT_EQ(multiply(), MLGO_OK) << mlgo_last_error();
+  EXPECT_THAT(result(), ElementsAre(1, 0, -5, 11));
+}
+
+TEST_F(CApi, SignedBytesTakeAZeroPointForEachColumnAndEitherRounding) {
+  problem_.dtype = MLGO_QASYMM8;
+  problem_.b_type = problem_.c_type = MLGO_ELEMENT_QASYMM8_SIGNED;
+  operands_.a.memory = upload<cl_uchar>({1, 2, 3, 4, 5, 6});
+  operands_.b.memory = upload<cl_char>({-99, 50, -100, 51, -98, 47});
+  operands_.b_zeros = {upload<cl_char>({9, -100, 50}), 1};
+  operands_.quantization.shift = 0;  // Halves the sums 7, −7, 16 and −13.
+  ASSERT_EQ(multiply(), MLGO_OK) << mlgo_last_error();
+  EXPECT_THAT(result<cl_char>(), ElementsAre(4, -3, 8, -6));
+  operands_.rounding = MLGO_ROUNDING_ONNX;
+  ASSERT_EQ(multiply(), MLGO_OK) << mlgo_last_error();
+  EXPECT_THAT(result<cl_char>(), ElementsAre(4, -4, 8, -6));
+}
+
+TEST_F(CApi, EachOuterBatchHasItsOwnStrides) {
+  problem_ = mlgo_make_problem(1, 1, 1);
+  problem_.batch = problem_.outer_batch = 2;
+  problem_.a_outer_stride = 3;
+  problem_.b.batch_stride = 0;
+  problem_.b_outer_stride = 5;
+  ASSERT_EQ(multiply(), MLGO_OK) << mlgo_last_error();
+  EXPECT_THAT(result(), ElementsAre(1, 2, -12, -15));
+}
+
+TEST_F(CApi, GatesAndAddsAfterTheActivation) {
+  problem_.activation = MLGO_GELU_TANH;
+  operands_.alpha = 0.25;
+  operands_.gated.memory = upload({2, 100, 0, 0});
+  operands_.residual = operands_.c;
+  ASSERT_EQ(multiply(), MLGO_OK) << mlgo_last_error();
+  // The exact GELU would give −6.010 for the second.
+  EXPECT_THAT(result(), testing::Pointwise(testing::FloatNear(1e-3), {4.3596, -6.0205, 1.0, 1.0}));
+}
+
+TEST_F(CApi, BlocksArePackedIntoTheCallersBufferAndReadBack) {
+  const std::vector<cl_char> rows = q8_rows({2, -62, 38});
+  const mlgo_block_weights weights = mlgo_make_block_weights(MLGO_ELEMENT_Q8_0, 3, 32);
+  std::size_t stored = 0, needed = 0;
+  ASSERT_EQ(mlgo_stored_bytes(&weights, &stored), MLGO_OK);
+  ASSERT_EQ(mlgo_packed_bytes(&weights, &needed), MLGO_OK);
+  EXPECT_EQ(stored, rows.size());
+  const mlgo_buffer place{upload(std::vector<cl_char>(MLGO_PACKED_ALIGNMENT + needed)),
+                          MLGO_PACKED_ALIGNMENT};
+  mlgo_packed_rhs* packed = nullptr;
+  ASSERT_EQ(mlgo_pack_blocks(runtime_, queue_, &weights, rows.data(), stored, &place, &packed),
+            MLGO_OK)
+      << mlgo_last_error();
+  mlgo_packed_rhs_release(packed);
+  ASSERT_EQ(mlgo_packed_blocks_at(runtime_, &weights, place, &packed), MLGO_OK);
+
+  problem_ = mlgo_make_problem(1, 3, 32);
+  problem_.precision = MLGO_PRECISION_FULL;
+  operands_.a.memory = upload(std::vector<float>(32, 4097));
+  operands_.packed_b = packed;
+  ASSERT_EQ(multiply(), MLGO_OK) << mlgo_last_error();
+  EXPECT_THAT(result(3), ElementsAre(32 * 4097, 0, 50 * 4097));
+  std::vector<cl_char> back(stored);
+  EXPECT_EQ(mlgo_unpack_blocks(runtime_, queue_, packed, back.data(), stored), MLGO_OK);
+  EXPECT_EQ(back, rows);
+  mlgo_packed_rhs_release(packed);
+}
+
+TEST_F(CApi, IndicesPickFromAStackOfWeights) {
+  const std::vector<cl_char> rows = q8_rows({2, -62, 38});
+  mlgo_block_weights weights = mlgo_make_block_weights(MLGO_ELEMENT_Q8_0, 1, 32);
+  weights.batch = 3;
+  mlgo_packed_rhs* packed = nullptr;
+  ASSERT_EQ(
+      mlgo_pack_blocks(runtime_, queue_, &weights, rows.data(), rows.size(), nullptr, &packed),
+      MLGO_OK)
+      << mlgo_last_error();
+  problem_ = mlgo_make_problem(1, 1, 32);
+  problem_.batch = problem_.outer_batch = 2;
+  problem_.a.batch_stride = problem_.a_outer_stride = 0;
+  problem_.stack = problem_.index_stride = 3;
+  operands_.a.memory = upload(std::vector<float>(32, 1));
+  operands_.packed_b = packed;
+  operands_.indices.memory = upload<cl_int>({2, 0, 0, 1, 2});
+  ASSERT_EQ(multiply(), MLGO_OK) << mlgo_last_error();
+  EXPECT_THAT(result(), ElementsAre(50, 32, 0, 50));
+  mlgo_packed_rhs_release(packed);
+}
+
+TEST_F(CApi, GroupsHaveTheirOwnScalesAndZeroPoints) {
+  mlgo_block_weights weights = mlgo_make_block_weights(MLGO_ELEMENT_NBITS4, 1, 20);
+  weights.group_size = 16;
+  weights.scale_type = MLGO_ELEMENT_F16;
+  weights.has_zero_points = 1;
+  // Codes of 5, then the scales 1 and 2, then the zero points 4 and 10.
+  std::vector<cl_uchar> bytes(16, 0x55);
+  bytes.insert(bytes.end(), {0x00, 0x3c, 0x00, 0x40, 0xa4});
+  mlgo_packed_rhs* packed = nullptr;
+  ASSERT_EQ(
+      mlgo_pack_blocks(runtime_, queue_, &weights, bytes.data(), bytes.size(), nullptr, &packed),
+      MLGO_OK)
+      << mlgo_last_error();
+  problem_ = mlgo_make_problem(1, 1, 20);
+  operands_.a.memory = upload(std::vector<float>(20, 1));
+  operands_.packed_b = packed;
+  ASSERT_EQ(multiply(), MLGO_OK) << mlgo_last_error();
+  EXPECT_THAT(result(1), ElementsAre(16 * 1 + 4 * -10));
+  mlgo_packed_rhs_release(packed);
+}
+
+TEST_F(CApi, WrongTypesAndBlocksAreRefusedWithWhatWasExpected) {
+  problem_.b_type = MLGO_F16;
+  EXPECT_EQ(multiply(), MLGO_INVALID_ARGUMENT);
+  EXPECT_THAT(mlgo_last_error(), HasSubstr("b_type is 1, expected one of the MLGO_ELEMENT_"));
+  problem_.b_type = MLGO_ELEMENT_QASYMM8_SIGNED;
+  EXPECT_EQ(multiply(), MLGO_INVALID_ARGUMENT);
+  EXPECT_THAT(mlgo_last_error(), HasSubstr("qasymm8_qasymm8_signed"));
+
+  const std::vector<cl_char> bytes(100);
+  const auto refusal = [&](mlgo_element_type type, std::size_t k) {
+    const mlgo_block_weights weights = mlgo_make_block_weights(type, 2, k);
+    mlgo_packed_rhs* packed = nullptr;
+    EXPECT_EQ(mlgo_pack_blocks(runtime_, queue_, &weights, bytes.data(), 100, nullptr, &packed),
+              MLGO_INVALID_ARGUMENT);
+    return mlgo_last_error();
+  };
+  EXPECT_THAT(refusal(MLGO_ELEMENT_Q4_K, 300), HasSubstr("Q4_K needs a multiple of 256"));
+  EXPECT_THAT(refusal(MLGO_ELEMENT_Q4_K, 256), HasSubstr("take 288 bytes, 144 for each row"));
+  EXPECT_THAT(refusal(MLGO_ELEMENT_F16, 256), HasSubstr("can be q4_0, q4_1"));
+}
+
+TEST_F(CApi, WhatFollowsAnOlderCallersStructsIsNotRead) {
+  const auto shorten = [](auto& whole, std::size_t size) {
+    memset(reinterpret_cast<char*>(&whole) + size, 0x7f, sizeof whole - size);
+    whole.struct_size = size;
+  };
+  shorten(problem_, offsetof(mlgo_problem, b_type));
+  shorten(operands_, offsetof(mlgo_operands, rounding));
+  ASSERT_EQ(multiply(), MLGO_OK) << mlgo_last_error();
+  EXPECT_THAT(result(), ElementsAre(7, -7, 16, -13));
+}
+
 TEST_F(CApi, APlanOverPackedWeightsOutlivesItsRuntime) {
   cl_device_id device = nullptr;
   clGetCommandQueueInfo(queue_, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, nullptr);
@@ -158,7 +319,7 @@ TEST_F(CApi, RefusalsNameTheCause) {
   EXPECT_EQ(multiply(), MLGO_INVALID_ARGUMENT);
   problem_.activation = 17;
   EXPECT_EQ(multiply(), MLGO_INVALID_ARGUMENT);
-  EXPECT_STREQ(mlgo_last_error(), "mlgo_gemm: problem->activation is 17, expected 0 to 4");
+  EXPECT_STREQ(mlgo_last_error(), "mlgo_gemm: problem->activation is 17, expected 0 to 5");
   problem_ = {};
   EXPECT_EQ(multiply(), MLGO_INVALID_ARGUMENT);
   EXPECT_THAT(mlgo_last_error(), HasSubstr("start from mlgo_make_problem()"));
