@@ -123,10 +123,25 @@ def refuse_to_overwrite(output: _Path, inputs: Sequence[_Path], /) -> None: ...
 
 # What `mlgo.Runtime` stands on.
 
-# Memory, offset, transposed, leading dimension, batch stride.
-Matrix: TypeAlias = tuple[Memory, int, bool, int, int]
-# m, n, k, batch.
-_Sizes: TypeAlias = tuple[int, int, int, int]
+# The types of A and B that go together.
+TYPE_PAIRS: list[tuple[str, str]]
+# The weights in a block, and its bytes.
+GGUF_FORMATS: dict[str, tuple[int, int]]
+# The bits in a weight.
+GROUP_FORMATS: dict[str, int]
+
+# m, n, k, batch, outer batch.
+ProblemSizes: TypeAlias = tuple[int, int, int, int, int]
+# Those of A, B and C, and the precision.
+ProblemTypes: TypeAlias = tuple[str, str, str, int]
+# Transposed, leading dimension, batch stride, outer stride.
+Layout: TypeAlias = tuple[bool, int, int, int]
+# Memory, and an offset in elements.
+Place: TypeAlias = tuple[Memory, int]
+# Alpha, beta, the activation, and a clamp's bounds.
+Epilogue: TypeAlias = tuple[float, float, int, tuple[float, float]]
+# The zero points of A, B and C, the multiplier, the shift and the rounding.
+Integers: TypeAlias = tuple[int, int, int, int, int, int]
 
 class Device:
     @property
@@ -163,6 +178,21 @@ class Weights:
     @property
     def nbytes(self) -> int: ...
 
+class BlockWeights:
+    def __init__(
+        self,
+        format: str,
+        n: int,
+        k: int,
+        batch: int,
+        group_size: int,
+        scale_type: str | None,
+        has_zero_points: bool,
+        /,
+    ) -> None: ...
+    @property
+    def packed_bytes(self) -> int: ...
+
 class Stream:
     def __init__(
         self,
@@ -181,21 +211,27 @@ class Stream:
     def finish(self) -> None: ...
     def gemm(
         self,
-        sizes: _Sizes,
-        dtype: str,
-        a: Matrix,
-        b: Matrix | Weights,
-        c: Matrix,
-        # Any of "bias", "multiplier" and "shift".
-        columns: dict[str, Matrix],
-        # Alpha, beta, the activation, and a clamp's bounds.
-        epilogue: tuple[float, float, int, tuple[float, float]],
-        # The zero points of A and B; to requantise, that of C, the multiplier and the shift.
-        integers: tuple[int, int, tuple[int, int, int] | None],
+        sizes: ProblemSizes,
+        types: ProblemTypes,
+        # Of A, B and C.
+        layouts: Sequence[Layout],
+        # Its matrices, and the outer stride of the indices.
+        stack: tuple[int, int],
+        # By the names of the arguments of `Runtime.gemm` and `Requantize`.
+        places: dict[str, Place],
+        weights: Weights | None,
+        epilogue: Epilogue,
+        integers: Integers,
         /,
     ) -> None: ...
-    def pack(self, sizes: _Sizes, dtype: str, b: Matrix, /) -> Weights: ...
+    def pack(self, sizes: ProblemSizes, element: str, layout: Layout, b: Place, /) -> Weights: ...
+    def pack_blocks(
+        self, weights: BlockWeights, data: NDArray[np.uint8], into: Place | None, /
+    ) -> Weights: ...
+    def unpack_blocks(self, weights: Weights, data: NDArray[np.uint8], /) -> None: ...
     def load_file(self, path: bytes, /) -> None: ...
     def load_trees(self, trees: Heuristics, name: str, /) -> None: ...
-    def explain(self, sizes: _Sizes, dtype: str, rhs: str, /) -> Explanation: ...
-    def precompile(self, dtype: str, requantize: bool, /) -> int: ...
+    def explain(self, sizes: tuple[int, int, int, int], dtype: str, rhs: str, /) -> Explanation: ...
+    def precompile(
+        self, dtype: str, requantize: bool, c_type: str | None, precision: int, /
+    ) -> int: ...

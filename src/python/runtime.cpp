@@ -4,12 +4,13 @@
 #include <cstdint>
 #include <map>
 #include <tuple>
-#include <variant>
+#include <utility>
 
 #include "mlgo/heuristics.hpp"
 #include "python/bindings.hpp"
 #include "python/released_gil.hpp"
 #include "python/stream.hpp"
+#include "types/types.hpp"
 
 namespace mlgo::python {
 namespace {
@@ -17,64 +18,124 @@ namespace {
 using namespace py::literals;
 using WithoutGil = py::call_guard<ReleasedGil>;
 
-using ProblemSizes = std::array<std::size_t, 4>;  // m, n, k, batch
-// Memory, offset, transposed, leading dimension, batch stride.
-using Matrix = std::tuple<Memory*, std::size_t, bool, std::size_t, std::size_t>;
+using ProblemSizes = std::array<std::size_t, 5>;  // m, n, k, batch, outer batch
+// The names of A's, B's and C's types, and the precision.
+using ProblemTypes = std::tuple<std::string, std::string, std::string, int>;
+// Transposed, leading dimension, batch stride, outer stride.
+using Strides = std::tuple<bool, std::size_t, std::size_t, std::size_t>;
+// Memory and offset.
+using Place = std::pair<Memory*, std::size_t>;
 // Alpha, beta, the activation, and a clamp's bounds.
 using Epilogue = std::tuple<float, float, int, std::array<float, 2>>;
-// The zero points of A and B; to requantise, that of C, the multiplier and the shift.
-using Integers = std::tuple<int, int, std::optional<std::tuple<int, int, int>>>;
+// The zero points of A, B and C, the multiplier, the shift and the rounding.
+using Integers = std::array<int, 6>;
 
-Buffer buffer_of(const Matrix& matrix) {
-  return {std::get<0>(matrix)->handle(), std::get<1>(matrix)};
+Buffer buffer_of(const Place& place) { return {place.first->handle(), place.second}; }
+
+Layout layout_of(const Strides& strides) {
+  const auto& [transposed, ld, batch_stride, outer_stride] = strides;
+  return {transposed, ld, batch_stride, outer_stride};
 }
 
-Layout layout_of(const Matrix& matrix) {
-  return {std::get<2>(matrix), std::get<3>(matrix), std::get<4>(matrix)};
-}
-
-Problem problem_of(const ProblemSizes& sizes, const std::string& dtype) {
-  return {sizes[0], sizes[1], sizes[2], sizes[3], parse_data_type(dtype)};
+Problem problem_of(const ProblemSizes& sizes, const std::string& a, const std::string& b) {
+  Problem problem{sizes[0], sizes[1], sizes[2], sizes[3],
+                  data_type(parse_element_type(a), parse_element_type(b))};
+  problem.outer_batch = sizes[4];
+  return problem;
 }
 
 std::size_t bytes_of(const py::buffer_info& flat) {
   return static_cast<std::size_t>(flat.size * flat.itemsize);
 }
 
-void enqueue_gemm(const Stream& stream, const ProblemSizes& sizes, const std::string& dtype,
-                  const Matrix& a, const std::variant<Matrix, const PackedRhs*>& b, const Matrix& c,
-                  const std::map<std::string, Matrix>& columns, const Epilogue& epilogue,
-                  const Integers& integers) {
+/// Calls without the GIL. What the library refuses becomes a ValueError, like Python's own checks.
+template <typename Call>
+auto checked_call(const Call& call) {
+  try {
+    const ReleasedGil released;
+    return call();
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::InvalidArgument) throw;
+    py::set_error(py::module_::import("mlgo._runtime.errors").attr("ArgumentValueError"),
+                  to_str(error.what()));
+    throw py::error_already_set();
+  }
+}
+
+void enqueue_gemm(const Stream& stream, const ProblemSizes& sizes, const ProblemTypes& types,
+                  const std::array<Strides, 3>& strides, const std::array<std::size_t, 2>& stack,
+                  const std::map<std::string, Place>& places, const PackedRhs* weights,
+                  const Epilogue& epilogue, const Integers& integers) {
+  const auto& [a_type, b_type, c_type, precision] = types;
   const auto& [alpha, beta, activation, clamp] = epilogue;
-  const auto& [a_zero, b_zero, requantize] = integers;
-  const auto column = [&](const char* name) {
-    const auto found = columns.find(name);
-    return found == columns.end() ? Buffer() : buffer_of(found->second);
+  const auto& [a_zero, b_zero, c_zero, multiplier, shift, rounding] = integers;
+  const auto buffer = [&](const char* name) {
+    const auto found = places.find(name);
+    return found == places.end() ? Buffer() : buffer_of(found->second);
   };
 
-  Problem problem = problem_of(sizes, dtype);
-  problem.a = layout_of(a);
-  problem.c = layout_of(c);
+  Problem problem = problem_of(sizes, a_type, b_type);
+  problem.c_type = parse_element_type(c_type);
+  problem.precision = static_cast<Precision>(precision);
+  problem.a = layout_of(strides[0]);
+  problem.b = layout_of(strides[1]);
+  problem.c = layout_of(strides[2]);
   problem.activation = static_cast<Activation>(activation);
-  problem.requantize = requantize.has_value();
+  problem.stack = stack[0];
+  problem.index_stride = stack[1];
+  const Quantization quantization{a_zero,
+                                  b_zero,
+                                  c_zero,
+                                  multiplier,
+                                  shift,
+                                  buffer("multiplier"),
+                                  buffer("shift"),
+                                  buffer("b_zero"),
+                                  static_cast<Rounding>(rounding)};
+  const Operands operands{
+      buffer("a"),  buffer("b"),     buffer("out"),      buffer("bias"),   alpha,
+      beta,         clamp[0],        clamp[1],           weights,          nullptr,
+      quantization, buffer("gated"), buffer("residual"), buffer("indices")};
+  checked_call([&] { stream.gemm(problem, operands); });
+}
 
-  Operands operands{buffer_of(a), {},   buffer_of(c), column("bias"),
-                    alpha,        beta, clamp[0],     clamp[1]};
-  Quantization& quantization = operands.quantization;
-  quantization.a_zero = a_zero;
-  quantization.b_zero = b_zero;
-  quantization.multipliers = column("multiplier");
-  quantization.shifts = column("shift");
-  if (requantize) {
-    std::tie(quantization.c_zero, quantization.multiplier, quantization.shift) = *requantize;
+void bind_types(py::module_& module) {
+  py::list pairs;
+  for (const DataType dtype : types::data_types()) {
+    const types::Types pair = types::types_of(dtype);
+    pairs.append(py::make_tuple(pair.a->name, pair.b->name));
   }
-  if (const Matrix* matrix = std::get_if<Matrix>(&b)) {
-    problem.b = layout_of(*matrix);
-    operands.b = buffer_of(*matrix);
-  } else {
-    operands.packed_b = std::get<const PackedRhs*>(b);
+  module.attr("TYPE_PAIRS") = pairs;
+
+  py::dict blocks;
+  py::dict groups;
+  for (const types::Element& element : types::elements()) {
+    if (!element.blocks) continue;
+    const types::BlockFormat& format = *element.blocks;
+    if (format.pads_rows) {
+      groups[py::cast(element.name)] = format.code.bits;
+    } else {
+      blocks[py::cast(element.name)] = py::make_tuple(format.block, format.arrays[0].bytes);
+    }
   }
-  stream.gemm(problem, operands);
+  module.attr("GGUF_FORMATS") = blocks;
+  module.attr("GROUP_FORMATS") = groups;
+
+  py::class_<BlockWeights>(module, "BlockWeights")
+      .def(py::init([](const std::string& format, std::size_t n, std::size_t k, std::size_t batch,
+                       std::size_t group_size, const std::optional<std::string>& scale_type,
+                       bool has_zero_points) {
+        return BlockWeights{parse_element_type(format),
+                            n,
+                            k,
+                            batch,
+                            group_size,
+                            scale_type ? parse_element_type(*scale_type) : ElementType::Default,
+                            has_zero_points};
+      }))
+      .def_property_readonly("packed_bytes", [](const BlockWeights& self) {
+        return checked_call([&] { return packed_bytes(self); });
+      });
 }
 
 void bind_runtime_values(py::module_& module) {
@@ -119,6 +180,7 @@ struct DeleteWithoutGil {
 }  // namespace
 
 void bind_runtime(py::module_& module) {
+  bind_types(module);
   bind_runtime_values(module);
 
   py::class_<Stream, std::unique_ptr<Stream, DeleteWithoutGil>>(module, "Stream")
@@ -149,16 +211,28 @@ void bind_runtime(py::module_& module) {
            })
       .def("copy", &Stream::copy, WithoutGil())
       .def("finish", &Stream::finish, WithoutGil())
-      .def("gemm", &enqueue_gemm, WithoutGil())
-      .def(
-          "pack",
-          [](const Stream& self, const ProblemSizes& sizes, const std::string& dtype,
-             const Matrix& b) {
-            Problem problem = problem_of(sizes, dtype);
-            problem.b = layout_of(b);
-            return self.pack(problem, buffer_of(b));
-          },
-          WithoutGil())
+      .def("gemm", &enqueue_gemm)
+      .def("pack",
+           [](const Stream& self, const ProblemSizes& sizes, const std::string& type,
+              const Strides& strides, const Place& b) {
+             Problem problem = problem_of(sizes, type, type);
+             problem.b = layout_of(strides);
+             return checked_call([&] { return self.pack(problem, buffer_of(b)); });
+           })
+      .def("pack_blocks",
+           [](const Stream& self, const BlockWeights& weights, const py::buffer& data,
+              const std::optional<Place>& into) {
+             const py::buffer_info flat = data.request();
+             return checked_call([&] {
+               return self.pack_blocks(weights, flat.ptr, bytes_of(flat),
+                                       into ? buffer_of(*into) : Buffer());
+             });
+           })
+      .def("unpack_blocks",
+           [](const Stream& self, const PackedRhs& weights, const py::buffer& data) {
+             const py::buffer_info flat = data.request(/*writable=*/true);
+             checked_call([&] { self.unpack_blocks(weights, flat.ptr, bytes_of(flat)); });
+           })
       .def(
           "load_file", [](Stream& self, const std::string& path) { self.runtime().load(path); },
           WithoutGil())
@@ -178,10 +252,13 @@ void bind_runtime(py::module_& module) {
           WithoutGil())
       .def(
           "precompile",
-          [](Stream& self, const std::string& dtype, bool requantize) {
+          [](Stream& self, const std::string& dtype, bool requantize,
+             const std::optional<std::string>& c_type, int precision) {
             Problem like;
             like.dtype = parse_data_type(dtype);
             like.requantize = requantize;
+            if (c_type) like.c_type = parse_element_type(*c_type);
+            like.precision = static_cast<Precision>(precision);
             return self.runtime().precompile(like);
           },
           WithoutGil());

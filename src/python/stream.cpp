@@ -105,6 +105,17 @@ PackedRhs Stream::pack(const Problem& problem, Buffer b) const {
   return runtime_.pack(next_in_order(), problem, b);
 }
 
+PackedRhs Stream::pack_blocks(const BlockWeights& weights, const void* data, std::size_t bytes,
+                              Buffer into) const {
+  const opencl::DriverUse use;
+  return runtime_.pack_blocks(next_in_order(), weights, data, bytes, into);
+}
+
+void Stream::unpack_blocks(const PackedRhs& weights, void* data, std::size_t bytes) const {
+  const opencl::DriverUse use;
+  runtime_.unpack_blocks(next_in_order(), weights, data, bytes);
+}
+
 void Stream::finish() const {
   const opencl::DriverUse use;
   opencl::check(clFinish(queue_.get()), "clFinish");

@@ -38,6 +38,9 @@ class Stream {
 
   void gemm(const Problem& problem, const Operands& operands) const;
   PackedRhs pack(const Problem& problem, Buffer b) const;
+  PackedRhs pack_blocks(const BlockWeights& weights, const void* data, std::size_t bytes,
+                        Buffer into) const;
+  void unpack_blocks(const PackedRhs& weights, void* data, std::size_t bytes) const;
   void finish() const;
 
  private:

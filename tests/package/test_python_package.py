@@ -26,8 +26,9 @@ def test_nothing_is_public_by_accident():
         mlgo.Choice: "config family launch",
         mlgo.DeviceArray: "T dtype numpy reshape shape transpose",
         mlgo.Heuristics: "ips is_for_gpu load metadata parse query save text warnings",
-        mlgo.PackedRhs: "dtype nbytes shape",
-        mlgo.Runtime: "device empty explain finish gemm load pack precompile to_device",
+        mlgo.PackedRhs: "dtype format nbytes shape",
+        mlgo.Runtime: "device empty explain finish gemm load pack pack_blocks precompile "
+        "to_device unpack_blocks",
     }.items():
         assert public(dir(kind)) == members
     fields = [field.name for field in dataclasses.fields(Evaluation)]

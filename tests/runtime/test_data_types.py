@@ -1,5 +1,8 @@
+from fractions import Fraction
+
 import numpy as np
 import pytest
+from ml_dtypes import bfloat16
 from numpy.testing import assert_array_equal
 from products import whole
 
@@ -19,6 +22,31 @@ def test_halves_give_halves(rt):
         assert_array_equal(result, (a @ b.T + 2 * c + bias)[1:], strict=True)
 
 
+@pytest.mark.parametrize(
+    ("a_type", "b_type", "out_dtype"),
+    [
+        (bfloat16, bfloat16, None),
+        (bfloat16, bfloat16, np.float32),
+        (np.float16, np.float16, np.float32),
+        (np.float32, np.float16, None),
+        (np.float32, bfloat16, None),
+    ],
+)
+def test_each_operand_keeps_its_own_precision(rt, a_type, b_type, out_dtype):
+    # Only float32 holds 2049, or sums of its multiples.
+    a = (whole(5, 7) * (2049 if a_type is np.float32 else 31)).astype(a_type)
+    b, bias = whole(7, 9).astype(b_type) * b_type(15), whole(9).astype(out_dtype or a_type)
+    exact = a.astype(float) @ b.astype(float) + bias.astype(float)
+    for rhs in b, rt.pack(b):
+        result = rt.gemm(a, rhs, bias=bias, out_dtype=out_dtype)
+        assert_array_equal(result, exact.astype(bias.dtype), strict=True)
+
+
+def test_out_can_ask_for_float32(rt):
+    a, b = np.full((5, 7), 1000, np.float16), np.full((7, 9), 1000, np.float16)
+    assert (rt.gemm(a, b, out=whole(5, 9)) == 7e6).all()
+
+
 def test_halves_are_summed_in_float32(rt):
     ones = np.ones((1, 4096), np.float16)
     assert rt.gemm(ones, ones.T).item() == 4096
@@ -27,6 +55,46 @@ def test_halves_are_summed_in_float32(rt):
 def test_bytes_give_exact_sums(rt):
     for rhs in B, rt.pack(B):
         assert_array_equal(rt.gemm(A, rhs, bias=BIAS, **ZEROS), SUMS, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("a_type", "b_type"), [(np.uint8, np.int8), (np.int8, np.uint8), (np.int8, np.int8)]
+)
+def test_either_side_may_be_signed_with_a_zero_point_for_each_column(rt, a_type, b_type):
+    a, b, zeros = A.view(a_type), B.view(b_type), rng.integers(0, 256, 9, np.uint8).view(b_type)
+    exact = (a.astype(np.int32) - 100) @ (b.astype(np.int32) - zeros)
+    assert_array_equal(rt.gemm(a, b, a_zero=100, b_zero=zeros.tolist()), exact, strict=True)
+    # As a model holds them: the lone zero point is an array too.
+    result = rt.gemm(a, rt.pack(b), a_zero=np.array(100, a_type), b_zero=rt.to_device(zeros))
+    assert_array_equal(result, exact, strict=True)
+
+
+@pytest.mark.parametrize("out_dtype", [np.uint8, np.int8])
+def test_onnx_rounds_once_with_ties_to_even(rt, out_dtype):
+    a, b = np.arange(256, dtype=np.uint8)[:, None], np.ones((1, 4), np.uint8)
+    scales = np.array([0.5, 0.125, 0.3, 1.5], np.float32)
+    requantize = mlgo.Requantize.from_scale(scales, zero=60, rounding="onnx")
+    result = rt.gemm(a, b, a_zero=128, requantize=requantize, out_dtype=out_dtype)
+    exact = [[60 + round(i * Fraction(float(x))) for x in scales] for i in range(-128, 128)]
+    limits = np.iinfo(out_dtype)
+    assert_array_equal(result, np.clip(exact, limits.min, limits.max))
+    assert result.dtype == out_dtype
+
+
+@pytest.mark.parametrize("rounding", ["gemmlowp", "onnx"])
+def test_a_scale_of_zero_or_nearly_gives_the_zero_point(rt, rounding):
+    for scale in 0, 1e-12, [0, 5e-324, 1e-12] * 3:
+        requantize = mlgo.Requantize.from_scale(scale, 77, rounding)
+        assert (rt.gemm(A, B, bias=BIAS, requantize=requantize, **ZEROS) == 77).all()
+
+
+def test_a_bias_at_an_end_of_int32_does_not_wrap(rt):
+    bias = np.resize(np.int32([2**31 - 1, -(2**31)]), 9)
+    exact = (SUMS - BIAS).astype(np.int64) + bias
+    assert_array_equal(rt.gemm(A, B, bias=bias, **ZEROS), np.clip(exact, -(2**31), 2**31 - 1))
+    requantize = mlgo.Requantize.from_scale(5e-8, zero=128)
+    result = rt.gemm(A, B, bias=bias, requantize=requantize, **ZEROS)
+    assert_array_equal(result, 128 + np.rint(exact * 5e-8))
 
 
 @pytest.mark.parametrize("scale", [0.004, np.geomspace(0.001, 3, 9)], ids=["tensor", "column"])
@@ -45,7 +113,7 @@ def test_a_scale_becomes_a_multiplier_and_a_shift():
         (3 * 2**29, 1),
         (2**31 - 1, 0),
     ]
-    for scale in 0, -1, np.nan, [1, 2**30]:
+    for scale in -1, np.nan, [1, 2**30]:
         with pytest.raises(ValueError, match="a scale lies from"):
             mlgo.Requantize.from_scale(scale)
 
@@ -54,6 +122,10 @@ def test_a_scale_becomes_a_multiplier_and_a_shift():
     ("options", "message"),
     [
         ({"a_zero": 256}, "a_zero is 256, and a zero point lies from 0 to 255"),
+        ({"b_zero": [0] * 8 + [-1]}, r"b_zero\[8\] is -1, and a zero point lies from 0"),
+        ({"b_zero": [0] * 8}, r"b_zero has shape \(8,\), and must have \(9,\)"),
+        ({"out_dtype": np.int8}, "must be int32 where a is uint8, without requantize"),
+        ({"requantize": mlgo.Requantize(1, 0, 0, "up")}, "expected gemmlowp, onnx"),
         ({"b_zero": 0.5}, "b_zero must be an integer"),
         ({"bias": whole(9)}, "bias is float32, and must be int32"),
         ({"alpha": 2}, "alpha = 1"),

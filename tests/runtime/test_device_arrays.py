@@ -40,6 +40,30 @@ def test_a_product_of_views_fills_a_view(rt, turn):
     assert_same(on_device, c)
 
 
+def test_windows_of_one_array_may_interleave(rt):
+    host = whole(12, 12)
+    array = rt.to_device(host)
+    corner = array[4:, 4:]
+    rt.gemm(array[4:, :4], array[:4, 4:], corner, alpha=-1, beta=1, out=corner)
+    host[4:, 4:] -= host[4:, :4] @ host[:4, 4:]
+    assert_same(array, host)
+    with pytest.raises(ValueError, match="overlaps an input, A"):
+        rt.gemm(array[4:, 1:5], array[:4, 4:], out=corner)
+
+
+def test_query_heads_share_a_key_head_where_it_lies(rt):
+    queries, keys = whole(5, 2, 3, 7), whole(12, 2, 1, 7)  # Tokens, key heads, group, features.
+    a, b = rt.to_device(queries).transpose(1, 2, 0, 3), rt.to_device(keys)[:9].transpose(1, 2, 3, 0)
+    assert_same(rt.gemm(a, b), queries.transpose(1, 2, 0, 3) @ keys[:9].transpose(1, 2, 3, 0))
+
+
+def test_a_residual_is_added_in_place(rt):
+    a, b, host = whole(5, 7), whole(7, 9), whole(5, 9)
+    state = rt.to_device(host)
+    rt.gemm(a, b, activation="relu", residual=state, out=state)
+    assert_same(state, np.maximum(a @ b, 0) + host)
+
+
 def test_c_on_the_device_is_kept_unless_it_is_out(rt):
     a, b, c = whole(5, 7), whole(7, 9), whole(6, 12)
     on_device = rt.to_device(c)

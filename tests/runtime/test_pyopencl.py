@@ -51,6 +51,13 @@ def test_a_product_waits_for_an_arrays_events_and_releases_the_gil(context, queu
     assert_same(rt.gemm(a, late), a @ b)
 
 
+def test_an_overlap_through_a_sub_buffer_is_refused(queue):
+    a = cl_array.to_device(queue, whole(7, 7))
+    out = cl_array.Array(queue, a.shape, a.dtype, data=a.base_data.get_sub_region(0, a.nbytes))
+    with pytest.raises(ValueError, match="overlaps an input, A"):
+        mlgo.Runtime(queue=queue).gemm(a, whole(7, 7), out=out)
+
+
 def test_a_reversed_view_is_refused_rather_than_misread(queue):
     with pytest.raises(ValueError, match="sliced backwards"):
         mlgo.Runtime(queue=queue).to_device(cl_array.to_device(queue, whole(5, 7))[:, ::-1])

@@ -1,6 +1,6 @@
 """Arrays and packed weights that stay on the device."""
 
-from typing import Any, SupportsIndex
+from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -54,7 +54,7 @@ class DeviceArray:
         """Waits for the work before it, and returns a copy on the host."""
         geometry, item = self._geometry, self._dtype.itemsize
         flat = np.empty(geometry.span, self._dtype)
-        self._stream.read(self._memory, geometry.offset * item, flat)
+        self._stream.read(self._memory, geometry.offset * item, flat.view(np.uint8))
         if geometry.is_dense:
             return flat.reshape(self.shape)
         return as_strided(flat, self.shape, [stride * item for stride in geometry.strides]).copy()
@@ -75,23 +75,42 @@ class DeviceArray:
         memory = self._stream.copy(self._memory, geometry.offset * item, geometry.span * item)
         return DeviceArray(self._stream, memory, self._dtype, geometry._replace(offset=0))
 
-    def _may_overlap(self, other: "DeviceArray") -> bool:
-        ours, theirs = self._geometry, other._geometry
-        end = min(ours.offset + ours.span, theirs.offset + theirs.span)
-        same_buffer = self._memory.handle == other._memory.handle
-        return same_buffer and max(ours.offset, theirs.offset) < end
+    def _is(self, other: "DeviceArray") -> bool:
+        """Whether the two are views of the very same elements."""
+        return self._memory.handle == other._memory.handle and self._geometry == other._geometry
+
+
+class Stored(NamedTuple):
+    """The arrays in which block-quantised weights were given."""
+
+    format: str
+    parts: tuple[tuple[Sizes, np.dtype[Any]], ...]
 
 
 class PackedRhs:
-    """Weights packed once by `Runtime.pack`, which then serve every m."""
+    """Weights packed once by `Runtime.pack` or `pack_blocks`, which then serve every m.
+
+    Their shape ends in (k, n), as that of any `b` does. Block-quantised weights stand for float32.
+    """
 
     def __init__(
-        self, stream: _core.Stream, weights: _core.Weights, dtype: np.dtype[Any], shape: Sizes
+        self,
+        stream: _core.Stream,
+        weights: _core.Weights,
+        dtype: np.dtype[Any],
+        shape: Sizes,
+        stored: Stored | None = None,
     ) -> None:
         self._stream = stream
         self._weights = weights
         self._dtype = dtype
         self._shape = shape
+        self._stored = stored
+
+    @property
+    def format(self) -> str | None:
+        """That of block-quantised weights, such as "q4_k"."""
+        return self._stored.format if self._stored else None
 
     @property
     def shape(self) -> Sizes:
@@ -107,4 +126,5 @@ class PackedRhs:
         return self._weights.nbytes
 
     def __repr__(self) -> str:
-        return f"PackedRhs(shape={self._shape}, dtype={self._dtype})"
+        kind = f"format={self.format!r}" if self.format else f"dtype={self._dtype}"
+        return f"PackedRhs(shape={self._shape}, {kind})"

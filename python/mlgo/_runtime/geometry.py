@@ -4,7 +4,6 @@ import math
 import operator
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple, SupportsIndex
 
 from mlgo._runtime.errors import ArgumentTypeError, ArgumentValueError
@@ -12,7 +11,7 @@ from mlgo._runtime.errors import ArgumentTypeError, ArgumentValueError
 Sizes = tuple[int, ...]
 
 # A model meets the same few geometries on every step, and working one out costs more than a launch.
-_remembered = lru_cache(maxsize=4096)
+remembered = lru_cache(maxsize=4096)
 
 
 def as_sizes(values: Iterable[SupportsIndex]) -> Sizes:
@@ -24,11 +23,10 @@ def as_sizes(values: Iterable[SupportsIndex]) -> Sizes:
 
 
 class Layout(NamedTuple):
-    """The strides that a kernel can follow."""
+    """The strides of a matrix that a kernel can follow."""
 
     transposed: bool
     ld: int
-    batch_stride: int
 
 
 class Geometry(NamedTuple):
@@ -37,7 +35,7 @@ class Geometry(NamedTuple):
     offset: int = 0
 
     @staticmethod
-    @_remembered
+    @remembered
     def dense(shape: Sizes, offset: int = 0) -> "Geometry":
         return Geometry(shape, tuple(math.prod(shape[i + 1 :]) for i in range(len(shape))), offset)
 
@@ -46,40 +44,48 @@ class Geometry(NamedTuple):
         return math.prod(self.shape)
 
     @property
-    @_remembered
+    @remembered
     def span(self) -> int:
         """The elements from the first to the last, gaps included."""
         return 1 + sum((size - 1) * stride for size, stride in self._axes()) if self.size else 0
 
     @property
-    @_remembered
+    @remembered
     def is_dense(self) -> bool:
-        return not self.size or self._axes() == Geometry.dense(self.shape)._axes()
+        return self.is_laid_out_as(Geometry.dense(self.shape))
 
     def _axes(self) -> list[tuple[int, int]]:
         """Size and stride, for the axes whose stride matters."""
         return [axis for axis in zip(self.shape, self.strides, strict=True) if axis[0] > 1]
 
-    @_remembered
+    @remembered
     def layout(self) -> Layout | None:
-        """The last two axes as a matrix and the others as one batch, if the strides allow."""
+        """The last two axes as a matrix, if the strides allow."""
         rows, columns = self.shape[-2:]
         if not self.size:
-            return Layout(False, max(columns, 1), rows * columns)
-        batch = Geometry(self.shape[:-2], self.strides[:-2])._axes()
-        if any(outer != size * inner for (_, outer), (size, inner) in pairwise(batch)):
-            return None
-        batch_stride = batch[-1][1] if batch else 0
-        if batch_stride < 0:
+            return Layout(False, max(columns, 1))
+        if any(stride < 0 for _, stride in self._axes()):
             return None
         down, across = self.strides[-2:]
         if (columns == 1 or across == 1) and (rows == 1 or down >= columns):
-            return Layout(False, down if rows > 1 else columns, batch_stride)
+            return Layout(False, down if rows > 1 else columns)
         if (rows == 1 or down == 1) and across >= rows:
-            return Layout(True, across, batch_stride)
+            return Layout(True, across)
         return None
 
-    @_remembered
+    def is_laid_out_as(self, other: "Geometry") -> bool:
+        return not self.size or self._axes() == other._axes()
+
+    @remembered
+    def with_axes(self, axes: Sizes) -> "Geometry":
+        """Inserts an axis of one element at each place in turn. Places count back from −1."""
+        shape, strides = list(self.shape), list(self.strides)
+        for axis in axes:
+            strides.insert(len(shape) + 1 + axis, 0)
+            shape.insert(len(shape) + 1 + axis, 1)
+        return Geometry(tuple(shape), tuple(strides), self.offset)
+
+    @remembered
     def broadcast(self, batch: Sizes) -> "Geometry":
         """Repeats the matrices over `batch`, by NumPy's rules."""
         own = Geometry(self.shape[:-2], self.strides[:-2])

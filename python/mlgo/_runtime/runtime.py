@@ -2,23 +2,33 @@
 
 import math
 import os
-from typing import Any, Literal, TypeVar
+import warnings
+from collections.abc import Sequence
+from enum import Enum
+from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 
 from mlgo import _core
-from mlgo._runtime import epilogue, operands, pyopencl_arrays, quantization
+from mlgo._runtime import (
+    blocks,
+    dtypes,
+    launches,
+    operands,
+    pyopencl_arrays,
+    quantization,
+    settings,
+)
 from mlgo._runtime.arrays import DeviceArray, PackedRhs
-from mlgo._runtime.epilogue import Activation
 from mlgo._runtime.errors import ArgumentTypeError, ArgumentValueError
 from mlgo._runtime.geometry import as_sizes
-from mlgo._runtime.operands import Array
-from mlgo._runtime.quantization import Requantize
+from mlgo._runtime.operands import Array, KnownArray, Shapes
+from mlgo._runtime.quantization import Requantize, ZeroPoints
+from mlgo._runtime.settings import Activation, Precision
+from mlgo._runtime.staging import Stager
 
 Path = str | os.PathLike[str]
-Lhs = TypeVar("Lhs", bound=Array)
-Out = TypeVar("Out", bound=Array)
 
 
 class Runtime:
@@ -53,7 +63,7 @@ class Runtime:
             cache_dir=None if cache_dir is None else os.fsencode(cache_dir),
             wait_for_builds=wait_for_builds,
         )
-        self._stager = operands.Stager(self._stream, queue)
+        self._stager = Stager(self._stream, queue)
 
     @property
     def device(self) -> _core.Device:
@@ -61,7 +71,7 @@ class Runtime:
 
     def gemm(
         self,
-        a: Lhs,
+        a: Array,
         b: Array | PackedRhs,
         c: Array | None = None,
         *,
@@ -70,92 +80,133 @@ class Runtime:
         bias: Array | None = None,
         activation: Activation | None = None,
         clamp: tuple[float, float] | None = None,
-        out: Out | None = None,
+        out: Array | None = None,
         a_zero: int = 0,
-        b_zero: int = 0,
+        b_zero: ZeroPoints = 0,
         requantize: Requantize | None = None,
-    ) -> Lhs | Out:
-        """Returns activation(alpha·a·b + beta·c + bias).
+        out_dtype: DTypeLike | None = None,
+        precision: Precision = "default",
+        gated: Array | None = None,
+        residual: Array | None = None,
+        indices: Array | Sequence[int] | None = None,
+    ) -> Any:
+        """Returns activation(alpha·a·b + beta·c + bias) · gated + residual.
 
-        Axes before the last two are a batch, and broadcast as in `numpy.matmul`. `bias` has one
-        value for each column. `clamp` gives the bounds of the activation "clamp".
+        Vectors and batches are treated as in `numpy.matmul`. `bias` has one value for each column.
+        `clamp` gives the bounds of the activation "clamp". With `indices`, `b` is a stack of
+        matrices, and the product is that of `a` and `b[indices]`.
 
-        float32 and float16 give their own type, from float32 sums. uint8 gives the int32 sums
-        (a - a_zero)·(b - b_zero) + bias, or bytes with `requantize`.
+        Floats give the type of `a`, from float32 sums, unless `out_dtype` or `out` is float32.
+        Kernels may round the operands of block-quantised weights, unless `precision` is "full".
 
-        The result is `out`, or else a new array of the same kind as `a`; no other argument is
-        written. If the result is on the device, the call returns without waiting for it.
+        uint8 and int8 give the int32 sums (a - a_zero)·(b - b_zero) + bias, or bytes with
+        `requantize`. `b_zero` may have one value for each column.
+
+        The result is `out`, or else a new array: of the kind of `a` if that is on the device, and
+        otherwise NumPy's. No other argument is written. If the result is on the device, the call
+        returns without waiting for it.
         """
-        operands.check_matrix(a, "a")
-        if not isinstance(b, PackedRhs):
-            operands.check_matrix(b, "b")
-        data_type, sum_dtype = operands.data_type(a.dtype, "a")
-        operands.check_dtype(b, "b", a.dtype)
-        shape = operands.product_shape(a.shape, b.shape)
-        batch, (m, n) = shape[:-2], shape[-2:]
-        ending = epilogue.checked(alpha, beta, activation, clamp)
-        integers, columns = quantization.checked(a, a_zero, b_zero, requantize)
-        if bias is not None:
-            columns["bias"] = bias
-        for name, column in columns.items():
-            operands.check_optional(column, name, (n,), sum_dtype)
-        result_dtype = sum_dtype if requantize is None else a.dtype
-        operands.check_optional(c, "c", shape, result_dtype)
-        operands.check_optional(out, "out", shape, result_dtype)
-        if beta != 0 and c is None:
-            raise ArgumentValueError("beta scales c, and there is none: pass c, or leave beta at 0")
-
-        inputs = {"a": self._stager.input(a, "a", batch)}
-        rhs: _core.Matrix | _core.Weights
-        if isinstance(b, PackedRhs):
-            rhs = self._weights(b, batch)
-        else:
-            inputs["b"] = self._stager.input(b, "b", batch)
-            rhs = operands.matrix(inputs["b"], "b")
-        inputs |= {name: self._stager.row(column, name) for name, column in columns.items()}
-
-        result = self._result(shape, result_dtype, c if beta != 0 else None, out)
-        for name, array in inputs.items():
-            if result._may_overlap(array):
-                raise ArgumentValueError(f"out may overlap {name}: write to another array")
-        self._stream.gemm(
-            (m, n, a.shape[-1], math.prod(batch)),
-            data_type,
-            operands.matrix(inputs["a"], "a"),
-            rhs,
-            operands.matrix(result, "c" if out is None else "out"),
-            {name: operands.matrix(inputs[name], name) for name in columns},
-            ending,
-            integers,
+        lhs = operands.known(a, "a")
+        rhs = b if isinstance(b, PackedRhs) else operands.known(b, "b")
+        weights = rhs if isinstance(rhs, PackedRhs) else None
+        pair = dtypes.pair(lhs.dtype, rhs.dtype, weights.format if weights else None)
+        picks = None if indices is None else operands.checked_indices(indices, rhs.shape)
+        shapes = operands.product_shapes(
+            lhs.shape, rhs.shape, None if picks is None else picks.shape
         )
-        delivered: Lhs | Out = self._deliver(result, a, out)
-        return delivered
+        dtype = _result_dtype(lhs, out, out_dtype, requantize is not None)
+        types = (*pair, dtypes.element(dtype), settings.precision_number(precision))
+        epilogue = settings.checked(alpha, beta, activation, clamp)
+        integers, columns = quantization.checked(
+            (lhs.dtype, rhs.dtype, dtype), shapes.n, a_zero, b_zero, requantize
+        )
+        if bias is not None:
+            bias_dtype = dtypes.INT32 if dtypes.is_byte(lhs.dtype) else dtype
+            columns["bias"] = operands.checked(bias, "bias", (shapes.n,), bias_dtype)
+        like_result = {
+            name: operands.checked(array, name, shapes.result, dtype)
+            for name, array in (("c", c), ("out", out), ("gated", gated), ("residual", residual))
+            if array is not None
+        }
+        target = like_result.pop("out", None)
+        start = self._scaled_by_beta(like_result.pop("c", None), beta, target)
+
+        arrays = self._factors(lhs, rhs, picks, shapes)
+        result = self._stager.result(shapes.result, dtype, start, target)
+        arrays["out"] = result._view(result._geometry.with_axes(shapes.b_lacks + shapes.a_lacks))
+        for name, array in columns.items():
+            arrays[name] = self._stager.dense(array, name)
+        for name, array in like_result.items():
+            arrays[name] = self._stager.like(array, name, result)
+        launches.gemm(self._stream, types, arrays, weights, epilogue, integers)
+        if target is None:
+            return self._stager.deliver(result, lhs)
+        self._stager.fill(target, result)
+        return out
 
     def pack(self, b: Array) -> PackedRhs:
         """Packs weights once, for `gemm`'s `b`. The original is no longer needed."""
-        operands.check_matrix(b, "b")
-        data_type, _ = operands.data_type(b.dtype, "b")
-        batch, (k, n) = b.shape[:-2], b.shape[-2:]
-        weights = self._stream.pack(
-            (1, n, k, math.prod(batch)),
-            data_type,
-            operands.matrix(self._stager.input(b, "b", batch), "b"),
+        b = operands.known(b, "b")
+        element = dtypes.weights(b.dtype)
+        if len(b.shape) < 2:
+            raise ArgumentValueError(f"b has shape {b.shape}, and weights need two axes: (k, n)")
+        staged = self._stager.input(b, "b", b.shape[:-2])
+        if not launches.can_pack(staged._geometry):
+            staged = self._stager.array(b, "b")
+        return PackedRhs(
+            self._stream, launches.pack(self._stream, element, staged), b.dtype, b.shape
         )
-        return PackedRhs(self._stream, weights, b.dtype, b.shape)
+
+    def pack_blocks(
+        self,
+        data: Array,
+        format: str | Enum,
+        *,
+        k: int | None = None,
+        scales: Array | None = None,
+        zero_points: Array | None = None,
+        out: Array | None = None,
+    ) -> PackedRhs:
+        """Packs block-quantised weights: `gemm` multiplies by the transpose of their rows.
+
+        Args:
+            data: uint8. For GGUF's formats, n rows of whole blocks, as the gguf package gives them.
+                For "nbits4" and "nbits8", MatMulNBits's B: (n, groups, bytes in a group). Axes
+                before those are a batch, or a stack.
+            format: A name such as "q4_k", or a `gguf.GGMLQuantizationType`.
+            k: The weights in a row. It is needed only where the last group is not full.
+            scales, zero_points: MatMulNBits's inputs of these names.
+            out: uint8 on the device. The weights take its first `nbytes`, and no other memory.
+        """
+        given = blocks.checked(data, format, k, scales, zero_points)
+        into = None if out is None else self._room(out, given.description.packed_bytes)
+        weights = self._stream.pack_blocks(given.description, given.data, into)
+        return PackedRhs(self._stream, weights, dtypes.FLOAT32, given.shape, given.stored)
+
+    def unpack_blocks(self, weights: PackedRhs) -> NDArray[np.uint8] | tuple[NDArray[Any], ...]:
+        """The `data` that was packed. With scales, a tuple of all the arrays that were given."""
+        if not isinstance(weights, PackedRhs) or weights._stored is None:
+            raise ArgumentTypeError(
+                f"only the result of pack_blocks can be unpacked, not {weights!r}"
+            )
+        self._stager.check_owner(weights, "weights")
+        parts = blocks.unpack(self._stream, weights._weights, weights._stored)
+        return parts[0] if len(parts) == 1 else tuple(parts)
 
     def to_device(self, array: Array) -> DeviceArray:
-        """Copies a NumPy array to the device. An array that is there already is shared."""
-        operands.check_array(array, "array")
+        """Copies a host array to the device. An array that is there already is shared."""
+        array = operands.known(array, "array")
+        _check_number(array.dtype)
         return self._stager.array(array, "array")
 
     def empty(self, shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> DeviceArray:
         """An array on the device whose values are not set."""
-        if np.dtype(dtype).kind not in "fiu":
-            raise ArgumentTypeError(f"the device holds integers and floats, not {np.dtype(dtype)}")
+        dtype = dtypes.parse(dtype, "dtype")
+        _check_number(dtype)
         shape = as_sizes(shape)
         if any(size < 0 for size in shape):
             raise ArgumentValueError(f"the shape {shape} has a negative size")
-        return self._stager.empty(shape, np.dtype(dtype))
+        return self._stager.empty(shape, dtype)
 
     def finish(self) -> None:
         """Waits for all the work that was enqueued."""
@@ -183,49 +234,85 @@ class Runtime:
             raise ArgumentValueError(f"sizes go from 0 to {2**32 - 1}, and these are {m, n, k, b}")
         return self._stream.explain((m, n, k, b), dtype, rhs)
 
-    def precompile(self, dtype: str = "f32", *, requantize: bool = False) -> int:
+    def precompile(
+        self,
+        dtype: str = "f32",
+        *,
+        requantize: bool = False,
+        out_dtype: DTypeLike | None = None,
+        precision: Precision = "default",
+    ) -> int:
         """Builds the kernels that the trees can choose for untransposed arrays, and counts them."""
-        return self._stream.precompile(dtype, requantize)
+        c_type = None
+        if out_dtype is not None:
+            wanted = dtypes.parse(out_dtype, "out_dtype")
+            c_type = dtypes.element(wanted) or str(wanted)
+        return self._stream.precompile(
+            dtype, requantize, c_type, settings.precision_number(precision)
+        )
 
     def __repr__(self) -> str:
         return f"Runtime(device={self.device.name!r})"
 
-    def _weights(self, b: PackedRhs, batch: tuple[int, ...]) -> _core.Weights:
-        self._stager.check_owner(b, "b")
-        if math.prod(b.shape[:-2]) not in (1, math.prod(batch)):
-            raise ArgumentValueError(
-                f"b was packed with shape {b.shape}: pack one matrix, or the whole batch of {batch}"
+    def _factors(
+        self, a: KnownArray, b: KnownArray | PackedRhs, indices: KnownArray | None, shapes: Shapes
+    ) -> dict[str, DeviceArray]:
+        arrays = {}
+        if indices is not None:
+            arrays["indices"] = self._stager.indices(indices, shapes.batch)
+        if not isinstance(b, PackedRhs):
+            batch = shapes.batch if indices is None else b.shape[:1]
+            arrays["b"] = self._stager.input(b, "b", batch, shapes.b_lacks)
+        else:
+            self._stager.check_owner(b, "b")
+            # A batch of packed weights must be served by one launch, which has two levels.
+            has_batch = indices is None and math.prod(b.shape[:-2]) > 1
+            if has_batch and len(shapes.batch) > 2 and isinstance(a, np.ndarray) and a.ndim > 2:
+                a = np.ascontiguousarray(np.broadcast_to(a, shapes.batch + a.shape[-2:]))
+        arrays["a"] = self._stager.input(a, "a", shapes.batch, shapes.a_lacks)
+        return arrays
+
+    def _scaled_by_beta(
+        self, c: KnownArray | None, beta: float, out: KnownArray | None
+    ) -> KnownArray | None:
+        if beta != 0:
+            if c is None:
+                raise ArgumentValueError(
+                    "beta scales c, and there is none: pass c, or leave beta at 0"
+                )
+            return c
+        if c is not None and (out is None or not self._stager.are_same(c, out)):
+            warnings.warn(
+                "c has no effect, as beta is 0: pass beta=1 to add it, or out=c to write to it",
+                stacklevel=3,
             )
-        return b._weights
+        return None
 
-    def _result(
-        self, shape: tuple[int, ...], dtype: np.dtype[Any], c: Array | None, out: Array | None
-    ) -> DeviceArray:
-        """Where the kernel writes. It holds the values of `c`, if there is one."""
-        if isinstance(out, np.ndarray):
-            if not out.flags.writeable:
-                raise ArgumentValueError("out is read-only: pass an array that can be written")
-        elif out is not None:
-            if c is not None and c is not out:
-                raise ArgumentValueError("with out on the device, c must be the same object as out")
-            return self._stager.array(out, "out")
-        if c is None:
-            return self._stager.empty(shape, dtype)
-        staged = self._stager.array(c, "c")
-        if isinstance(c, np.ndarray):
-            return staged
-        operands.matrix(staged, "c")  # Refuses strides that the copy would misread.
-        return staged._copy()
+    def _room(self, out: Array, size: int) -> "_core.Place":
+        array = operands.known(out, "out")
+        if isinstance(array, np.ndarray) or array.dtype != dtypes.UINT8:
+            raise ArgumentTypeError(
+                "out must be a uint8 array on the device, as from Runtime.empty"
+            )
+        room = self._stager.dense(array, "out")
+        if room._geometry.size < size:
+            raise ArgumentValueError(
+                f"out has {room._geometry.size} bytes, and these weights need {size}"
+            )
+        return room._memory, room._geometry.offset
 
-    def _deliver(self, result: DeviceArray, a: Array, out: Array | None) -> Any:
-        if out is None:
-            if isinstance(a, np.ndarray):
-                return result.numpy()
-            if isinstance(a, DeviceArray):
-                return result
-            return pyopencl_arrays.lend(self._queue, result)
-        if isinstance(out, np.ndarray):
-            out[...] = result.numpy()
-        elif not isinstance(out, DeviceArray):
-            pyopencl_arrays.mark_written(self._queue, out)
-        return out
+
+def _check_number(dtype: dtypes.DType) -> None:
+    if not dtypes.is_number(dtype):
+        raise ArgumentTypeError(f"the device holds integers and floats, not {dtype}")
+
+
+def _result_dtype(
+    a: KnownArray, out: Array | None, out_dtype: DTypeLike | None, requantizes: bool
+) -> dtypes.DType:
+    if out_dtype is not None:
+        return dtypes.result(
+            a.dtype, requantizes, dtypes.parse(out_dtype, "out_dtype"), "out_dtype"
+        )
+    wanted = None if out is None else operands.known(out, "out").dtype
+    return dtypes.result(a.dtype, requantizes, wanted, "out")

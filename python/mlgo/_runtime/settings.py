@@ -1,4 +1,4 @@
-"""Checks what follows the product: the two factors and the activation."""
+"""Checks a product's settings: the two factors, the activation and the precision."""
 
 import math
 from numbers import Real
@@ -6,17 +6,23 @@ from typing import Literal, get_args
 
 from mlgo._runtime.errors import ArgumentTypeError, ArgumentValueError
 
-# In the order of the C++ enumeration.
-Activation = Literal["none", "relu", "clamp", "gelu", "silu"]
+# In the order of the C++ enumerations.
+Activation = Literal["none", "relu", "clamp", "gelu", "silu", "gelu_tanh"]
+Precision = Literal["default", "full", "reduced"]
 Bounds = tuple[float, float]
 
 _ACTIVATIONS = get_args(Activation)
+_PRECISIONS = get_args(Precision)
 
 
-def _activation_number(name: Activation | None) -> int:
-    if name is not None and name not in _ACTIVATIONS:
-        raise ArgumentValueError(f"activation is {name!r}: expected {', '.join(_ACTIVATIONS)}")
-    return _ACTIVATIONS.index(name or "none")
+def number_of(value: object, name: str, choices: tuple[str, ...]) -> int:
+    if value not in choices:
+        raise ArgumentValueError(f"{name} is {value!r}: expected {', '.join(choices)}")
+    return choices.index(value)
+
+
+def precision_number(precision: Precision) -> int:
+    return number_of(precision, "precision", _PRECISIONS)
 
 
 def _real(value: object, name: str) -> float:
@@ -39,5 +45,5 @@ def _bounds(activation: Activation | None, clamp: Bounds | None) -> Bounds:
 def checked(
     alpha: float, beta: float, activation: Activation | None, clamp: Bounds | None
 ) -> tuple[float, float, int, Bounds]:
-    number = _activation_number(activation)
+    number = number_of("none" if activation is None else activation, "activation", _ACTIVATIONS)
     return _real(alpha, "alpha"), _real(beta, "beta"), number, _bounds(activation, clamp)
