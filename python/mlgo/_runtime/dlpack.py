@@ -85,4 +85,5 @@ def view(array: Any, name: str) -> NDArray[Any]:
         return viewed
     import ml_dtypes
 
-    return viewed.view(np.dtype(ml_dtypes.bfloat16))
+    bfloats: NDArray[Any] = viewed.view(ml_dtypes.bfloat16)
+    return bfloats
