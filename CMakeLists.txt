@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(mlgo VERSION 0.1.0 DESCRIPTION "OpenCL GEMM that learns which kernel to launch"
+project(mlgo VERSION 0.2.0 DESCRIPTION "OpenCL GEMM that learns which kernel to launch"
         LANGUAGES C CXX)
 
 option(MLGO_BUILD_RUNTIME "Build the OpenCL runtime; off leaves the heuristics library alone" ON)

@@ -1,5 +1,5 @@
-# Programs written against version 0.1. Every later release must build and pass them as they are,
-# so never edit one: add a program for the new version.
+# Programs written against each release. Every later one must build and pass them as they are, so
+# never edit one: add a program for the new version.
 function(compatibility_test name source library)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE ${library})
@@ -11,4 +11,6 @@ compatibility_test(compatible_heuristics heuristics_0_1.cpp mlgo::heuristics)
 if(MLGO_BUILD_RUNTIME)
   compatibility_test(compatible_runtime runtime_0_1.cpp mlgo::mlgo)
   compatibility_test(compatible_c c_0_1.c mlgo::mlgo)
+  compatibility_test(compatible_runtime_0_2 runtime_0_2.cpp mlgo::mlgo)
+  compatibility_test(compatible_c_0_2 c_0_2.c mlgo::mlgo)
 endif()
