@@ -64,7 +64,7 @@ TEST(Printing, IndexesQueriesAndNames) {
   EXPECT_EQ(to_string(HeuristicType::ConfigReshapedOnlyRhs), "GEMM_Config_Reshaped_Only_RHS");
   EXPECT_EQ(to_string(GemmType::ReshapedOnlyRhs), "Reshaped_Only_RHS");
   EXPECT_EQ(to_string(parse_data_type("qAsymm8")), "QASYMM8");
-  EXPECT_THAT(error_of([] { parse_data_type("f64"); }), HasSubstr("f32, f16 or qasymm8"));
+  EXPECT_THAT(error_of([] { parse_data_type("f64"); }), HasSubstr("(f32, f16, qasymm8, bf16, "));
 }
 
 TEST(Printing, ANameCannotPutControlCharactersOnATerminal) {
