@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <tuple>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -22,17 +23,24 @@ constexpr const char* kExpectedObject = "expected a whole JSON object on each li
 constexpr std::size_t kMaxLineBytes = 64 << 10;
 constexpr double kLeastTime = 1e-3;
 constexpr double kGreatestTime = 1e12;
+constexpr double kLargestExact = 0x1p53;  // Above this, a double skips whole numbers.
 constexpr std::string_view kStatusNames[] = {"ok",      "refused", "wrong",
                                              "crashed", "hung",    "unbuildable"};
 
 [[noreturn]] void reject(const std::string& reason) { throw Error(ErrorCode::Parse, reason); }
 
-/// The members of one line, each checked as it is taken.
+bool has_member(const Json& object, const char* key) {
+  const auto found = object.find(key);
+  return found != object.end() && !found->is_null();
+}
+
+/// The members of one line, each checked as it is taken. A file that has passed through a data
+/// frame reads the same: that writes null for what a line lacks, and then 8.0 for 8, 1.0 for true.
 class Record {
  public:
   explicit Record(const Json& object) : object_(object) {}
 
-  bool has(const char* key) const { return object_.contains(key); }
+  bool has(const char* key) const { return has_member(object_, key); }
 
   std::string text(const char* key, const char* fallback = nullptr) const {
     if (fallback != nullptr && !has(key)) return fallback;
@@ -40,12 +48,20 @@ class Record {
   }
 
   bool flag(const char* key, bool fallback) const {
-    return has(key) ? member(key, &Json::is_boolean, "true or false").get<bool>() : fallback;
+    if (!has(key)) return fallback;
+    if (const Json& value = object_[key]; value == 0 || value == 1) return value == 1;
+    return member(key, &Json::is_boolean, "true or false").get<bool>();
   }
 
   std::uint64_t whole(const char* key, std::optional<std::uint64_t> fallback = {}) const {
     if (fallback && !has(key)) return *fallback;
-    return member(key, &Json::is_number_unsigned, "a whole number").get<std::uint64_t>();
+    const Json& value = member(key, &Json::is_number, "a whole number");
+    if (value.is_number_unsigned()) return value.get<std::uint64_t>();
+    const auto number = value.get<double>();
+    if (number < 0 || number > kLargestExact || number != std::floor(number)) {
+      expected("a whole number", key);
+    }
+    return static_cast<std::uint64_t>(number);
   }
 
   std::uint32_t size(const char* key, std::optional<std::uint64_t> fallback = {}) const {
@@ -61,8 +77,13 @@ class Record {
   }
 
  private:
-  [[noreturn]] static void expected(const char* kind, const char* key) {
-    reject(std::string("expected ") + kind + " for \"" + key + '"');
+  [[noreturn]] void expected(const char* kind, const char* key) const {
+    const std::string wish = std::string("expected ") + kind + " for \"" + key + '"';
+    if (!has(key)) reject(wish + ", which is missing");
+    // Printing an array or an object would recurse as deep as it nests.
+    const Json& value = object_[key];
+    reject(wish + ", saw " +
+           (value.is_primitive() ? quote(value.dump()) : std::string("an ") + value.type_name()));
   }
 
   const Json& member(const char* key, bool (Json::*is_kind)() const, const char* kind) const {
@@ -130,7 +151,19 @@ Json parse_line(std::string_view line) {
   return Json::parse(line, nullptr, /*allow_exceptions=*/false);
 }
 
-bool starts_a_run(const Json& object) { return object.is_object() && object.contains("format"); }
+/// Where a line stops being JSON.
+std::size_t fault_in(std::string_view line) {
+  try {
+    std::ignore = Json::parse(line);
+  } catch (const Json::parse_error& error) {
+    return std::min(error.byte, line.size()) - 1;
+  } catch (const Json::out_of_range&) {
+    return 0;  // A number that is too large comes with no position.
+  }
+  return std::min(line.find('\0'), line.size());
+}
+
+bool starts_a_run(const Json& object) { return has_member(object, "format"); }
 
 /// Whether this could be the start of a first line that we wrote.
 bool starts_ours(std::string_view line) {
@@ -161,7 +194,7 @@ class LineReader {
       if (line.size() > kMaxLineBytes) fail(at, "a line of over 64 KiB");
       if (!line.empty() && line != kByteOrderMark) take_line(line, at, end == text_.size());
     }
-    if (half_line_ != std::string_view::npos) fail(half_line_, kExpectedObject);
+    if (half_line_ != std::string_view::npos) fail_in_half_line();
     return std::move(file_);
   }
 
@@ -170,10 +203,15 @@ class LineReader {
     throw heuristics::error_at(name_, text_, offset, reason);
   }
 
+  [[noreturn]] void fail_in_half_line() const {
+    const std::size_t end = text_.find('\n', half_line_);
+    fail(half_line_ + fault_in(text_.substr(half_line_, end - half_line_)), kExpectedObject);
+  }
+
   void take_line(std::string_view line, std::size_t at, bool ends_the_file) {
     const Json object = parse_line(line);
     if (!object.is_discarded()) return take(object, at);
-    if (half_line_ != std::string_view::npos) fail(half_line_, kExpectedObject);
+    if (half_line_ != std::string_view::npos) fail_in_half_line();
     if (file_.sections.empty() && !starts_ours(line.substr(0, line.find('{', 1)))) {
       fail(at, kExpectedObject);
     }
@@ -213,7 +251,7 @@ class LineReader {
 
   void take(const Json& object, std::size_t at) {
     if (half_line_ != std::string_view::npos && !starts_a_run(object)) {
-      fail(half_line_, kExpectedObject);
+      fail_in_half_line();
     }
     half_line_ = std::string_view::npos;
     try {

@@ -66,9 +66,9 @@ TEST_F(DecimalCommas, ChangeNoFileAndNoPrintedString) {
   const std::string stored = measurements::read_bytes(SAMPLES "/version1.jsonl");
   const measurements::Section section = measurements::parse(stored, "").sections.at(0);
   EXPECT_EQ(section.rows.at(0).time_us, 36.9);
-  std::string written = to_line(section.run);
+  std::string written;
   for (const measurements::Row& row : section.rows) written += to_line(row);
-  EXPECT_EQ(written, stored);
+  EXPECT_EQ(written, stored.substr(stored.find('\n') + 1));
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "mlgo/error.hpp"
 #include "resource_caps.hpp"
 #include "scratch_folder.hpp"
+#include "shapes/shape.hpp"
 
 namespace mlgo::measurements {
 namespace {
@@ -29,6 +30,10 @@ Row row_of(std::uint32_t m0, double time_us, Status status = Status::Ok) {
   return row;
 }
 
+std::string with(std::string text, const std::string& from, const std::string& to) {
+  return text.replace(text.find(from), from.size(), to);
+}
+
 TEST(MeasurementsFormat, Version1StaysReadable) {
   const File file = load(SAMPLES "/version1.jsonl");
   ASSERT_EQ(file.sections.size(), 1U);
@@ -46,32 +51,50 @@ TEST(MeasurementsFormat, Version1StaysReadable) {
 
   std::string written = to_line(run);
   for (const Row& row : rows) written += to_line(row);
-  EXPECT_EQ(written, read_bytes(SAMPLES "/version1.jsonl"));
+  EXPECT_EQ(written, with(read_bytes(SAMPLES "/version1.jsonl"), "\"version\":1", "\"version\":2"));
 }
 
 TEST(MeasurementsFormat, NamesTheCauseAndTheLine) {
   const std::string head = to_line(kRun);
   const std::string row = to_line(row_of(1, 5));
-  const auto with = [](std::string text, const std::string& from, const std::string& to) {
-    return text.replace(text.find(from), from.size(), to);
-  };
-  const std::pair<std::string, const char*> cases[] = {
+  const std::pair<std::string, std::string> cases[] = {
       {row, "(Ln: 1, Col: 1): expected a first line"},
       {"m,n,k", "expected a whole JSON object"},
-      {head + "{\"m\":\n" + row, "(Ln: 2, Col: 1): expected a whole JSON object"},
+      {head + "{\"m\":\n" + row, "(Ln: 2, Col: 5): expected a whole JSON object"},
+      {head + "{\"m\":NaN}\n" + row, "(Ln: 2, Col: 6): expected a whole JSON object"},
+      {head + with(row, "\"m\":8", "\"m\":8.5"), "a whole number for \"m\", saw '8.5'"},
+      {head + with(row, "\"m\":8", "\"m\":[8]"), "for \"m\", saw an array"},
+      {head + with(row, "\"m\":8", "\"m\":null"), "for \"m\", which is missing"},
+      {head + with(row, "true", "2"), "true or false for \"portable\""},
       {with(head, "\"version\":2", "\"version\":3"), "newer than this mlgo reads"},
       {head + with(row, "\"m\":8", "\"m\":-8"), "a whole number for \"m\""},
       {head + with(row, "\n", std::string(9, '\0')) + row + row,
-       "(Ln: 2, Col: 1): expected a whole"},
+       "(Ln: 2, Col: " + std::to_string(row.size()) + "): expected a whole"},
       {head + "{\"a\":" + std::string(30'000, '[') + std::string(30'000, ']') + ",\"b\":1}\n",
        "expected text for \"dtype\""},
-      {head + with(with(row, "f32", "f32_q4_0"), "constant", "changing"), "packed once"},
+      {head + with(row, "f32", "f32_q4_0"), "packed once"},
       {head + with(row, "5.0", "0"), "for \"time_us\""},
       {head + with(row, "\"ok\"", "\"fine\""), "unknown status 'fine'"},
   };
   for (const auto& entry : cases) {
     EXPECT_THAT([&] { parse(entry.first, "r"); }, ThrowsMessage<Error>(HasSubstr(entry.second)));
   }
+}
+
+TEST(MeasurementsFormat, ReadsTheSameAfterADataFrame) {
+  const File file =
+      parse(R"({"format":"mlgo-measurements","version":2.0,"device":"Example GPU","ip":"g76",)"
+            R"("type":"gpu","m":null})"
+            "\n"
+            R"({"format":null,"dtype":"f32","m":8.0,"n":9.0,"k":10.0,"b":null,"rhs":"constant",)"
+            R"("config":"Native:{m0: 4, n0: 4, k0: 4, }","portable":0.0,"status":"ok","time_us":5,)"
+            R"("rough":1.0,"drift":null,"reason":null})",
+            "r");
+  const Row& row = file.sections.at(0).rows.at(0);
+  EXPECT_EQ(shapes::name_of(row.shape), "8x9x10");
+  EXPECT_FALSE(row.portable);
+  EXPECT_TRUE(row.rough);
+  EXPECT_EQ(row.drift, 1);
 }
 
 TEST(MeasurementsFormat, AFileCutAtAnyByteCanHaveAnotherJoinedToIt) {
