@@ -238,9 +238,17 @@ std::optional<Layout> find_layout(Source& source, const Schema& schema) {
   return Preamble(source, schema).read();
 }
 
-std::optional<Layout> further_layout(Source& source, const Schema& schema, std::size_t start) {
+std::optional<Layout> further_layout(Source& source, const Schema& schema, std::size_t start,
+                                     char separator) {
   const std::optional<Header> header = header_at(source, schema, start, /*is_first=*/false);
-  return header ? std::optional(read_header(source, schema, *header)) : std::nullopt;
+  if (!header) return std::nullopt;
+  // `# m,n,k` among rows that have another separator is only a comment.
+  const Row row = line_as_row(source, start, header->separator);
+  if (header->separator != separator && is_comment(row) &&
+      !heads_the_rows_below(source, row, header->separator)) {
+    return std::nullopt;
+  }
+  return read_header(source, schema, *header);
 }
 
 bool is_comment(const Row& row) {

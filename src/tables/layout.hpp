@@ -34,8 +34,10 @@ struct Layout {
 /// Passes over titles, to a header or a first row. Nothing if there are only blanks and comments.
 std::optional<Layout> find_layout(Source& source, const Schema& schema);
 
-/// The layout that the line at `start` begins, if it is a further header.
-std::optional<Layout> further_layout(Source& source, const Schema& schema, std::size_t start);
+/// The layout that the line at `start` begins, if it is a further header. `separator` is that of
+/// the rows above it.
+std::optional<Layout> further_layout(Source& source, const Schema& schema, std::size_t start,
+                                     char separator);
 
 /// Whether the row starts with a `#` that is not a spreadsheet's, as in `#N/A`.
 bool is_comment(const Row& row);

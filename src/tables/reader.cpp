@@ -7,6 +7,18 @@
 #include "tables/number.hpp"
 
 namespace mlgo::tables {
+namespace {
+
+/// What comes with a table that is copied from Markdown: the rule under its header, or a fence.
+bool is_markup(const Row& row, char separator) {
+  const auto is_rule = [](const Cell& cell) {
+    return cell.text.find_first_not_of("-:") == std::string::npos;
+  };
+  if (row.cells.size() == 1 && starts_with(row.text(0), "```")) return true;
+  return separator == '|' && std::all_of(row.cells.begin(), row.cells.end(), is_rule);
+}
+
+}  // namespace
 
 Reader::Reader(Source& source, const Schema& schema) : source_(source), schema_(schema) {
   const std::optional<Layout> first = find_layout(source, schema);
@@ -23,11 +35,11 @@ bool Reader::next() {
     const std::size_t start = row_.end;
     // A comment ends with its line, whatever quotes it holds.
     row_ = read_row(source_.text.substr(0, source_.next_line(start)), start, layout_.separator);
-    if (row_.cells.empty()) continue;
+    if (row_.cells.empty() || is_markup(row_, layout_.separator)) continue;
     if (row_.open_quote && !is_comment(row_)) read_on_past_the_line();
     // With a number for m, it is a row whose notes only look like a header.
     if (!whole_number(text(Column::M))) {
-      if (const std::optional<Layout> further = further_layout(source_, schema_, start)) {
+      if (const auto further = further_layout(source_, schema_, start, layout_.separator)) {
         layout_ = *further;
         row_.end = further->first_row;
         continue;
@@ -66,6 +78,13 @@ void Reader::read_on_past_the_line() {
 }
 
 void Reader::check_width() {
+  // Two rows run together where a file with no last newline has another joined to it.
+  const std::size_t unnamed = schema_.without_header.size();
+  if (!layout_.has_header() && whole_number(row_.text(unnamed))) {
+    source_.warn(Doubt::ExtraCells, row_.cells[unnamed].offset,
+                 "with no header, this number is not read. Have two rows run together, or is a "
+                 "header missing?");
+  }
   if (row_.cells.size() <= layout_.width) return;
   const std::size_t offset = row_.cells[layout_.width].offset;
   const std::string reason =

@@ -42,6 +42,10 @@ TEST(ShapesReader, ReadsTheSameAsSpreadsheetsSaveIt) {
            "m,n,k,b\n1024,2,3,1\n# the rest,\"see below\n4,5,6,7\n",
            "m,n,k,b,;n;n;n;n;n;,|m|n|k|b|\n1024,2,3,1\n4,5,6,7\n",
            "m,n,k\n1024,2,3\nb,k,n,m\n7,6,5,4\n",
+           "m;n;k;b\n# m,n,k\n1024;2;3;1\n# b,k,n,m\n7,6,5,4\n",
+           "```csv\nm,n,k,b\n1024,2,3,1\n4,5,6,7\n```\n",
+           "| m | n | k | b |\n| --- | :-: | --: | --- |\n| 1024 | 2 | 3 | 1 |\n| 4 | 5 | 6 | 7 "
+           "|\n",
        }) {
     EXPECT_EQ(outcome_of(text), "read 1024x2x3*1 4x5x6x7*1 ") << text;
   }
@@ -93,6 +97,7 @@ TEST(ShapesReader, WarnsWhereItsReadingMayNotBeTheAuthors) {
       {"m,n,k,Num Calls\n1,2,3,12\n", "1x2x3*1 ", "if it means count"},
       {"m,n,k,batch,b\n1,2,3,4,5\n", "1x2x3x5*1 ", "the column 'batch' is not read"},
       {"m,n,k\n1.024,2,3\n2.048,2,3\n", "1024x2x3*1 2048x2x3*1 ", "(and 1 more like it)"},
+      {"1,2,34,5,6\n", "1x2x34x5*1 ", "s.csv:1:10: with no header, this number is not read"},
       {"1,024,2,3\n", "1x24x2x3*1 ", "'1,024' is read as two cells"},
       {"m,n,k,note\n1,2,3,\"a\n4,5,6,b\"\n", "1x2x3*1 ", "runs over a line that looks like a row"},
       {"1,2,x\nm,n,k\n1,2,3\n", "1x2x3*1 ", "s.csv:1:1: this line is above the header"},
