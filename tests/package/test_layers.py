@@ -46,6 +46,13 @@ def test_a_layer_includes_only_those_below_it():
                 assert allowed & set(header.parents), f"{path} includes {header}"
 
 
+def test_adapters_use_the_public_api_alone():
+    adapters = ROOT / "src/adapters"
+    for path in sources_in(adapters):
+        for header in included_by(path):
+            assert {PUBLIC, adapters} & set(header.parents), f"{path} includes {header}"
+
+
 def test_the_lowest_layers_need_no_opencl():
     for layer, depth in DEPTH.items():
         if ROWS[depth][1] == "No":

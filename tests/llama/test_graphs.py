@@ -1,0 +1,77 @@
+"""Whole models on the device, against llama.cpp's CPU back end on the same weights as F32."""
+
+import re
+
+import numpy as np
+import pytest
+
+ARCHITECTURES = ["llama", "qwen3", "gemma3", "qwen3moe"]
+
+
+@pytest.fixture
+def check(decode, model):
+    def check(architecture="llama", kind="Q4_0", bound=1e-4, **named):
+        found = decode(model(architecture, kind), **named)
+        assert found.status == 0, found.log
+        settings = {name: value for name, value in named.items() if name.islower()}
+        settings |= {"device": "none", "flash": 0, "cache": "f16"}
+        expected = decode(model(architecture, kind, exact=True), **settings).logits
+        errors = np.square(found.logits - expected).sum(1) / np.square(expected).sum(1)
+        assert errors.max() < bound
+        return found
+
+    return check
+
+
+def splits(decoded):
+    return re.search(r"graph splits = (.*)", decoded.log)[1]
+
+
+@pytest.mark.parametrize(
+    "sequences", [{}, {"sequences": 3}, {"sequences": 3, "unified": 1}], ids=str
+)
+@pytest.mark.parametrize("flash", [0, 1])
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_the_whole_graph_runs_on_the_device(check, architecture, flash, sequences):
+    assert splits(check(architecture, flash=flash, **sequences)) == "2"
+
+
+@pytest.mark.parametrize("architecture", ["gemma3", "qwen3moe"])
+def test_the_kernels_that_a_gpu_runs(check, architecture):
+    check(architecture, GGML_MLGO_GPU_KERNELS=1, prompt=600)
+
+
+def test_a_device_whose_kernels_allow_only_small_groups(check):
+    decoded = check(GGML_MLGO_GPU_KERNELS=1, LARGEST_GROUP=64)
+    assert "in groups of 128, so they will be half that" in decoded.log
+
+
+@pytest.mark.parametrize("kind", ["F16", "Q4_K"])
+def test_other_types_of_weights(check, kind):
+    assert splits(check(kind=kind)) == "2"
+
+
+def test_a_quantised_cache(check):
+    # The reference's cache is F16, so this allows for the rounding to 8 bits.
+    assert splits(check(cache="q8_0", bound=1e-3)) == "2"
+
+
+def test_a_prompt_whose_scores_are_cut_into_blocks(check):
+    check(prompt=1500, LARGEST_BUFFER=6 << 20)
+
+
+def test_a_cache_that_is_shifted(check):
+    check(shift=16)
+
+
+def test_a_model_that_is_split_with_the_cpu(decode, model):
+    part = decode(model(kind="F16"), layers=2)
+    whole = decode(model(kind="F16"))
+    assert splits(part) != "2" or "offloaded 2/3" in part.log
+    np.testing.assert_allclose(part.logits, whole.logits, atol=0.02)
+
+
+def test_a_model_that_is_larger_than_the_largest_buffer(check, model):
+    largest = 3 << 20
+    assert model("gemma3", "F16").stat().st_size > 2 * largest
+    assert splits(check("gemma3", "F16", LARGEST_BUFFER=largest)) == "2"
