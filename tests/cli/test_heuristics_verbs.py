@@ -163,11 +163,11 @@ def test_batch_refuses_an_empty_table(mlgo, tmp_path):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ("sm90\tf32\t-1\t8\t9", ":2:10: in the column m"),
-        ("sm90\tf32\t4294967296\t8\t9", ":2:10: in the column m"),
+        ("sm90\tf32\t-1\t8\t9", ":2:10: expected a whole number in plain digits for m"),
+        ("sm90\tf32\t4294967296\t8\t9", ":2:10: m must be from 0 to 4294967295"),
         ("sm90\tf64\t1\t8\t9", ":2:6: in the column dtype"),
-        ("sm90\tf32\t1\t8", ":2:1: this row has nothing in the column k"),
-        ('"sm90\tf32', ":2:1: a quote"),
+        ("sm90\tf32\t1\t8", ":2:12: this row has no k"),
+        ('"sm90\tf32', ":2:1: this quote is never closed"),
     ],
 )
 def test_batch_names_a_bad_cell_and_prints_nothing(mlgo, tmp_path, row, message):
