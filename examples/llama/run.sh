@@ -21,7 +21,7 @@ while (($#)); do
   --tokens) tokens=$2 && shift ;;
   -h | --help) echo "$usage" && exit ;;
   --*) refuse 2 "There is no option $1" "$usage" ;;
-  *) (($# == 1)) && prompt=$1 || refuse 2 "The prompt comes last, in quotes" "$usage" ;;
+  *) prompt=$1 && (($# > 1)) && refuse 2 "The prompt comes last, in quotes" "$usage" ;;
   esac
   shift
 done
