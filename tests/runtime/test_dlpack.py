@@ -42,9 +42,9 @@ def test_any_operand_may_be_foreign(rt):
     assert_same(out.array, a @ b + c + bias)
 
 
-def test_bfloat16_comes_through(rt):
+def test_bfloat16_comes_through(quick_rt):
     a, b = whole(5, 7), whole(7, 9)
-    assert_same(rt.gemm(a, ForeignBfloat(b.astype(ml_dtypes.bfloat16))), a @ b)
+    assert_same(quick_rt.gemm(a, ForeignBfloat(b.astype(ml_dtypes.bfloat16))), a @ b)
 
 
 def test_an_array_on_another_librarys_device_is_refused(rt):
