@@ -200,6 +200,12 @@ TEST_F(CApi, BlocksArePackedIntoTheCallersBufferAndReadBack) {
   std::vector<cl_char> back(stored);
   EXPECT_EQ(mlgo_unpack_blocks(runtime_, queue_, packed, back.data(), stored), MLGO_OK);
   EXPECT_EQ(back, rows);
+
+  operands_.c = {place.memory, 0};
+  EXPECT_EQ(multiply(), MLGO_OK) << mlgo_last_error();
+  operands_.c.offset = 2;
+  EXPECT_EQ(multiply(), MLGO_INVALID_ARGUMENT);
+  EXPECT_THAT(mlgo_last_error(), HasSubstr("C overlaps an input, the packed weights"));
   mlgo_packed_rhs_release(packed);
 }
 

@@ -51,6 +51,16 @@ def test_windows_of_one_array_may_interleave(rt):
         rt.gemm(array[4:, 1:5], array[:4, 4:], out=corner)
 
 
+def test_a_batch_of_many_launches_may_not_write_what_it_reads(rt):
+    host, b = whole(3, 2, 2, 4, 8), whole(2, 1, 4, 4)
+    array = rt.to_device(host)
+    with pytest.raises(ValueError, match="out overlaps a"):
+        rt.gemm(array[:2, :, :, :, :4], b, out=array[1:, :, :, :, :4])
+    rt.gemm(array[:2, :, :, :, :4], b, out=array[1:, :, :, :, 4:])
+    host[1:, ..., 4:] = host[:2, ..., :4] @ b
+    assert_same(array, host)
+
+
 def test_query_heads_share_a_key_head_where_it_lies(rt):
     queries, keys = whole(5, 2, 3, 7), whole(12, 2, 1, 7)  # Tokens, key heads, group, features.
     a, b = rt.to_device(queries).transpose(1, 2, 0, 3), rt.to_device(keys)[:9].transpose(1, 2, 3, 0)

@@ -79,6 +79,19 @@ class DeviceArray:
         """Whether the two are views of the very same elements."""
         return self._memory.handle == other._memory.handle and self._geometry == other._geometry
 
+    def _overlaps(self, other: "DeviceArray") -> bool:
+        """Whether the two share a byte."""
+        if self._memory.handle != other._memory.handle:
+            return False
+        origin = np.empty(1, np.uint8)
+        return bool(np.shares_memory(self._addresses(origin), other._addresses(origin)))
+
+    def _addresses(self, origin: NDArray[np.uint8]) -> NDArray[np.uint8]:
+        """A host view that lies from `origin` as this does in its buffer. It must not be read."""
+        (shape, strides, offset), item = self._geometry, self._dtype.itemsize
+        first = as_strided(origin, (2,), (offset * item,))[1:]
+        return as_strided(first, (*shape, item), (*(step * item for step in strides), 1))
+
 
 class Stored(NamedTuple):
     """The arrays in which block-quantised weights were given."""

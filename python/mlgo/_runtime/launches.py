@@ -43,6 +43,16 @@ def _problem(a: Geometry, b: Geometry, c: Geometry, indices: Geometry | None) ->
     return _Problem((m, n, a.shape[-1], inner.size, outer.size), layouts, stack, arranged)
 
 
+def _require_apart(arrays: dict[str, DeviceArray]) -> None:
+    """The library sees one launch at a time, so not that one writes what a later one reads."""
+    out = arrays["out"]
+    for name, array in arrays.items():
+        may_be_out = name in ("out", "gated", "residual")
+        is_out = may_be_out and array._geometry.offset == out._geometry.offset
+        if not is_out and out._overlaps(array):
+            raise ArgumentValueError(f"out overlaps {name}: write to another array")
+
+
 def gemm(
     stream: _core.Stream,
     types: "_core.ProblemTypes",
@@ -71,6 +81,7 @@ def gemm(
     if not arranged.rest:
         stream.gemm(sizes, types, layouts, stack, places, packed, epilogue, integers)
         return
+    _require_apart(arrays)
     for a_start, b_start, c_start, *index_start in arranged.starts():
         starts = dict.fromkeys(("out", "gated", "residual"), c_start)
         starts |= {"a": a_start, "b": b_start, "indices": sum(index_start)}

@@ -43,7 +43,8 @@ void require_stored_size(const BlockWeights& weights, const void* data, std::siz
 PackedRhs packed_blocks_at(const Engine& engine, const BlockWeights& weights, const Buffer& at) {
   const auto made = std::make_shared<detail::PackedWeights>();
   made->layout = layout_of(weights);
-  const Binding place = bind("the packed weights", at, packed_bytes(weights), 1);
+  made->bytes = matrix_of("the packed weights", 1, {}, true, 1, packed_bytes(weights), {});
+  const Binding& place = made->place = bind(made->bytes, at);
   if (place.alignment < kPackedAlignment) {
     refuse("packed weights must start at a multiple of " + std::to_string(kPackedAlignment) +
            " bytes, in the buffer and in any host memory that it uses; the offset is " +

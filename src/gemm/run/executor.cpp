@@ -243,6 +243,7 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
     require_apart(product.b, b, product.c, epilogue.c);
   } else if (product.shape.k != 0) {
     b = {reads_plain_copy_ ? weights->plain_copy() : weights->packed(), weights->offset};
+    require_apart(weights->bytes, weights->place, product.c, epilogue.c);
   }
   require_apart(product.a, a, product.c, epilogue.c);
   const Binding indices = bind_indices(product, operands.indices);

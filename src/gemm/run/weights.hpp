@@ -5,6 +5,7 @@
 #include <memory>
 #include <utility>
 
+#include "gemm/run/binding.hpp"
 #include "gemm/run/engine.hpp"
 #include "gemm/vocabulary.hpp"
 #include "mlgo/packed_rhs.hpp"
@@ -57,6 +58,8 @@ struct PackedWeights {
   cl::Context context;
   cl::Memory packed;
   std::uint64_t offset = 0;  ///< In bytes. Block-quantised weights may lie in a caller's buffer.
+  gemm::Matrix bytes;        ///< Of those, with `place`: C must lie apart from them.
+  gemm::Binding place;
   cl::Memory plain_copy;
   cl::Buffer column_sums;
   cl::Event packing;
