@@ -50,3 +50,10 @@ def test_bfloat16_comes_through(quick_rt):
 def test_an_array_on_another_librarys_device_is_refused(rt):
     with pytest.raises(TypeError, match=r"b cannot be read through DLPack.*move it to the CPU"):
         rt.gemm(whole(5, 7), Foreign(whole(7, 9), device=2))
+
+
+def test_a_sign_that_dlpack_would_drop_is_refused(rt):
+    negated = Foreign(whole(7, 9))
+    negated.is_neg = lambda: True
+    with pytest.raises(TypeError, match="resolve_neg"):
+        rt.gemm(whole(5, 7), negated)

@@ -78,6 +78,9 @@ def view(array: Any, name: str) -> NDArray[Any]:
     try:
         if source.__dlpack_device__()[0] not in _HOST_DEVICES:
             raise BufferError("it is on another library's device, so move it to the CPU first")
+        # PyTorch may hold a sign apart from the values, and DLPack drops it.
+        if hasattr(array, "is_neg") and array.is_neg():
+            raise BufferError("it is negated lazily, so call its resolve_neg() first")
         viewed = np.from_dlpack(source)
     except (BufferError, RuntimeError, TypeError, ValueError) as error:
         raise ArgumentTypeError(f"{name} cannot be read through DLPack: {error}") from error
