@@ -149,6 +149,13 @@ def test_an_unknown_operator_is_not_blamed_on_a_dimension(model):
         mlgo.model_shapes(path)
 
 
+def test_one_cause_gives_one_warning(model, caplog):
+    body = "h = custom.Op(x) a = MatMul(h, x) b = MatMul(a, x) c = MatMul(b, x) y = MatMul(x, x)"
+    assert mlgo.model_shapes(model("float[2,2] x", body)) == {(2, 2, 2, 1): 1}
+    (warning,) = caplog.messages
+    assert "left out MatMul 'a' and 2 more: mlgo has no rule" in warning
+
+
 def test_a_target_that_was_fixed_for_another_batch_is_named(model):
     body = "to = Constant<value = int64[2] {3, 8}>() h = Reshape(x, to) y = MatMul(h, w)"
     path = model("float[2,3,8] x, float[8,3] w", body, declared={"h": [3, 8]})

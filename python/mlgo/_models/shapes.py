@@ -2,9 +2,9 @@
 
 import logging
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice, product
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +44,7 @@ def model_shapes(
     unset = [name for name in free if name not in choices]
 
     shapes: Counter[Shape] = Counter()
-    left_out: dict[str, None] = {}
+    left_out: dict[str, dict[str, None]] = defaultdict(dict)  # The nodes, by cause.
     assumed_after: dict[str, None] = {}
     for values in product(*choices.values()):
         for step in steps_of(proto, Path(model).parent, dict(zip(choices, values, strict=True))):
@@ -57,15 +57,16 @@ def model_shapes(
                     advice = " ".join(f"--dim {name}=VALUE" for name in unset)
                     message = f"{model}: the sizes of {call} are not known. Give {advice}"
                     raise Error(message) from None
-                left_out[f"{call}: {cause}"] = None
+                left_out[cause][str(call)] = None
                 continue
             shapes.update(inside)
             if inside and step.assumed_after:
                 assumed_after[step.assumed_after] = None
             if not inside and any(w in op for op in _operators_in(call.node) for w in _WORDS):
-                left_out[f"{call}: its products are not read"] = None
+                left_out[f"the products of {call.node.op_type} are not read"][str(call)] = None
 
-    for reason in left_out:
+    reasons = [f"{_first_of(list(nodes))}: {cause}" for cause, nodes in left_out.items()]
+    for reason in reasons:
         _log.warning("%s: left out %s", model, reason)
     if assumed_after:
         _log.warning(
@@ -75,9 +76,13 @@ def model_shapes(
         )
     found = {shape: count for shape, count in shapes.items() if all(shape)}
     if not found:
-        first = "".join(f"; left out {reason}" for reason in islice(left_out, 1))
+        first = f"; left out {reasons[0]}" if reasons else ""
         raise Error(f"{model}: there is no MatMul, Gemm or Conv with known sizes{first}")
     return found
+
+
+def _first_of(nodes: list[str]) -> str:
+    return nodes[0] if len(nodes) == 1 else f"{nodes[0]} and {len(nodes) - 1} more"
 
 
 def _load(path: str | os.PathLike[str]) -> onnx.ModelProto:
