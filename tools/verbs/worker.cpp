@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "mlgo/error.hpp"
 #include "tuning/measure/opencl_launcher.hpp"
 
 namespace mlgo::cli {
@@ -45,6 +46,7 @@ class WorkerVerb : public Verb {
   void declare(CLI::App& command) override {
     add_device(command, options_.device);
     add_dtype(command, dtype_);
+    command.add_option("--expect", expected_, "The name of the parent's device")->required();
   }
 
   ExitStatus run() override {
@@ -55,6 +57,10 @@ class WorkerVerb : public Verb {
     std::optional<tuning::TrialRunner> runner;
     tuning::serve([&]() -> tuning::TrialRunner& {
       testbed.emplace(Runtime(options_), dtype_);
+      // Its times would be recorded under the parent's device.
+      if (const std::string& name = testbed->runtime().device().name; name != expected_) {
+        throw Error(ErrorCode::NoDevice, "it found " + name + " in place of " + expected_);
+      }
       launcher.emplace(*testbed, options_);
       return runner.emplace(*testbed, *launcher, tuning::batch_us_for(testbed->runtime().device()));
     });
@@ -63,6 +69,7 @@ class WorkerVerb : public Verb {
 
  private:
   Options options_;
+  std::string expected_;
   DataType dtype_ = DataType::F32;
 };
 
@@ -74,7 +81,8 @@ tuning::ProcessPool::Settings pool_settings(const DeviceOptions& options, const 
   stop_with_reader();
   tuning::ProcessPool::Settings settings;
   // This path names the running program even after its file has been replaced.
-  settings.command = {"/proc/self/exe", "worker", "--dtype", to_string(options.dtype)};
+  settings.command = {"/proc/self/exe", "worker", "--dtype", to_string(options.dtype),
+                      "--expect=" + device.name};
   if (!options.runtime.device.empty())
     settings.command.push_back("--device=" + options.runtime.device);
   settings.builders = jobs > 0 ? jobs : builders_for(device);

@@ -60,6 +60,20 @@ void reply(const Outcome& outcome) {
   send_message(kParent, message);
 }
 
+// Copied before OpenCL starts: a loader may cut its list of drivers short, in place, as it reads
+// it.
+const std::vector<std::string> environment_at_start = [] {
+  std::vector<std::string> copy;
+  for (char* const* entry = environ; *entry != nullptr; ++entry) copy.emplace_back(*entry);
+  return copy;
+}();
+
+std::vector<char*> pointers_to(std::vector<std::string>& texts) {
+  std::vector<char*> pointers(texts.size() + 1, nullptr);
+  for (std::size_t i = 0; i < texts.size(); ++i) pointers[i] = texts[i].data();
+  return pointers;
+}
+
 [[noreturn]] void cannot_start(int error) {
   throw Error(ErrorCode::Io, std::string("cannot start a worker: ") + std::strerror(error));
 }
@@ -81,9 +95,9 @@ Worker::Worker(std::vector<std::string> command) {
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
-  std::vector<char*> argv(command.size() + 1, nullptr);
-  for (std::size_t i = 0; i < command.size(); ++i) argv[i] = command[i].data();
-  const int error = posix_spawn(&process_, argv[0], &files, &attributes, argv.data(), environ);
+  std::vector<std::string> environment = environment_at_start;
+  const int error = posix_spawn(&process_, command[0].c_str(), &files, &attributes,
+                                pointers_to(command).data(), pointers_to(environment).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   close(ends[1]);
