@@ -21,7 +21,8 @@ std::uint32_t low_bits(const types::BlockFormat& format) {
 std::uint32_t WeightPlane::position(std::uint32_t index, std::uint32_t bit) const {
   if (field->period != 1) return index * stored_bits + bit;
   const std::uint32_t in_word = index % (32 / bits);
-  return index / (32 / bits) * 32 + in_word / 2 * bits + in_word % 2 * 16 + bit;
+  const std::uint32_t byte = index % 2 * 2 + index / 2 % 2;
+  return index / (32 / bits) * 32 + byte * 8 + in_word / 4 * bits + bit;
 }
 
 std::uint32_t padded_depth(const types::BlockFormat& format, std::uint32_t k) {

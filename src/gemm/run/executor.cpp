@@ -270,7 +270,8 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
     workspace = loan.front().buffer();
   }
 
-  arguments.schedule.reduces &= arguments.c.direct;
+  if (arguments.schedule.tile_rows > abi::THIN_TILE_ROWS)
+    arguments.schedule.reduces &= arguments.c.direct;
   const bool combines = combine_ && arguments.schedule.reduces == 0;
   cl_mem arrivals = nullptr;
   if (arguments.schedule.reduces != 0) {

@@ -16,6 +16,8 @@ Step::Step(Engine& engine, const opencl::ProgramSource& source, opencl::Wait wai
     : kernel(engine.programs.kernel(source, wait)),
       local(its_local),
       global{local[0] * groups[0], local[1] * groups[1]} {
+  // NVIDIA's driver answers 256 for any kernel that states no size, yet runs larger groups.
+  if (engine.device.compute_capability != 0) return;
   std::size_t limit = 0;
   check(clGetKernelWorkGroupInfo(kernel(), engine.device.id, CL_KERNEL_WORK_GROUP_SIZE,
                                  sizeof limit, &limit, nullptr),

@@ -72,6 +72,9 @@ typedef struct {
   uint inner_batch;
 } Schedule;
 
+// Groups add the sums of tiles this thin themselves, whatever C is.
+enum { THIN_TILE_ROWS = 2 };
+
 typedef struct {
   Operand a;
   Operand b;

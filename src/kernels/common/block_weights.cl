@@ -6,8 +6,9 @@
 //   | low bits of codes | high bits | scales | mins | subscales | submins | zero points |
 //
 // A chunk is 32 weights of a column. In a plane with B bits for each, it is B words, and a piece is
-// up to four of those. Weights 2j and 2j + 1 of a word lie at bit B·j of its two halves, so that
-// one shift and one mask give a pair of 16-bit values. In the other planes, a piece is one number.
+// up to four of those. The t-th four weights of a word lie at bit B·t of its bytes 0, 2, 1 and 3.
+// So one shift and one mask give four 8-bit values, or a pair of 16-bit ones. In the other planes,
+// a piece is one number.
 //
 // The host gives the format (see BlockFormat), where a period or a sign of 0 means "none". With
 // COLUMN_LANES defined, each function works on a vector of that many neighbouring columns.
@@ -130,10 +131,14 @@ INLINE Scaling scaling_of(const Factors factors) {
   return scaling_from(factors, -(1 << CODE_BITS));
 }
 
-// The `bits` of a word's i-th weight, moved to bit `at`.
+// The word, shifted so that the `bits` of its i-th weight start at bit `at`.
+INLINE words_t shifted_to(const words_t word, const uint bits, const uint i, const uint at) {
+  const uint from = i / 4 * bits % 8 + i / 2 % 2 * 8 + i % 2 * 16;
+  return from > at ? word >> (from - at) : word << (at - from);
+}
+
 INLINE words_t field_of(const words_t word, const uint bits, const uint i, const uint at) {
-  const uint from = i / 2 * bits % 16 + i % 2 * 16;
-  return (from > at ? word >> (from - at) : word << (at - from)) & ((1u << bits) - 1) << at;
+  return shifted_to(word, bits, i, at) & ((1u << bits) - 1) << at;
 }
 
 // `low` and `high` are the words that hold the i-th weight of a chunk.
@@ -241,7 +246,7 @@ INLINE Octet read_octet(const WeightColumn column, const uint k) {
 // The i-th weight of the octet at k.
 INLINE float weight_in_octet(const Octet octet, const uint k, const uint i) {
   const uint low =
-      (LOW_BITS == 8 && i >= 4 ? octet.low[1] : octet.low[0]) >> (k / 8 * 4 * LOW_BITS % 16);
-  return weight_from(low, octet.high >> (k / 8 * 4 * HIGH_BITS % 16), i, scaling_of(octet.factors));
+      (LOW_BITS == 8 && i >= 4 ? octet.low[1] : octet.low[0]) >> (k / 8 * 2 * LOW_BITS % 8);
+  return weight_from(low, octet.high >> (k / 8 * 2 * HIGH_BITS % 8), i, scaling_of(octet.factors));
 }
 #endif

@@ -38,6 +38,11 @@ INLINE TileOrigin tile_origin(const Schedule schedule, const uint tile) {
   if (schedule.edge_tiles != 0 && tile >= schedule.whole_tiles) {
     return edge_tile_origin(schedule, tile - schedule.whole_tiles);
   }
+  // With few rows a launch is short, and the divisions below would be a good part of it.
+  if (schedule.tiles_m == 1 && tile < schedule.tiles_n) {
+    const TileOrigin origin = {{0, 0}, 0, tile * schedule.tile_columns};
+    return origin;
+  }
   const uint per_matrix = schedule.tiles_m * schedule.tiles_n;
   const uint batch = tile / per_matrix;
   const uint in_matrix = tile - batch * per_matrix;

@@ -5,7 +5,7 @@
 
 namespace mlgo::kernels {
 
-/// What the kernels of fragments.cl share. A tile has `m0` rows, and a warp is 8 work-items along N
+/// What the kernels of steps.cl share. A tile has `m0` rows, and a warp is 8 work-items along N
 /// by 4 along K.
 class DequantKernel : public Description {
  public:

@@ -7,13 +7,31 @@ namespace {
 
 // The comments give the tile.
 constexpr Designs kDequantMmaDesigns = {
-    {Mode::Rapid, 1, 2, 0, {8, 1, 32}, 2, 4},    // 1x16
-    {Mode::Rapid, 1, 4, 0, {8, 1, 32}, 1, 4},    // 1x32
-    {Mode::Rapid, 4, 4, 0, {8, 1, 32}, 1, 3},    // 4x32
-    {Mode::Rapid, 8, 4, 0, {16, 1, 16}, 2, 2},   // 8x64
-    {Mode::Rapid, 16, 4, 0, {32, 1, 16}, 2, 1},  // 16x128
-    {Mode::Rapid, 32, 4, 0, {32, 1, 8}, 1, 2},   // 32x128
-    {Mode::Rapid, 64, 4, 0, {64, 1, 4}, 1, 1},   // 64x256
+    {Mode::Rapid, 1, 8, 0, {8, 1, 32}, 1, 2},     // 1x64
+    {Mode::Rapid, 1, 4, 0, {8, 1, 32}, 1, 4},     // 1x32
+    {Mode::Rapid, 1, 2, 0, {8, 1, 64}, 1, 2},     // 1x16
+    {Mode::Rapid, 4, 4, 0, {8, 1, 32}, 1, 3},     // 4x32
+    {Mode::Rapid, 8, 4, 0, {16, 1, 16}, 1, 3},    // 8x64
+    {Mode::Rapid, 16, 4, 0, {32, 1, 8}, 1, 2},    // 16x128
+    {Mode::Rapid, 32, 4, 0, {32, 1, 8}, 1, 2},    // 32x128
+    {Mode::Rapid, 64, 4, 0, {64, 1, 4}, 1, 1},    // 64x256
+    {Mode::Normal, 1, 8, 0, {8, 1, 16}, 1, 4},    // 1x64
+    {Mode::Normal, 1, 4, 0, {8, 1, 16}, 2, 4},    // 1x32
+    {Mode::Normal, 1, 4, 0, {8, 1, 32}, 2, 2},    // 1x32
+    {Mode::Normal, 1, 4, 0, {8, 1, 64}, 1, 2},    // 1x32
+    {Mode::Normal, 1, 4, 0, {8, 1, 64}, 2, 1},    // 1x32
+    {Mode::Normal, 1, 2, 0, {8, 1, 32}, 2, 4},    // 1x16
+    {Mode::Normal, 1, 2, 0, {8, 1, 64}, 2, 2},    // 1x16
+    {Mode::Normal, 2, 8, 0, {8, 1, 32}, 1, 2},    // 2x64
+    {Mode::Normal, 2, 2, 0, {8, 1, 64}, 1, 2},    // 2x16
+    {Mode::Normal, 4, 2, 0, {8, 1, 64}, 1, 2},    // 4x16
+    {Mode::Normal, 8, 4, 0, {8, 1, 64}, 1, 1},    // 8x32
+    {Mode::Normal, 8, 4, 0, {32, 1, 8}, 1, 3},    // 8x128
+    {Mode::Normal, 16, 4, 0, {32, 1, 16}, 1, 1},  // 16x128
+    {Mode::Normal, 16, 4, 0, {16, 1, 16}, 1, 2},  // 16x64
+    {Mode::Normal, 16, 4, 0, {64, 1, 4}, 1, 2},   // 16x256
+    {Mode::Normal, 32, 4, 0, {32, 1, 16}, 1, 1},  // 32x128
+    {Mode::Normal, 32, 2, 0, {32, 1, 8}, 1, 2},   // 32x64
 };
 
 class DequantMmaKernel : public DequantKernel {
@@ -28,9 +46,12 @@ class DequantMmaKernel : public DequantKernel {
     return fields;
   }
 
-  void constrain(Requirements& rules, const Choice& choice, const Tiling& /*tiling*/,
+  void constrain(Requirements& rules, const Choice& choice, const Tiling& tiling,
                  const Target& /*target*/) const override {
     limit_sums(rules, choice.config);
+    if (!is_in_integers(tiling) && warps_across(tiling) > 1) {
+      rules.at_most(slices(tiling), 15, "slices, since each has a barrier");
+    }
   }
 
   Choice fallback_of(Choice choice, const types::Types& /*types*/) const override {
@@ -49,8 +70,11 @@ class DequantMmaKernel : public DequantKernel {
   void plan(Tiling& tiling, const Choice& choice, const Target& /*target*/) const override {
     tiling.stages = choice.launch.stages != 0 ? choice.launch.stages : 1;
     tiling.pass_rows = tiling.rows;
+    const std::size_t lines = std::size_t{slices(tiling)} * tiling.rows;
     tiling.local_bytes =
-        std::max(2 * kLineBytes * slices(tiling) * tiling.rows, output_bytes(tiling));
+        is_in_integers(tiling)
+            ? lines * warps_across(tiling) * (kLineBytes + kChunkK) + output_bytes(tiling)
+            : std::max(2 * lines * kLineBytes, output_bytes(tiling));
   }
 
   double products_per_clock(const types::Types& /*types*/) const override { return 800; }
@@ -64,6 +88,10 @@ class DequantMmaKernel : public DequantKernel {
     const std::uint32_t rows = choice.config.m0;
     return (shape.m <= 8 * rows || rows >= 32) && rows <= 4 * shape.m;
   }
+
+ private:
+  static bool is_in_integers(const Tiling& tiling) { return tiling.rows <= 2; }
+  static std::uint32_t warps_across(const Tiling& tiling) { return tiling.lws[0] / 8; }
 };
 
 }  // namespace

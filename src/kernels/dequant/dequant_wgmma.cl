@@ -118,7 +118,7 @@ INLINE Ring multiply(const global uchar* a, const WeightColumn* columns, uint k,
   SYNC_WARP();
   a += (STAGES - 1) * STEP_BYTES;
   StepWeights next;
-  read_step(columns, k, &next);
+  read_step(columns, k, false, &next);
   UNROLL for (uint i = 0; i < SUMS; ++i) HIDE("+f", sums[i]);
   Ring previous = ring;
   NO_UNROLL for (int step = 0; step < steps; ++step, a += STEP_BYTES) {
@@ -129,7 +129,7 @@ INLINE Ring multiply(const global uchar* a, const WeightColumn* columns, uint k,
     // Only now is the step before sure to be done.
     release_stage(previous, step > 0);
     k += STEP_K;
-    read_step(columns, k, &next);
+    read_step(columns, k, false, &next);
     UNROLL for (uint i = BATCH; i < INSTRUCTIONS; i += BATCH) {
       start_batch(&weights, &scalings, i, ring, sums);
     }

@@ -9,12 +9,13 @@ namespace {
 
 // The comments give the tile.
 constexpr Designs kDequantWgmmaDesigns = {
-    {Mode::Rapid, 128, 4, 0, {64, 1, 4}, 4, 1},   // 128x256
+    {Mode::Rapid, 256, 2, 0, {64, 1, 4}, 3, 1},   // 256x128
     {Mode::Rapid, 128, 2, 0, {64, 1, 4}, 3, 2},   // 128x128
     {Mode::Rapid, 64, 2, 0, {64, 1, 4}, 4, 2},    // 64x128
     {Mode::Rapid, 32, 2, 0, {64, 1, 4}, 4, 3},    // 32x128
-    {Mode::Normal, 256, 2, 0, {64, 1, 4}, 3, 1},  // 256x128
-    {Mode::Normal, 64, 4, 0, {64, 1, 4}, 4, 1},   // 64x256
+    {Mode::Normal, 128, 4, 0, {64, 1, 4}, 4, 1},  // 128x256
+    {Mode::Normal, 128, 2, 0, {32, 1, 4}, 3, 2},  // 128x64
+    {Mode::Normal, 64, 2, 0, {32, 1, 4}, 3, 4},   // 64x64
 };
 
 constexpr Range kTileRows{16, 256};
@@ -88,6 +89,12 @@ class DequantWgmmaKernel : public DequantKernel {
 
   void offer(const Candidates& candidates) const override {
     candidates.offer_designs(kDequantWgmmaDesigns, GemmType::Reshaped, true);
+    if (candidates.tier != Mode::Normal) return;
+    // The largest tile has so many sums that splitting the last wave often costs more than it
+    // gains.
+    Choice unsplit = candidates.choice(*kDequantWgmmaDesigns.begin(), GemmType::Reshaped, true);
+    unsplit.launch.balance = false;
+    candidates.offer(unsplit);
   }
 
   bool suits(const Choice& choice, const Shape& shape) const override {

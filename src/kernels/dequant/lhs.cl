@@ -1,6 +1,6 @@
-// Reads A a quad at a time, and rounds it to BF16 later, so that a read waits for nothing.
+// Reads A a quad at a time, and converts it later, so that a read waits for nothing.
 
-#include "dequant/fragments.cl"
+#include "common/operands.cl"
 
 #if OF_A(BYTES) == 4
 typedef uint element_bits_t;
@@ -29,11 +29,10 @@ INLINE quad_bits_t read_quad_bits(const global a_t* from, const size_t step, con
 #endif
 }
 
-INLINE uint2 rounded_quad(const quad_bits_t bits) {
+INLINE float4 quad_from(const quad_bits_t bits) {
 #if OF_A(BYTES) == 4
-  const float4 four = as_float4(bits);
+  return as_float4(bits);
 #else
-  const float4 four = vload_half4(0, (const half*)&bits);
+  return vload_half4(0, (const half*)&bits);
 #endif
-  return (uint2)(pair_of(four.s0, four.s1), pair_of(four.s2, four.s3));
 }

@@ -8,7 +8,7 @@
 // Within a line, a piece's place is XORed with the row, as wgmma's 128-byte swizzle expects. Rows
 // beyond M stay unwritten: they reach only sums that are dropped.
 
-#include "dequant/lhs.cl"
+#include "dequant/fragments.cl"
 
 #define CONVERTERS 256
 #define LINE_BYTES 128

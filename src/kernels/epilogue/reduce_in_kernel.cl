@@ -1,6 +1,7 @@
 // Saves the launch of `combine`: the last work-group to finish its part of a tile adds them all,
 // in the same fixed order. No group ever waits for another. OpenCL C 1.2 has no fence between
-// work-groups, so this needs inline PTX. The host asks for it only if C is direct.
+// work-groups, so this needs inline PTX. The host asks for it only if C is direct, or the tile
+// is so thin that an element at a time will do.
 
 #include "common/group.cl"
 #include "common/ptx.cl"
@@ -63,8 +64,26 @@ INLINE void add_parts(const global sum_t* partials, const Parts parts, const uin
   }
 }
 
+INLINE void finish_elements(const global sum_t* partials, const Parts parts,
+                            const TileOrigin origin, const Epilogue epilogue,
+                            const Arguments args) {
+  NO_UNROLL for (uint at = get_local_id(0); at < TILE_M * TILE_N; at += THREADS) {
+    if (at / TILE_N >= args.m - origin.row || at % TILE_N >= args.n - origin.column) continue;
+    sum_t sum = 0;
+    for (uint part = 0; part < parts.count; ++part) {
+      sum += partials[parts.offset + part * (TILE_M * TILE_N) + at];
+    }
+    finish_element(sum, epilogue, args.c, origin.batch, origin.row + at / TILE_N,
+                   origin.column + at % TILE_N);
+  }
+}
+
 INLINE void finish_tile(const global sum_t* partials, const Parts parts, const TileOrigin origin,
                         const Epilogue epilogue, const Arguments args) {
+  if (TILE_M <= THIN_TILE_ROWS && !args.c.direct) {
+    finish_elements(partials, parts, origin, epilogue, args);
+    return;
+  }
   const uint across = CEIL_DIV(min(args.n - origin.column, (uint)TILE_N), 4);
   const uint quads = min(args.m - origin.row, (uint)TILE_M) * across;
   if (REDUCED_QUADS > 1 && quads <= MAX(TILE_QUADS / REDUCED_QUADS, THREADS)) {

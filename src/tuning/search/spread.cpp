@@ -111,6 +111,9 @@ Shape language_model(Dice& dice) {
       dice.pick({1, 1, 1, 1, 2, 4, 8, 12, 16, 24, 32, 64, 128, 256, 512, 512, 1024, 2048});
   const Size width = (dice.round(512, 8192) + 255) / 256 * 256;
   if (dice.one_in(12)) return {rows, dice.between(30'000, 160'000), width};
+  // The experts that a few tokens have picked.
+  if (dice.one_in(14))
+    return {1, (dice.round(512, 4096) + 255) / 256 * 256, width, dice.round(2, 256)};
   const Size other =
       (width * dice.pick({1, 2, 4, 4, 6, 11, 12, 14, 16, 24, 28}) / 4 + 255) / 256 * 256;
   return dice.one_in(3) ? Shape{rows, width, other} : Shape{rows, other, width};
