@@ -19,7 +19,8 @@ constexpr Column kRecordedColumns[] = {Column::M, Column::N, Column::K, Column::
 EditableText::EditableText(std::string bytes, const std::string& name) {
   DecodedText decoded = heuristics::decode(bytes, name);
   was_converted_ = decoded.was_utf16 || decoded.had_lone_cr;
-  text_ = std::move(was_converted_ ? decoded.text : bytes);
+  // With no mark, a spreadsheet would take the result for its locale's encoding.
+  text_ = was_converted_ ? std::string(kByteOrderMark) + decoded.text : std::move(bytes);
   line_end_ = text_.find("\r\n") == std::string::npos ? "\n" : "\r\n";
 
   tables::Source source(text_, name);

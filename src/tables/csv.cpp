@@ -35,7 +35,8 @@ Cell read_cell(std::string_view text, std::size_t& at, char separator) {
 }  // namespace
 
 std::size_t first_cell_at(std::string_view text, std::size_t start) {
-  return starts_with(text.substr(start), kByteOrderMark) ? start + kByteOrderMark.size() : start;
+  while (starts_with(text.substr(start), kByteOrderMark)) start += kByteOrderMark.size();
+  return start;
 }
 
 Row read_row(std::string_view text, std::size_t start, char separator) {

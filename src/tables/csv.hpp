@@ -25,7 +25,7 @@ struct Row {
   }
 };
 
-/// Past a byte-order mark: each file that was joined to another may bring its own.
+/// Past any byte-order marks: each file that was joined to another may bring its own.
 std::size_t first_cell_at(std::string_view text, std::size_t start);
 
 /// Reads the row that starts at `start`.

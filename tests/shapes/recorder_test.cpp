@@ -40,6 +40,8 @@ TEST(Recorder, AddsCountsAndKeepsAllThatAPersonWrote) {
       {"# To do\n", "# To do\nm,n,k,b,count\n1,2,3,1,2\n4,5,6,7,1\n"},
   };
   for (const auto& [before, after] : cases) EXPECT_EQ(recorded_in(before), after);
+  EXPECT_EQ(recorded_in(std::string("\xFF\xFE#\0\xE9\0", 6)),
+            "\xEF\xBB\xBF#\xC3\xA9\nm,n,k,b,count\n1,2,3,1,2\n4,5,6,7,1\n");
 }
 
 TEST(Recorder, KeepsAnEditThatIsMadeWhileItRuns) {
