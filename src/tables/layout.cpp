@@ -26,12 +26,27 @@ struct Header {
   bool is_complete = false;  // It names every required column.
 };
 
-/// Whether the first line below that is not a comment has a cell for each of the row's.
-bool heads_the_rows_below(const Source& source, const Row& row, char separator) {
+Header header_in(const Row& row, const Schema& schema, char separator) {
+  std::bitset<kColumnCount> found;
+  for (const Cell& cell : row.cells) {
+    if (const auto named = column_named(cell.text, schema)) {
+      found.set(static_cast<std::size_t>(named->column));
+    }
+  }
+  const auto is_found = [&](Column column) { return found[static_cast<std::size_t>(column)]; };
+  return {row.start, separator, found.count(),
+          std::all_of(schema.required.begin(), schema.required.end(), is_found)};
+}
+
+/// Whether the first line below that is not a comment has a cell for each of the row's, with no
+/// other header on the way.
+bool heads_the_rows_below(const Source& source, const Schema& schema, const Row& row,
+                          char separator) {
   constexpr int kMostLinesBetween = 100;  // Keeps the time in proportion to a file of comments.
   std::size_t at = row.end;
   for (int line = 0; line < kMostLinesBetween && at < source.text.size(); ++line) {
     const Row below = line_as_row(source, at, separator);
+    if (header_in(below, schema, separator).is_complete) return false;
     if (!below.cells.empty() && !is_comment(below)) {
       return span_of_cell(source.text.substr(0, below.end), at, separator, row.cells.size() - 1)
                  .missing_separators == 0;
@@ -47,7 +62,8 @@ bool is_commented_header(const Source& source, const Schema& schema, const Row& 
   if (row.cells.size() < 3) return false;
   if (column_named(row.text(0), schema)) return header.is_complete || is_first;
   if (!header.is_complete) return false;
-  return row.text(0) == "#" || (is_first && heads_the_rows_below(source, row, header.separator));
+  return row.text(0) == "#" ||
+         (is_first && heads_the_rows_below(source, schema, row, header.separator));
 }
 
 /// With the separator that finds the most of our columns, since other columns' names may hold any.
@@ -57,15 +73,7 @@ std::optional<Header> header_at(const Source& source, const Schema& schema, std:
   std::optional<Header> best;
   for (const char separator : kSeparators) {
     const Row row = line_as_row(source, start, separator);
-    std::bitset<kColumnCount> found;
-    for (const Cell& cell : row.cells) {
-      if (const auto named = column_named(cell.text, schema)) {
-        found.set(static_cast<std::size_t>(named->column));
-      }
-    }
-    const auto is_found = [&](Column column) { return found[static_cast<std::size_t>(column)]; };
-    const Header header{start, separator, found.count(),
-                        std::all_of(schema.required.begin(), schema.required.end(), is_found)};
+    const Header header = header_in(row, schema, separator);
     if (header.columns < 2) continue;
     if (is_comment(row) && !is_commented_header(source, schema, row, header, is_first)) continue;
     if (!best || header.columns > best->columns ||
@@ -245,7 +253,7 @@ std::optional<Layout> further_layout(Source& source, const Schema& schema, std::
   // `# m,n,k` among rows that have another separator is only a comment.
   const Row row = line_as_row(source, start, header->separator);
   if (header->separator != separator && is_comment(row) &&
-      !heads_the_rows_below(source, row, header->separator)) {
+      !heads_the_rows_below(source, schema, row, header->separator)) {
     return std::nullopt;
   }
   return read_header(source, schema, *header);
