@@ -18,6 +18,17 @@ Row line_as_row(const Source& source, std::size_t start, char separator) {
   return read_row(source.text.substr(0, source.next_line(start)), start, separator);
 }
 
+/// A column's name may be wrapped over a few lines. A title's stray quote is not followed.
+Row header_as_row(const Source& source, std::size_t start, char separator) {
+  constexpr int kMostLines = 8;  // Keeps the time in proportion to a file of stray quotes.
+  Row line = line_as_row(source, start, separator);
+  if (!line.open_quote || is_comment(line)) return line;
+  std::size_t end = start;
+  for (int count = 0; count < kMostLines; ++count) end = source.next_line(end);
+  Row wrapped = read_row(source.text.substr(0, end), start, separator);
+  return wrapped.open_quote || line.cells.size() == 1 ? line : wrapped;
+}
+
 /// A line that names two or more of our columns.
 struct Header {
   std::size_t start = 0;
@@ -72,7 +83,7 @@ std::optional<Header> header_at(const Source& source, const Schema& schema, std:
                                 bool is_first) {
   std::optional<Header> best;
   for (const char separator : kSeparators) {
-    const Row row = line_as_row(source, start, separator);
+    const Row row = header_as_row(source, start, separator);
     const Header header = header_in(row, schema, separator);
     if (header.columns < 2) continue;
     if (is_comment(row) && !is_commented_header(source, schema, row, header, is_first)) continue;
