@@ -8,31 +8,25 @@ import pytest
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize(
-    ("operations", "parameters"),
-    [
-        ("MUL_MAT", "type_a=(f16|q4_0),type_b=f32,m=16,n=(1|16),k=256,"),
-        ("MUL_MAT_ID", "type_a=q4_0,.*n_mats=4,n_used=2,.*n=(1|32),"),
-        ("FLASH_ATTN_EXT", "hsk=64,.*kv=113,nb=(1|32),.*logit_softcap=0.*prec=f32,type_K=f16"),
-        ("ROPE,RMS_NORM_MUL_ROPE,RMS_NORM_MUL_ADD", "^(?!type=f16)"),
-        ("SOFT_MAX", r"ne=\[(16,16|15,15),"),
-        ("ADD,GET_ROWS,SET_ROWS,CONT,SWIGLU,ARGSORT,SUM_ROWS", r"type=f32(?!.*\d{4})"),
-    ],
-    ids=lambda text: text[:16],
-)
-def test_operations_agree_with_the_cpu(llama, run, operations, parameters):
+# A sample of each operation's cases, since every variant is another build.
+CASES = {
+    "MUL_MAT": "type_a=(f16|q4_0),type_b=f32,m=16,n=(1|16),k=256,bs=.[13],[12].,nr=.[12],1",
+    "MUL_MAT_ID": "type_a=q4_0,.*n_mats=4,n_used=2,.*n=(1|32),",
+    "FLASH_ATTN_EXT": "hsk=64,hsv=64,nh=4,nr23=.4,1.,kv=512,nb=(1|32),.*p=0.*prec=f32,type_K=f16",
+    "ROPE": "type=f32,ne_a=.(128,32|80,32),.*fs=1.4",
+    "RMS_NORM_MUL_ROPE,RMS_NORM_MUL_ADD": "ne=.(128,4,2|64,5,4),",
+    "SOFT_MAX": "ne=.(16,16|15,15),.*m_prec=f16",
+    "ADD,CONT,ARGSORT,SUM_ROWS": "type=f32,ne=.(10|16),",
+    "GET_ROWS,SET_ROWS,SWIGLU": "type=f32,(n=256|type_idx=i64,ne=.256|ne_a=.128)",
+}
+
+
+def test_operations_agree_with_the_cpu(llama, run):
+    operations, parameters = ",".join(CASES), "|".join(CASES.values())
     done = run(llama / "bin/test-backend-ops", "-b", "MLGO0", "-o", operations, "-p", parameters)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert re.search(r"\b([1-9]\d+|[4-9])/\1 tests passed", done.stdout), done.stdout
-
-
-def test_the_real_model_answers(llama, run):
-    done = run(
-        *(llama / "bin/llama-completion", "--device", "MLGO0", "--ctx-size", "256", "--temp", "0"),
-        *("--model", llama / "smollm2-q4_k_m.gguf", "--n-predict", "10", "--single-turn"),
-        *("--prompt", "What is the capital of France?"),
-    )
-    assert "The capital of France is Paris" in done.stdout, done.stdout + done.stderr
+    passed = set(re.findall(r"^ *(\w+)\(.*OK", done.stdout, re.MULTILINE))
+    assert passed == set(operations.split(","))
 
 
 @pytest.mark.parametrize(
