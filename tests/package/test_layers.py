@@ -17,7 +17,7 @@ DEPTH = {
     for folder in re.findall(r"`(.*?)`", folders)
 }
 PUBLIC = ROOT / "include"
-SEARCHED = [PUBLIC, ROOT / "src", ROOT / "tools"]
+SEARCHED = [PUBLIC, ROOT / "src", ROOT / "src/kernels", ROOT / "tools"]
 
 
 def sources_in(folder):
