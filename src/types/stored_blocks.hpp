@@ -30,18 +30,23 @@ class StoredBlocks {
                Values values);
 
   const std::vector<unsigned char>& bytes() const { return bytes_; }
-  double weight(std::size_t row, std::size_t k) const;
+  std::vector<double> weights(std::size_t row) const;
 
  private:
-  std::size_t position(const BitField& field, std::size_t row, std::size_t k,
-                       std::uint32_t bit) const;
-  std::uint32_t get(const BitField& field, std::size_t row, std::size_t k) const;
+  struct Entry {
+    std::size_t record;   ///< Its first byte.
+    std::uint32_t index;  ///< Among the field's values there.
+  };
+
+  Entry entry_of(const BitField& field, std::size_t row, std::uint32_t k) const;
+  std::uint32_t get(const BitField& field, std::size_t row, std::uint32_t k) const;
   void fill(const BitField& field, std::size_t row, const std::function<std::uint32_t()>& value);
 
   const BlockFormat* format_;
   std::size_t k_;
   std::vector<std::size_t> starts_;  ///< Of each array.
   std::vector<unsigned char> bytes_;
+  std::vector<std::uint32_t> code_positions_;  ///< Of each bit of each code in a record.
 };
 
 }  // namespace mlgo::types

@@ -139,7 +139,10 @@ void Trial::draw_blocks() {
   const types::StoredBlocks stored(types::element_of(weights), rows, p.k, case_.seed,
                                    types::StoredBlocks::Values::Any);
   b_ = {1, p.k, inner > 1 ? p.n * p.k : 0, outer > 1 ? inner * p.n * p.k : 0, 0};
-  for (std::size_t i = 0; i < rows * p.k; ++i) b_.values.push_back(stored.weight(i / p.k, i % p.k));
+  for (std::size_t row = 0; row < rows; ++row) {
+    const std::vector<double> weights = stored.weights(row);
+    b_.values.insert(b_.values.end(), weights.begin(), weights.end());
+  }
   operands.packed_b = &blocks_.emplace(runtime_.pack_blocks(
       runtime_.queue(), weights, stored.bytes().data(), stored.bytes().size()));
 }

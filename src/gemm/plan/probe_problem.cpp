@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 #include "base/arithmetic.hpp"
@@ -96,18 +97,23 @@ bool ProbeProblem::has_right_result() const {
   const auto place = [](const Matrix& matrix, std::size_t x, std::size_t k) {
     return x * matrix.x_stride() + k * matrix.k_stride();
   };
-  // A stride that shares no factor with the side still reduces every row and every column.
-  for (std::size_t at = 0; at < side * side; at += 27) {
-    const std::size_t row = at / side;
-    const std::size_t column = at % side;
-    double sum = 0;
-    for (std::size_t k = 0; k < problem_.k; ++k) {
-      sum +=
-          value_at(place(product.a, row, k), kSeedOfA) *
-          (blocks_ ? blocks_->weight(column, k) : value_at(place(product.b, column, k), kSeedOfB));
+  const auto line = [&](const Matrix& matrix, std::size_t x, std::uint32_t seed) {
+    std::vector<double> values(problem_.k);
+    for (std::size_t k = 0; k < values.size(); ++k) values[k] = value_at(place(matrix, x, k), seed);
+    return values;
+  };
+  std::vector<std::vector<double>> rows;
+  for (std::size_t row = 0; row < side; ++row) rows.push_back(line(product.a, row, kSeedOfA));
+  // A few rows of each column. They move on from one column to the next, and so meet every row.
+  constexpr std::size_t kRowsApart = 27;
+  for (std::size_t column = 0; column < side; ++column) {
+    const std::vector<double> weights =
+        blocks_ ? blocks_->weights(column) : line(product.b, column, kSeedOfB);
+    for (std::size_t row = column % kRowsApart; row < side; row += kRowsApart) {
+      const double sum = std::inner_product(weights.begin(), weights.end(), rows[row].begin(), 0.0);
+      if (!holds(&c[place(product.c, row, column) * product.c.element_bytes], *types_.c, sum))
+        return false;
     }
-    if (!holds(&c[place(product.c, row, column) * product.c.element_bytes], *types_.c, sum))
-      return false;
   }
   return true;
 }

@@ -70,5 +70,3 @@ INLINE void multiply_step(const StepWeights* weights, const quad_bits_t* quads, 
     }
   }
 }
-
-INLINE void finish_sums(float* sums) {}

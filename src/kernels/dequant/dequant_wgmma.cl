@@ -178,6 +178,7 @@ GROUP_KERNEL void dequant_wgmma(PRODUCT_PARAMETERS) {
     ring = multiply((const global uchar*)tile + segment.first_step * (size_t)STEP_BYTES, columns,
                     segment.first_step * STEP_K,
                     min(segment.steps, CEIL_DIV(args.k, STEP_K) - segment.first_step), ring, sums);
+    finish_sums(sums);
 
     barrier(CLK_LOCAL_MEM_FENCE);
     stage_sums(sums, memory);

@@ -12,8 +12,6 @@ constexpr Designs kDequantWgmmaDesigns = {
     {Mode::Rapid, 256, 2, 0, {64, 1, 4}, 3, 1},   // 256x128
     {Mode::Rapid, 128, 2, 0, {64, 1, 4}, 3, 2},   // 128x128
     {Mode::Rapid, 64, 2, 0, {64, 1, 4}, 4, 2},    // 64x128
-    {Mode::Rapid, 32, 2, 0, {64, 1, 4}, 4, 3},    // 32x128
-    {Mode::Normal, 128, 4, 0, {64, 1, 4}, 4, 1},  // 128x256
     {Mode::Normal, 128, 2, 0, {32, 1, 4}, 3, 2},  // 128x64
     {Mode::Normal, 64, 2, 0, {32, 1, 4}, 3, 4},   // 64x64
 };

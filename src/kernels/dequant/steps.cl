@@ -56,8 +56,6 @@ INLINE uint picked_bytes(const uint low, const uint high, const uint picks) {
   return bytes;
 }
 
-#define MIDDLE_CODE (1u << (CODE_BITS - 1))
-
 #if HAS_TABLE
 // The signed entries for the four low nibbles.
 INLINE uint table_entries(const uint codes) {

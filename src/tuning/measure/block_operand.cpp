@@ -9,7 +9,7 @@ namespace mlgo::tuning {
 namespace {
 
 // An odd count of panels, so that no tile's width is a multiple of it.
-constexpr std::size_t kRandomColumns = 7 * kPackedRows;
+constexpr std::size_t kRandomColumns = 3 * kPackedRows;
 
 /// Fills the first `size` bytes with copies of the first `period`.
 void repeat(cl_command_queue queue, cl_mem memory, std::size_t period, std::size_t size) {
@@ -36,21 +36,27 @@ const std::vector<float>& BlockOperand::column(std::size_t index) {
   const std::size_t row =
       index < in_whole_panels_ ? index % kRandomColumns : index - in_whole_panels_;
   std::vector<float>& weights = decoded_[row];
-  while (weights.size() < workload_.shape.k)
-    weights.push_back(static_cast<float>(period_.weight(row, weights.size())));
+  if (weights.empty()) {
+    const std::vector<double> exact = period_.weights(row);
+    weights.assign(exact.begin(), exact.end());
+  }
   return weights;
 }
 
-std::vector<PackedRhs> BlockOperand::pack(const Runtime& runtime) const {
+std::vector<PackedRhs> BlockOperand::pack(const Runtime& runtime, cl::Buffer& memory) const {
   const Shape& shape = workload_.shape;
   const auto weights = [&](std::size_t n, std::size_t batch = 1) {
     return types::weights_of(element_, n, shape.k, batch);
   };
   const std::size_t copy_bytes = packed_bytes(weights(shape.n, shape.b));
-  const cl::Buffer memory =
-      gemm::make_buffer(cl::Context(runtime.context(), true), copy_bytes * workload_.rhs_copies);
+  const std::size_t size = copy_bytes * workload_.rhs_copies;
+  if (memory() == nullptr || memory.getInfo<CL_MEM_SIZE>() < size) {
+    memory = cl::Buffer();  // First, since both may not fit.
+    memory = gemm::make_buffer(cl::Context(runtime.context(), true), size);
+  }
   const auto pack_rows = [&](std::size_t count, std::size_t offset) {
-    const types::StoredBlocks rows = first_rows(count);
+    const bool is_period = count == std::min<std::size_t>(shape.n, kRandomColumns);
+    const types::StoredBlocks rows = is_period ? period_ : first_rows(count);
     runtime.pack_blocks(runtime.queue(), weights(count), rows.bytes().data(), rows.bytes().size(),
                         {memory(), offset});
   };
@@ -58,8 +64,7 @@ std::vector<PackedRhs> BlockOperand::pack(const Runtime& runtime) const {
   pack_rows(std::min(in_whole_panels_, kRandomColumns), 0);
   repeat(runtime.queue(), memory(), packed_bytes(weights(kRandomColumns)), whole_bytes);
   pack_rows(shape.n - in_whole_panels_, whole_bytes);
-  repeat(runtime.queue(), memory(), packed_bytes(weights(shape.n)),
-         copy_bytes * workload_.rhs_copies);
+  repeat(runtime.queue(), memory(), packed_bytes(weights(shape.n)), size);
 
   std::vector<PackedRhs> copies;
   copies.reserve(workload_.rhs_copies);

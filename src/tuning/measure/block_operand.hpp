@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "mlgo/runtime.hpp"
+#include "opencl/cl.hpp"
 #include "tuning/measure/workload.hpp"
 #include "types/stored_blocks.hpp"
 
@@ -19,8 +20,8 @@ class BlockOperand {
   /// One column's weights, which are the same in each matrix of the batch.
   const std::vector<float>& column(std::size_t index);
 
-  /// Every copy, in one buffer.
-  std::vector<PackedRhs> pack(const Runtime& runtime) const;
+  /// Every copy, in `memory`, which is replaced if it is null or too small.
+  std::vector<PackedRhs> pack(const Runtime& runtime, cl::Buffer& memory) const;
 
  private:
   types::StoredBlocks first_rows(std::size_t count) const;

@@ -16,8 +16,9 @@ void OpenClLauncher::build(const Trial& trial) {
     compiler_->plan(problem, trial.choice);
     return;
   }
+  cl::Buffer blocks;
   const PackedRhs weights = trial.workload.has_blocks()
-                                ? BlockOperand(trial.workload).pack(*compiler_).front()
+                                ? BlockOperand(trial.workload).pack(*compiler_, blocks).front()
                                 : compiler_->pack(runtime.queue(), problem,
                                                   testbed_.buffer(Operand::B), {}, trial.choice);
   compiler_->plan(problem, weights, trial.choice);

@@ -42,7 +42,7 @@ void set_arguments(cl_kernel kernel, const Values&... values) {
 std::vector<PackedRhs> OpenClTestbed::pack(const Workload& workload,
                                            const std::optional<Choice>& forced) {
   std::vector<PackedRhs> weights;
-  if (workload.has_blocks()) weights = BlockOperand(workload).pack(runtime_);
+  if (workload.has_blocks()) weights = BlockOperand(workload).pack(runtime_, blocks_);
   for (std::size_t i = weights.size(); i < workload.rhs_copies; ++i) {
     weights.push_back(runtime_.pack(runtime_.queue(), workload.problem(),
                                     {buffer(Operand::B), workload.rhs_offset(i)}, {}, forced));

@@ -58,6 +58,7 @@ class OpenClTestbed : public Testbed {
   cl::Context context_;
   std::array<cl::Buffer, 3> buffers_;
   cl::Kernel sampler_;
+  cl::Buffer blocks_;  ///< Holds the block-quantised weights of the latest `pack`.
   cl::Buffer samples_;
   std::size_t samples_size_ = 0;
 };
