@@ -19,13 +19,23 @@ INLINE local uchar* prepare_lines(local uchar* memory) {
   return memory + own_slice() * 2 * SET_BYTES;
 }
 
-INLINE void share_lines(const quad_bits_t* quads, local uchar* lines) {
+typedef struct {
+  const local uchar* lines;
+} SharedRows;
+
+INLINE void share_rows(const quad_bits_t* quads, local uchar* lines, const uint parity,
+                       SharedRows* shared) {
+  lines += parity * SET_BYTES;
+  shared->lines = lines;
   UNROLL for (uint i = 0; i < OWN_LINES; ++i) {
     if (M0 % WARPS_ACROSS == 0 || own_line(i) < M0) {
       *(local uint2*)(lines + piece_place(own_line(i), own_lane() / 2) + own_lane() % 2 * 8) =
           rounded_quad(quads[i]);
     }
   }
+}
+
+INLINE void sync_slice(void) {
   if (WARPS_ACROSS == 1) {
     SYNC_WARP();
   } else if (SLICES == 1) {
@@ -44,10 +54,8 @@ INLINE void multiply_fragment(const uint* weights, const uint2 activations, floa
         "r"(activations.s1));
 }
 
-INLINE void multiply_step(const StepWeights* weights, const quad_bits_t* quads, local uchar* lines,
-                          const uint parity, float* sums) {
-  lines += parity * SET_BYTES;
-  share_lines(quads, lines);
+INLINE void multiply_step(const StepWeights* weights, const SharedRows* shared, float* sums) {
+  sync_slice();
   StepScalings scalings;
   find_scalings(weights, &scalings);
   UNROLL for (uint i = 0; i < INSTRUCTIONS; i += 2) {
@@ -56,8 +64,8 @@ INLINE void multiply_step(const StepWeights* weights, const quad_bits_t* quads, 
       // The sums of rows beyond M0 are dropped, so any line will do for them.
       const uint line = block * 8 + own_lane() / 4;
       pieces[block] =
-          *(const local uint4*)(lines + piece_place(M0 % 8 == 0 ? line : min(line, M0 - 1u),
-                                                    own_lane() % 4 * 4 + i / 2));
+          *(const local uint4*)(shared->lines + piece_place(M0 % 8 == 0 ? line : min(line, M0 - 1u),
+                                                            own_lane() % 4 * 4 + i / 2));
     }
     UNROLL for (uint at = 0; at < 2 * WARP_PANELS; ++at) {
       const uint panel = at % WARP_PANELS;

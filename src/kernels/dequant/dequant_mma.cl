@@ -1,7 +1,10 @@
 // Block-quantised weights on NVIDIA's tensor cores, for up to a few dozen rows, in one launch.
 //
-//   B   global --(STAGES steps ahead)--> registers --(unpacked)-----------------> mma.sync
-//   A   global --(STAGES steps ahead)--> registers --(rounded)--> local memory ---^
+//   B   global --> registers --(unpacked)-----------------> mma.sync
+//   A   global --> registers --(rounded)--> local memory ---^
+//
+// With two STAGES, a step is read while the one before it is multiplied. With one, other warps must
+// fill that time, but more of them fit.
 //
 //              warp 0   warp 1  ...
 //    slice 0 |        |        |   128 values of k     The slices take steps in turn, and are added
@@ -49,17 +52,17 @@ INLINE void multiply(const global a_t* a, const global uchar* b, const Arguments
   const uint rows = min(args.m - origin.row, (uint)M0);
   WeightColumn columns[N0];
   own_columns(b, args, origin, is_regular, columns);
-  Stage stages[STAGES];
-  UNROLL for (int s = 0; s < STAGES; ++s, k += TILE_K) {
-    if (s == 0 || s < steps) read_stage(a, columns, args, rows, k, is_regular, stages + s);
-  }
+  Stage next;
+  read_stage(a, columns, args, rows, k, is_regular, &next);
   local uchar* lines = prepare_lines(memory);
-  uint parity = 0;
-  NO_UNROLL for (int left = steps; left > 0; left -= STAGES) {
-    UNROLL for (int s = 0; s < STAGES; ++s, k += TILE_K, parity ^= 1) {
-      if (s < left) multiply_step(&stages[s].weights, stages[s].quads, lines, parity, sums);
-      if (s + STAGES < left) read_stage(a, columns, args, rows, k, is_regular, stages + s);
-    }
+  NO_UNROLL for (int left = steps; left > 0; --left) {
+    SharedRows shared;
+    share_rows(next.quads, lines, left & 1, &shared);
+    const StepWeights weights = next.weights;
+    k += TILE_K;
+    if (STAGES == 2 && left > 1) read_stage(a, columns, args, rows, k, is_regular, &next);
+    multiply_step(&weights, &shared, sums);
+    if (STAGES == 1 && left > 1) read_stage(a, columns, args, rows, k, is_regular, &next);
   }
 }
 

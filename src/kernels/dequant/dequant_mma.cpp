@@ -10,24 +10,32 @@ constexpr Designs kDequantMmaDesigns = {
     {Mode::Rapid, 1, 8, 0, {8, 1, 32}, 1, 2},     // 1x64
     {Mode::Rapid, 1, 4, 0, {8, 1, 32}, 1, 4},     // 1x32
     {Mode::Rapid, 1, 2, 0, {8, 1, 64}, 1, 2},     // 1x16
-    {Mode::Rapid, 4, 4, 0, {8, 1, 32}, 1, 3},     // 4x32
-    {Mode::Rapid, 8, 4, 0, {16, 1, 16}, 1, 3},    // 8x64
-    {Mode::Rapid, 16, 4, 0, {32, 1, 8}, 1, 2},    // 16x128
+    {Mode::Rapid, 4, 4, 0, {8, 1, 32}, 2, 2},     // 4x32
+    {Mode::Rapid, 8, 4, 0, {16, 1, 16}, 2, 2},    // 8x64
+    {Mode::Rapid, 16, 4, 0, {32, 1, 16}, 2, 1},   // 16x128
     {Mode::Rapid, 32, 4, 0, {32, 1, 8}, 1, 2},    // 32x128
     {Mode::Rapid, 64, 4, 0, {64, 1, 4}, 1, 1},    // 64x256
     {Mode::Normal, 1, 8, 0, {8, 1, 16}, 1, 4},    // 1x64
-    {Mode::Normal, 1, 4, 0, {8, 1, 32}, 2, 2},    // 1x32
+    {Mode::Normal, 1, 4, 0, {8, 1, 32}, 2, 3},    // 1x32
     {Mode::Normal, 1, 4, 0, {8, 1, 64}, 1, 2},    // 1x32
-    {Mode::Normal, 1, 2, 0, {8, 1, 32}, 1, 4},    // 1x16
+    {Mode::Normal, 1, 2, 0, {8, 1, 32}, 2, 4},    // 1x16
+    {Mode::Normal, 1, 2, 0, {8, 1, 64}, 2, 2},    // 1x16
     {Mode::Normal, 2, 8, 0, {8, 1, 32}, 1, 2},    // 2x64
+    {Mode::Normal, 4, 4, 0, {8, 1, 32}, 1, 3},    // 4x32
     {Mode::Normal, 4, 2, 0, {8, 1, 64}, 1, 2},    // 4x16
     {Mode::Normal, 8, 4, 0, {8, 1, 64}, 1, 1},    // 8x32
+    {Mode::Normal, 8, 4, 0, {8, 1, 64}, 2, 1},    // 8x32
     {Mode::Normal, 8, 4, 0, {32, 1, 8}, 1, 3},    // 8x128
-    {Mode::Normal, 16, 4, 0, {32, 1, 16}, 1, 1},  // 16x128
+    {Mode::Normal, 8, 4, 0, {32, 1, 16}, 2, 1},   // 8x128
+    {Mode::Normal, 16, 4, 0, {32, 1, 8}, 1, 2},   // 16x128
+    {Mode::Normal, 16, 4, 0, {32, 1, 8}, 2, 2},   // 16x128
     {Mode::Normal, 16, 4, 0, {16, 1, 16}, 1, 2},  // 16x64
-    {Mode::Normal, 16, 4, 0, {64, 1, 4}, 1, 2},   // 16x256
+    {Mode::Normal, 16, 4, 0, {64, 1, 4}, 2, 2},   // 16x256
+    {Mode::Normal, 16, 2, 0, {64, 1, 16}, 2, 1},  // 16x128
+    {Mode::Normal, 16, 2, 0, {56, 1, 16}, 2, 1},  // 16x112
     {Mode::Normal, 32, 4, 0, {32, 1, 16}, 1, 1},  // 32x128
     {Mode::Normal, 32, 2, 0, {32, 1, 8}, 1, 2},   // 32x64
+    {Mode::Normal, 32, 2, 0, {64, 1, 8}, 2, 1},   // 32x128
 };
 
 class DequantMmaKernel : public DequantKernel {
@@ -37,7 +45,7 @@ class DequantMmaKernel : public DequantKernel {
 
   Fields fields(const types::Types& /*types*/) const override {
     Fields fields{
-        {1, 64}, {2, 8}, {kChunkK, kChunkK}, {Range{8, 128}, kOnlyOne, Range{4, 128}}, {1, 4}};
+        {1, 64}, {2, 8}, {kChunkK, kChunkK}, {Range{8, 128}, kOnlyOne, Range{4, 128}}, {1, 2}};
     fields.splits_k = true;
     return fields;
   }

@@ -84,20 +84,29 @@ INLINE float2 multiply_group(const uint* first, const uint* second, const uint* 
   return (float2)(sums[0] + 256 * sums[1], sums[2] + 256 * sums[3]);
 }
 
-INLINE void multiply_step(const StepWeights* weights, const quad_bits_t* quads, local uchar* lines,
-                          const uint parity, float* sums) {
+typedef struct {
+  const local uchar* lines;
   float scales[M0];
+} SharedRows;
+
+INLINE void share_rows(const quad_bits_t* quads, local uchar* lines, const uint parity,
+                       SharedRows* shared) {
+  shared->lines = lines;
   SYNC_WARP();
   UNROLL for (uint i = 0; i < M0; ++i) {
-    scales[i] = quantize_line(quad_from(quads[i]), lines + i * LINE_BYTES);
+    shared->scales[i] = quantize_line(quad_from(quads[i]), lines + i * LINE_BYTES);
   }
+}
+
+INLINE void multiply_step(const StepWeights* weights, const SharedRows* shared, float* sums) {
   SYNC_WARP();
   const uint own = own_lane() / 8 == own_lane() % 4 ? own_lane() / 4 : 8;
   uint activations[M0][8], ones[8];
   float totals[M0][GROUPS];  // Of the activations, for the offsets.
   UNROLL for (uint t = 0; t < 8; ++t) ones[t] = FOUR_TIMES(1);
   UNROLL for (uint i = 0; i < M0; ++i) {
-    const local uint4* from = (const local uint4*)(lines + i * LINE_BYTES + own * COLUMN_BYTES);
+    const local uint4* from =
+        (const local uint4*)(shared->lines + i * LINE_BYTES + own * COLUMN_BYTES);
     vstore8((uint8)(from[0], from[1]), 0, activations[i]);
     UNROLL for (uint group = 0; group < GROUPS; ++group) {
       totals[i][group] = HAS_OFFSETS ? multiply_group(ones, ones, activations[i], group).s0 : 0;
@@ -115,8 +124,8 @@ INLINE void multiply_step(const StepWeights* weights, const quad_bits_t* quads, 
         float2 sum = (float2)(first.scale, second.scale) *
                      multiply_group(codes[0], codes[1], activations[i], group);
         if (HAS_OFFSETS) sum += (float2)(first.offset, second.offset) * totals[i][group];
-        SUMS_OF(sums, panel, 0)[i] += scales[i] * sum.s0;
-        SUMS_OF(sums, panel, 0)[2 + i] += scales[i] * sum.s1;
+        SUMS_OF(sums, panel, 0)[i] += shared->scales[i] * sum.s0;
+        SUMS_OF(sums, panel, 0)[2 + i] += shared->scales[i] * sum.s1;
       }
     }
   }
