@@ -31,12 +31,16 @@ class CachedKernel : public Description {
   }
 
   void constrain(Requirements& rules, const Choice& choice, const Tiling& tiling,
-                 const Target& /*target*/) const override {
+                 const Target& target) const override {
     const Config& config = choice.config;
     rules.need(tiling.rows % config.m0 == 0 && tiling.columns % config.n0 == 0,
                "a tile that is a multiple of m0 x n0");
-    rules.at_most((std::size_t{tiling.rows} + config.k0) * tiling.columns * types::kSumBytes,
-                  kMostPrivateBytes, "bytes for its tiles");
+    // One block of rows takes block-quantised weights straight into registers, with no strips.
+    const bool has_strips = !target.types.has_blocks() || tiling.rows != config.m0;
+    const std::size_t floats =
+        std::size_t{tiling.rows} * tiling.columns +
+        std::size_t{config.k0} * (has_strips ? tiling.columns : config.n0 + config.m0);
+    rules.at_most(floats * types::kSumBytes, kMostPrivateBytes, "bytes for its tiles");
   }
 
   Lws default_lws(const Config& /*config*/, std::uint32_t /*m*/) const override {
