@@ -92,6 +92,19 @@ class TiledKernel : public Description {
     tiling.local_bytes = std::max(tiling.local_bytes, (bare + padding) * types::kSumBytes);
   }
 
+  // Plain OpenCL C gets only the 48 KB that the driver reports, so a large tile takes shorter
+  // steps.
+  Choice fallback_of(Choice choice, const types::Types& types) const override {
+    constexpr std::uint64_t kFloatsInAStep = 5 << 10;
+    Config& config = choice.config;
+    const Lws& lws = choice.launch.lws;
+    const std::uint64_t width =
+        std::uint64_t{config.m0} * lws[1] + std::uint64_t{config.n0} * lws[0];
+    if (width * config.k0 * std::max(lws[2], 1U) > kFloatsInAStep && config.k0 % 8 == 0)
+      config.k0 /= 2;
+    return Description::fallback_of(choice, types);
+  }
+
   void offer(const Candidates& candidates) const override {
     if (!candidates.target.device.is_gpu) return;
     if (!candidates.has_tensor_cores) {
