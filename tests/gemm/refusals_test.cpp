@@ -70,6 +70,19 @@ TEST(Refusals, LayoutsThatCannotBeRight) {
   EXPECT_REFUSED(problem.requantize = true, "only 8-bit types can be requantised", kSmall);
 }
 
+TEST(Refusals, AWorkspaceThatIsPartOfAnOperand) {
+  const Runtime& runtime = shared_runtime();
+  const Plan plan = runtime.plan(kSmall, choice_of(kSplitLeaf));
+  cl::Buffer whole(cl::Context(runtime.context(), true), CL_MEM_READ_WRITE, 1 << 20);
+  const cl_buffer_region region{0, 1 << 19};
+  const cl::Buffer part = whole.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region);
+  Trial trial(runtime, {kSmall});
+  trial.operands.c = whole();
+  trial.operands.workspace = part();
+  EXPECT_THAT(error_of([&] { plan.run(runtime.queue(), trial.operands); }),
+              HasSubstr("the workspace overlaps A, B or C"));
+}
+
 TEST(Refusals, QuantisationOutOfRange) {
   constexpr Problem kBytes{2, 3, 4, 1, DataType::QASYMM8};
   EXPECT_REFUSED(operands.quantization.a_zero = 256,

@@ -265,6 +265,15 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
     workspace = checked_workspace(operands.workspace, workspace_bytes_,
                                   {a.memory, b.memory, operands.c, operands.bias, operands.gated,
                                    operands.residual, operands.indices});
+    // Another buffer may still be a part of the same one.
+    const gemm::Matrix whole =
+        gemm::matrix_of("the workspace", 1, {}, true, 1, workspace_bytes_, {});
+    const Binding place = bind(whole, workspace);
+    if (overlap(whole, place, product.c, epilogue.c) || overlap(whole, place, product.a, a) ||
+        (weights == nullptr ? overlap(whole, place, product.b, b)
+                            : overlap(whole, place, weights->bytes, weights->place))) {
+      refuse("the workspace overlaps A, B or C");
+    }
   } else if (workspace_bytes_ != 0) {
     loan.front().reserve(engine_->context, workspace_bytes());
     workspace = loan.front().buffer();
