@@ -7,7 +7,7 @@ set_source_files_properties(schedule_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-un
 # work-group size, would repeat every one.
 set(few_builds MLGO_CACHE_DIR= POCL_WORK_GROUP_SPECIALIZATION=0)
 set_property(TEST gemm PROPERTY ENVIRONMENT ${few_builds} POCL_MAX_WORK_GROUP_SIZE=64
-             "GTEST_FILTER=-Kernels/*:Types/*:Clang/*:Oclgrind*")
+             "GTEST_FILTER=-Kernels/*:Types/*:Formats/*:Clang/*:Oclgrind*")
 
 # `gemm_tests` alone runs every kernel in every family and data type. Here, each data type meets one
 # kernel, and each kernel meets each family and each way to read B. Oclgrind runs more.
@@ -17,7 +17,7 @@ set(kernels Edges* */block_Reshaped_F32 */block_Reshaped_Only_RHS_F16 */block_Na
             */gemv_Native_F16 */gemv_Reshaped_Only_RHS_F32 */gemv_Reshaped_QASYMM8)
 list(TRANSFORM kernels PREPEND Kernels/)
 list(JOIN kernels : kernels)
-add_test(NAME gemm_kernels COMMAND gemm_tests --gtest_filter=${kernels}:Types/*)
+add_test(NAME gemm_kernels COMMAND gemm_tests --gtest_filter=${kernels}:Types/*:Formats/*_Q4_0)
 set_property(TEST gemm_kernels PROPERTY ENVIRONMENT ${few_builds})
 
 # Oclgrind and the sanitizers each need to be loaded first.

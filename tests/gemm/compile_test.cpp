@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <cstdio>
+#include <regex>
 #include <string>
 
 #include "gemm/offered.hpp"
@@ -13,10 +14,11 @@ namespace mlgo::testing {
 namespace {
 
 bool clang_accepts(const opencl::ProgramSource& program) {
+  // Without the extension, Clang 14 lacks even vload_half.
   const std::string command =
-      "clang -x cl -target nvptx64-nvidia-nvcl -fsyntax-only -Werror "
-      "-Xclang -cl-ext=-cl_khr_fp16 " +
-      program.options.substr(0, program.options.find("-cl-nv-")) + " -";
+      "clang -x cl -target nvptx64-nvidia-nvcl -fsyntax-only -Werror -Xclang "
+      "-cl-ext=+cl_khr_fp16 " +
+      std::regex_replace(program.options, std::regex("-cl-nv-\\S*"), "") + " -";
   FILE* clang = popen(command.c_str(), "w");  // NOLINT(cert-env33-c): the command is ours.
   std::fwrite(program.text.data(), 1, program.text.size(), clang);
   return pclose(clang) == 0;

@@ -63,7 +63,7 @@ std::optional<Choice> Draws::choice(Kernel kernel, GemmType family, const kernel
   for (int attempt = 0; attempt < 10000; ++attempt) {
     const Choice drawn =
         kernels::without_idle_fields(any_choice(kernel, family, target.types), target);
-    // NVIDIA's built kernels allow no more than 256 work-items, whatever the device says.
+    // A larger group may not have the registers to launch.
     if (!kernels::why_unsupported(drawn, target) &&
         kernels::tiling_of(drawn, target).work_items() <= 256 &&
         drawn.config.m0 * drawn.config.n0 <= (target.device.is_gpu ? 128 : 256)) {

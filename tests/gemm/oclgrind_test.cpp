@@ -168,6 +168,27 @@ INSTANTIATE_TEST_SUITE_P(Oclgrind, OclgrindPath,
                                   ("_" + to_string(std::get<1>(test.param)));
                          });
 
+// The formats between them have every plane, and a ragged N leaves a narrow last panel.
+TEST_F(Oclgrind, BlockQuantisedWeightsAreClean) {
+  // Vectors of columns read beyond a narrow panel, into padding that nothing writes.
+  track_uninitialised_values(false);
+  const std::pair<const char*, Choice> paths[] = {
+      {"f32_q5_1", {{kOnlyRhs, 2, 4, 4, 1, 2, false, true}, {}}},
+      {"f16_nbits4", {{kOnlyRhs, 4, 4, 8, 1, 2, false, true}, {Kernel::Tiled, {3, 2, 1}}}},
+      {"f32_q2_k", {{kOnlyRhs, 2, 4, 32, 1, 2, false, true}, {Kernel::Gemv, {2, 1, 3}}}},
+      {"f32_q8_0", {{kOnlyRhs, 3, 16, 32, 1, 1, false, true}, {Kernel::Cached, {}, {6, 16}}}},
+  };
+  for (const auto& [name, choice] : paths) {
+    pretend_to_be(choice.launch.kernel == Kernel::Cached ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU);
+    Case tried{{3, 19, 40, 1, parse_data_type(name)}};
+    const types::BlockFormat& format = types::types_of(tried.problem.dtype).b->blocks.value();
+    if (!format.pads_rows) tried.problem.k = format.block;
+    tried.groups.has_zero_points = format.pads_rows;
+    tried.has_gated = tried.has_residual = true;
+    expect_clean(tried, choice, false);
+  }
+}
+
 TEST_F(Oclgrind, EveryFamilyAndFlagKeepsInBoundsOnAwkwardSizes) {
   // One context serves all the sizes, so a buffer may inherit what Oclgrind knew of a freed one.
   track_uninitialised_values(false);

@@ -1,7 +1,11 @@
+#include <set>
+
 #include "gemm/choice_traits.hpp"
 #include "gemm/fixture.hpp"
+#include "gemm/offered.hpp"
 #include "gemm/plan/planner.hpp"
 #include "kernels/hidden_ptx.hpp"
+#include "kernels/posed_devices.hpp"
 
 namespace mlgo::testing {
 namespace {
@@ -27,17 +31,36 @@ class InlinePtx : public Watched {
   }
 };
 
-TEST_F(InlinePtx, EachStepDownCanRun) {
-  for (const DataType dtype : {DataType::F16, DataType::QASYMM8}) {
-    Choice choice = choice_of(kWgmmaLeaf);
-    choice.config.k0 = dtype == DataType::F16 ? 64 : 128;
-    for (const Kernel kernel : {Kernel::Wgmma, Kernel::Mma, Kernel::Tiled}) {
-      EXPECT_EQ(choice.launch.kernel, kernel);
-      EXPECT_EQ(kernels::why_unsupported(choice, {hopper(), types::types_of(dtype)}), std::nullopt);
-      EXPECT_EQ(gemm::traits_of(choice, dtype, hopper()).portable, kernel == Kernel::Tiled);
-      choice = kernels::fallback_of(choice, types::types_of(dtype));
+// Each choice that the tuner may ship steps down through kernels that Hopper takes, to a portable
+// one. The first such one for each kernel is run.
+TEST(PtxFallbacks, EachStepDownCanRun) {
+  const Device posed = posed_hopper();
+  std::set<Kernel> run;
+  for (const DataType dtype : types::data_types()) {
+    const kernels::Target target{posed, types::types_of(dtype)};
+    for (const Kernel kernel : kernels::all_kernels()) {
+      for (Choice choice : offered_by(kernel, target)) {
+        if (!kernels::uses_ptx(choice.launch)) continue;
+        while (kernels::uses_ptx(choice.launch)) {
+          EXPECT_FALSE(gemm::traits_of(choice, dtype, posed).portable);
+          choice = kernels::fallback_of(choice, target.types);
+          ASSERT_EQ(kernels::why_unsupported(choice, target), std::nullopt)
+              << to_string(dtype) << ", " << to_string(choice.config) << ", "
+              << to_string(choice.launch);
+        }
+        EXPECT_TRUE(gemm::traits_of(choice, dtype, posed).portable);
+        if (!kernels::description_of(kernel).facts.uses_tensor_cores || !run.insert(kernel).second)
+          continue;
+        // The test's device may allow smaller groups.
+        choice.launch.lws = {};
+        Trial trial(shared_runtime(), {{9, 11, 64, 1, dtype}});
+        trial.run(choice);
+        EXPECT_TRUE(trial.is_right()) << "from " << to_string(kernel);
+      }
     }
   }
+  EXPECT_THAT(run,
+              ElementsAre(Kernel::Mma, Kernel::Wgmma, Kernel::DequantMma, Kernel::DequantWgmma));
 }
 
 TEST_F(InlinePtx, TurnedOffLeadsToPlainOpenClWithReasons) {

@@ -88,7 +88,7 @@ Trial::Matrix Trial::make(int which, const Layout& layout, std::size_t rows, std
     for (std::size_t row = 0; row < rows; ++row) {
       for (std::size_t column = 0; column < columns; ++column) {
         matrix.values[matrix.at(b / batch, b % batch, row, column)] =
-            fixed ? *fixed : draw(type, random);
+            fixed ? *fixed : draw(type, random) * (which == kA ? case_.scale_of_a : 1);
       }
     }
   }
@@ -140,8 +140,8 @@ void Trial::draw_blocks() {
                                    types::StoredBlocks::Values::Any);
   b_ = {1, p.k, inner > 1 ? p.n * p.k : 0, outer > 1 ? inner * p.n * p.k : 0, 0};
   for (std::size_t row = 0; row < rows; ++row) {
-    const std::vector<double> weights = stored.weights(row);
-    b_.values.insert(b_.values.end(), weights.begin(), weights.end());
+    const std::vector<double> values = stored.weights(row);
+    b_.values.insert(b_.values.end(), values.begin(), values.end());
   }
   operands.packed_b = &blocks_.emplace(runtime_.pack_blocks(
       runtime_.queue(), weights, stored.bytes().data(), stored.bytes().size()));
@@ -204,8 +204,8 @@ void Trial::run(const std::optional<Choice>& forced, bool packs) {
   plan.run(runtime_.queue(), given);
 }
 
-::testing::AssertionResult Trial::check(std::size_t outer, std::size_t batch, std::size_t row,
-                                        std::size_t column, double got) const {
+Trial::Expected Trial::expected_at(std::size_t outer, std::size_t batch, std::size_t row,
+                                   std::size_t column) const {
   const Problem& p = case_.problem;
   const Quantization& q = case_.quantization;
   double sum = 0;
@@ -243,10 +243,20 @@ void Trial::run(const std::optional<Choice>& forced, bool packs) {
                              : bound * size + (rounds_ ? 0x1p-6 * std::sqrt(squares) : 0) +
                                    types_.c->relative_error * std::abs(expected) +
                                    types_.c->absolute_error;
-  if (std::abs(got - expected) <= allowed) return ::testing::AssertionSuccess();
-  return ::testing::AssertionFailure()
-         << "C[" << outer << "][" << batch << "][" << row << "][" << column << "] is " << got
-         << ", not " << expected << ", for " << case_;
+  return {expected, allowed};
+}
+
+double Trial::normalized_squared_error() const {
+  const Problem& p = case_.problem;
+  const std::vector<double> got = result();
+  double errors = 0;
+  double squares = 0;
+  for (std::size_t at = 0; at < p.m * p.n; ++at) {
+    const double expected = expected_at(0, 0, at / p.n, at % p.n).value;
+    errors += std::pow(got[c_.at(0, 0, at / p.n, at % p.n)] - expected, 2);
+    squares += expected * expected;
+  }
+  return errors / squares;
 }
 
 ::testing::AssertionResult Trial::is_right() const {
@@ -255,11 +265,13 @@ void Trial::run(const std::optional<Choice>& forced, bool packs) {
   for (std::size_t b = 0; b < p.batch * p.outer_batch; ++b) {
     for (std::size_t row = 0; row < p.m; ++row) {
       for (std::size_t column = 0; column < p.n; ++column) {
-        double& value = got[c_.at(b / p.batch, b % p.batch, row, column)];
-        if (auto right =
-                check(b / p.batch, b % p.batch, row, column, std::exchange(value, kAroundC));
-            !right)
-          return right;
+        const double value =
+            std::exchange(got[c_.at(b / p.batch, b % p.batch, row, column)], kAroundC);
+        const Expected expected = expected_at(b / p.batch, b % p.batch, row, column);
+        if (std::abs(value - expected.value) <= expected.allowed_error) continue;
+        return ::testing::AssertionFailure()
+               << "C[" << b / p.batch << "][" << b % p.batch << "][" << row << "][" << column
+               << "] is " << value << ", not " << expected.value << ", for " << case_;
       }
     }
   }

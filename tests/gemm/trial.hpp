@@ -36,6 +36,7 @@ struct Case {
   bool has_column_zeros = false;
   bool has_gated = false;
   bool has_residual = false;
+  double scale_of_a = 1;  ///< A power of two.
   BlockWeights groups{};  ///< Its last three fields, for NBITS4 and NBITS8.
 };
 
@@ -60,6 +61,9 @@ class Trial {
   /// A kernel that is allowed to round its operands adds 2⁻⁶·√Σ(a·b)².
   ::testing::AssertionResult is_right() const;
 
+  /// Σ(C − float64)² / Σ float64², over the first product.
+  double normalized_squared_error() const;
+
   std::vector<double> result() const { return c_.array.read(); }
 
   Operands operands;
@@ -77,14 +81,19 @@ class Trial {
     }
   };
 
+  struct Expected {
+    double value;
+    double allowed_error;
+  };
+
   Matrix make(int which, const Layout& layout, std::size_t rows, std::size_t columns,
               std::size_t batch = 1, std::size_t outer = 1) const;
 
   void draw_blocks();
   void draw_scales();
   void draw_indices();
-  ::testing::AssertionResult check(std::size_t outer, std::size_t batch, std::size_t row,
-                                   std::size_t column, double got) const;
+  Expected expected_at(std::size_t outer, std::size_t batch, std::size_t row,
+                       std::size_t column) const;
   double finish(double sum, std::size_t column) const;
 
   Runtime runtime_;

@@ -53,6 +53,28 @@ def test_adapters_use_the_public_api_alone():
             assert {PUBLIC, adapters} & set(header.parents), f"{path} includes {header}"
 
 
+def test_only_its_folder_and_other_fallbacks_name_a_kernel():
+    kernels = ROOT / "src/kernels"
+    names = re.findall(r"^  X\((\w+)\)", (kernels / "registry.cpp").read_text(), re.MULTILINE)
+    assert len(names) >= 8
+    entries = {
+        PUBLIC / "mlgo/launch.hpp",
+        ROOT / "src/heuristics/names.hpp",
+        kernels / "registry.cpp",
+    }
+    sources = [path for folder in SEARCHED for path in sources_in(folder)]
+    texts = {path: path.read_text() for path in [*sources, *(ROOT / "python").rglob("*.py")]}
+    for name in names:
+        [folder] = [path.parent for path in kernels.rglob(f"{name}.cpp")]
+        enumerator = name.title().replace("_", "")
+        mention = re.compile(rf"Kernel::{enumerator}\b|kernel={name}\b|[\"']{name}[\"']")
+        for path, text in texts.items():
+            if path in entries or folder in path.parents:
+                continue
+            text = re.sub(r"^( *)Choice fallback_of\(.*?^\1}", "", text, flags=re.M | re.S)
+            assert not mention.search(text), f"{path} names the kernel {name}"
+
+
 def test_the_lowest_layers_need_no_opencl():
     for layer, depth in DEPTH.items():
         if ROWS[depth][1] == "No":

@@ -1,0 +1,59 @@
+// The shipped trees' choices for block-quantised weights. On a GPU, these are the kernels that
+// round.
+
+#include <cmath>
+#include <limits>
+
+#include "gemm/trial.hpp"
+
+namespace mlgo::testing {
+namespace {
+
+std::vector<DataType> block_types() {
+  std::vector<DataType> some;
+  for (const DataType dtype : types::data_types()) {
+    const types::Types types = types::types_of(dtype);
+    if (types.has_blocks() && types.a->type == ElementType::F32) some.push_back(dtype);
+  }
+  return some;
+}
+
+Case case_of(DataType dtype, std::size_t m, std::size_t n, std::size_t k) {
+  Case tried{{m, n, k}};
+  tried.problem.dtype = dtype;
+  return tried;
+}
+
+class Accuracy : public ::testing::TestWithParam<DataType> {};
+
+TEST_P(Accuracy, HoldsFarBeyondTheRangeOfF16) {
+  double worst = 0;
+  for (const auto& [m, n] : {std::pair(1, 1024), {2, 77}, {13, 208}, {141, 67}, {520, 35}}) {
+    for (const double scale : {0x1p-70, 1.0, 0x1p90}) {
+      Case tried = case_of(GetParam(), m, n, 512);
+      tried.scale_of_a = scale;
+      Trial trial(shared_runtime(), tried);
+      trial.run();
+      const double error = trial.normalized_squared_error();
+      EXPECT_LE(error, 1e-4) << tried << ", with A scaled by " << scale;
+      worst = std::max(worst, error);
+    }
+  }
+  RecordProperty("worst_error", ::testing::PrintToString(worst));
+}
+
+TEST_P(Accuracy, AnActivationThatIsNotANumberShows) {
+  for (const std::size_t m : {1, 13}) {
+    Case tried = case_of(GetParam(), m, 32, 256);
+    tried.all_of_a = std::numeric_limits<double>::quiet_NaN();
+    Trial trial(shared_runtime(), tried);
+    trial.run();
+    EXPECT_TRUE(std::isnan(trial.result()[0])) << tried;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Formats, Accuracy, ::testing::ValuesIn(block_types()),
+                         [](const auto& each) { return to_string(each.param); });
+
+}  // namespace
+}  // namespace mlgo::testing
