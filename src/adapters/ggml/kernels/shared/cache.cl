@@ -1,6 +1,6 @@
 // The types of a cache: reading eight elements of a row, and quantising a block of 32.
 
-// NVIDIA reads a vector of halves one by one. By way of registers it is a single access.
+// By way of registers, as in load_f16.
 INLINE float8 eight_f16(const global char* row, const uint index) {
   const uint4 halves = ((const global uint4*)row)[index];
   const union {

@@ -7,11 +7,13 @@
 #if WIDTH == 4
 typedef float4 floats;
 typedef uint4 uints;
+typedef ulong bits_of_halves;
 #define WIDE(name) name##4
 #define FOLD(operation, v) operation(operation((v).x, (v).y), operation((v).z, (v).w))
 #else
 typedef float floats;
 typedef uint uints;
+typedef ushort bits_of_halves;
 #define WIDE(name) name
 #define FOLD(operation, v) (v)
 #endif
@@ -27,11 +29,20 @@ INLINE uint4 position_of_item(const Layout tensor) {
 INLINE floats load_f32(const global char* from) { return *(const global floats*)from; }
 INLINE void store_f32(const floats value, global char* to) { *(global floats*)to = value; }
 
+// NVIDIA moves a vector of halves one by one. By way of registers it is a single access.
+typedef union {
+  bits_of_halves whole;
+  ushort each[WIDTH];
+} Halves;
+
 INLINE floats load_f16(const global char* from) {
-  return WIDE(vload_half)(0, (const global half*)from);
+  const Halves halves = {*(const global bits_of_halves*)from};
+  return WIDE(vload_half)(0, (const half*)halves.each);
 }
 INLINE void store_f16(const floats value, global char* to) {
-  WIDE(vstore_half)(value, 0, (global half*)to);
+  Halves halves;
+  WIDE(vstore_half)(value, 0, (half*)halves.each);
+  *(global bits_of_halves*)to = halves.whole;
 }
 
 INLINE floats load_bf16(const global char* from) {
