@@ -100,12 +100,13 @@ INLINE void read_step(const WeightColumn* columns, const uint k, const bool is_w
 INLINE uint row_in_pass(const uint pass, const uint line) { return line; }
 
 INLINE void stage_sums(const float* sums, local float* scratch) {
-  scratch += own_slice() * SLICE_PITCH;
+  // Here, since these shuffle, and below not all lanes take part.
+  scratch += own_slice() * SLICE_PITCH + own_column(0);
   UNROLL for (uint j = 0; j < N0; ++j) {
     UNROLL for (uint i = 0; i < 2 * ROW_BLOCKS; ++i) {
       const uint row = i / 2 * 8 + own_lane() % 4 * 2 + i % 2;
       if (M0 % 8 == 0 || row < M0) {
-        scratch[row * PASS_PITCH + own_column(j)] = SUMS_OF(sums, j / 2, i / 2)[j % 2 * 2 + i % 2];
+        scratch[row * PASS_PITCH + j * 8] = SUMS_OF(sums, j / 2, i / 2)[j % 2 * 2 + i % 2];
       }
     }
   }
