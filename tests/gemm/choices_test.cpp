@@ -126,7 +126,7 @@ TEST_F(Choices, ShapesAreRecordedWithTheirCounts) {
     }
     runtime.plan({7, 7, 7});  // Never run.
   }
-  EXPECT_EQ(folder.read("seen.csv"), "m,n,k,b,count\n1,2,3,4,2\n9,11,50,1,4\n");
+  EXPECT_EQ(folder.read("seen.csv"), "m,n,k,b,count\n9,11,50,1,4\n1,2,3,4,2\n");
 }
 
 TEST_F(Choices, DecimalCommasChangeNothing) {
