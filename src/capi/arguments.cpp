@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstring>
 
+#include "types/types.hpp"
+
 namespace mlgo::capi {
 namespace {
 
@@ -59,9 +61,22 @@ Enum to_enum(std::int32_t value, Enum last, const char* name) {
   return static_cast<Enum>(value);
 }
 
+// C's data types are those where A and B are alike, which come first.
+DataType to_data_type(mlgo_data_type value) {
+  static const DataType last = [] {
+    const auto& all = types::data_types();
+    return *std::find_if(all.rbegin(), all.rend(), [](DataType dtype) {
+      const types::Types pair = types::types_of(dtype);
+      return pair.a == pair.b;
+    });
+  }();
+  return to_enum(value, last, "problem->dtype");
+}
+
 ElementType to_element_type(mlgo_element_type value, const char* name) {
   if (value == MLGO_ELEMENT_DEFAULT) return ElementType::Default;
-  if (value < MLGO_ELEMENT_F32 || value > MLGO_ELEMENT_NBITS8) {
+  const int last = static_cast<int>(types::elements().back().type) + kElementShift;
+  if (value < MLGO_ELEMENT_F32 || value > last) {
     throw Error(ErrorCode::InvalidArgument, std::string(name) + " is " + std::to_string(value) +
                                                 ", expected one of the MLGO_ELEMENT_ constants");
   }
@@ -110,7 +125,7 @@ Problem to_problem(const mlgo_problem* problem) {
           given.n,
           given.k,
           given.batch,
-          to_enum(given.dtype, DataType::QASYMM8_SIGNED, "problem->dtype"),
+          to_data_type(given.dtype),
           to_enum(given.order, Order::ColumnMajor, "problem->order"),
           to_layout(given.a, given.a_outer_stride),
           to_layout(given.b, given.b_outer_stride),

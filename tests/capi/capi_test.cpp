@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "mlgo/mlgo.h"
+#include "mlgo/types.hpp"
 
 namespace {
 
@@ -252,6 +253,13 @@ TEST_F(CApi, GroupsHaveTheirOwnScalesAndZeroPoints) {
 }
 
 TEST_F(CApi, WrongTypesAndBlocksAreRefusedWithWhatWasExpected) {
+  problem_.dtype = static_cast<mlgo_data_type>(mlgo::parse_data_type("f32_f16"));
+  EXPECT_EQ(multiply(), MLGO_INVALID_ARGUMENT);
+  EXPECT_THAT(mlgo_last_error(), HasSubstr("dtype is " + std::to_string(problem_.dtype)));
+  problem_.dtype = MLGO_F32;
+  problem_.b_type = 100;
+  EXPECT_EQ(multiply(), MLGO_INVALID_ARGUMENT);
+  EXPECT_THAT(mlgo_last_error(), HasSubstr("b_type is 100, expected one of the MLGO_ELEMENT_"));
   problem_.b_type = MLGO_F16;
   EXPECT_EQ(multiply(), MLGO_INVALID_ARGUMENT);
   EXPECT_THAT(mlgo_last_error(), HasSubstr("b_type is 1, expected one of the MLGO_ELEMENT_"));
