@@ -8,6 +8,7 @@
 
 #include "gemm/product.hpp"
 #include "gemm/reference.hpp"
+#include "types/block_element.hpp"
 #include "types/stored_blocks.hpp"
 
 namespace mlgo::testing {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/refuse.hpp"
-#include "types/stored_blocks.hpp"
+#include "types/block_element.hpp"
 
 namespace mlgo::gemm {
 namespace {

@@ -7,6 +7,7 @@
 
 #include "base/arithmetic.hpp"
 #include "gemm/run/block_weights.hpp"
+#include "types/block_element.hpp"
 
 namespace mlgo::gemm {
 namespace {

@@ -7,7 +7,7 @@
 #include "gemm/run/block_mover.hpp"
 #include "gemm/run/packer.hpp"
 #include "kernels/block/last_resort.hpp"
-#include "types/stored_blocks.hpp"
+#include "types/block_element.hpp"
 
 namespace mlgo {
 namespace gemm {

@@ -4,6 +4,7 @@
 
 #include "gemm/run/scratch.hpp"
 #include "opencl/status.hpp"
+#include "types/block_element.hpp"
 
 namespace mlgo::tuning {
 namespace {

@@ -7,7 +7,7 @@
 #include "base/arithmetic.hpp"
 #include "mlgo/error.hpp"
 #include "shapes/shape.hpp"
-#include "types/stored_blocks.hpp"
+#include "types/block_element.hpp"
 #include "types/types.hpp"
 
 namespace mlgo::tuning {
