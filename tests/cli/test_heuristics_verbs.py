@@ -129,10 +129,17 @@ def test_query_says_when_the_file_is_for_another_device(mlgo):
         [1, 2, 2**32],
         [1, 2, 3, "--dtype", "f64"],
         [1, 2, 3, "--batch", "q.tsv"],
+        [1, 2, 32, "--dtype", "f32_q4_0", "--rhs", "changing"],
     ],
 )
 def test_query_refuses_bad_usage(mlgo, words):
     assert not mlgo("query", "--mlgo-file", SAMPLE, *words, status=2).stdout
+
+
+def test_query_needs_whole_blocks_where_the_format_does(mlgo):
+    words = ["query", "--ip", "sm90", 1, 64, 100, "--dtype"]
+    assert "K is 100, but Q4_K needs a multiple of 256" in mlgo(*words, "f16_q4_k", status=1).stderr
+    assert "K=100" in mlgo(*words, "f16_nbits4").stdout
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,14 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "cli/device_options.hpp"
 #include "cli/heuristics_json.hpp"
 #include "cli/options.hpp"
 #include "selection/chain.hpp"
 #include "selection/selector.hpp"
 #include "shapes/queries.hpp"
+#include "types/block_element.hpp"
+#include "types/types.hpp"
 #include "verbs/query_table.hpp"
 
 namespace mlgo::cli {
@@ -81,6 +84,9 @@ class QueryVerb : public Verb {
   ExitStatus answer_one() const {
     if (sizes_.empty()) throw UsageError("expected the sizes M N K [B], or --batch");
     const Shape shape = shape_of(sizes_);
+    const RhsUse rhs = uses_for(dtype_, {rhs_}).front();
+    const types::Element& b = *types::types_of(dtype_).b;
+    if (b.blocks) types::require_whole_blocks(b, shape.k);
     const Heuristics trees = path_.empty() ? Heuristics() : Heuristics::load(path_);
     selection::Identity identity = selection::identity_of(ip_.empty() ? only_ip(trees) : ip_);
     // With no device to ask, the file says which kind of device its defaults are for.
@@ -93,7 +99,7 @@ class QueryVerb : public Verb {
         std::cerr << "warning: " << warning << '\n';
       }
     }
-    const selection::Selection selection = selector.select(shape, dtype_, rhs_, {});
+    const selection::Selection selection = selector.select(shape, dtype_, rhs, {});
     const Explanation& explanation = selection.explanation;
     if (!selection.answered) {
       std::string message = "no tree answers " + to_string(explanation.query);
