@@ -182,7 +182,7 @@ std::optional<std::string> defect_of(const Config& config, DataType dtype) {
   if (!config.export_cl_image) return std::nullopt;
   const ElementType b = types::types_of(dtype).b->type;
   if (b != ElementType::F32 && b != ElementType::F16)
-    return "export_cl_image needs a float data type: F32 or F16";
+    return "export_cl_image needs a B of F32 or F16";
   const std::uint32_t side = config.transpose_rhs ? config.k0 : config.n0;
   if (side == 4 || side == 8 || side == 16) return std::nullopt;
   return std::string("export_cl_image needs ") + (config.transpose_rhs ? "k0" : "n0") +
