@@ -34,9 +34,16 @@ std::vector<std::string> ips_of(const Heuristics& trees) {
 Choice answer(const Heuristics& trees, const Query& query) {
   if (const std::optional<Choice> choice = trees.choose(query)) return *choice;
   const std::vector<std::string> ips = ips_of(trees);
-  throw Error(ErrorCode::Unsupported,
-              "no tree answers " + to_string(query) + "; the file has " +
-                  (ips.empty() ? "no trees" : "trees for " + join(ips, " and ")));
+  std::string message = "no tree answers " + to_string(query) + "; the file has " +
+                        (ips.empty() ? "no trees" : "trees for " + join(ips, " and "));
+  std::set<std::string> dtypes;
+  for (const Index& index : trees.indexes()) {
+    if (index.ip == query.ip) dtypes.insert(to_string(index.dtype));
+  }
+  if (!dtypes.empty()) {
+    message += ". Those for this IP are for " + join({dtypes.begin(), dtypes.end()}, " and ");
+  }
+  throw Error(ErrorCode::Unsupported, message);
 }
 
 Dialect dialect_of(bool acl) { return acl ? Dialect::Acl : Dialect::Canonical; }

@@ -29,7 +29,12 @@ def test_a_fault_has_its_position():
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"ip": "g71"}, "has trees for g76"), ({"m": -1}, "m must be"), ({"dtype": "f64"}, "f16")],
+    [
+        ({"ip": "g71"}, "has trees for g76"),
+        ({"m": -1}, "m must be"),
+        ({"dtype": "f64"}, "f16"),
+        ({"dtype": "bf16"}, "this IP are for F"),
+    ],
 )
 def test_a_bad_query_names_the_cause(change, message):
     with pytest.raises(mlgo.Error, match=message):
