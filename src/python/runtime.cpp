@@ -213,9 +213,9 @@ void bind_runtime(py::module_& module) {
       .def("finish", &Stream::finish, WithoutGil())
       .def("gemm", &enqueue_gemm)
       .def("pack",
-           [](const Stream& self, const ProblemSizes& sizes, const std::string& type,
-              const Strides& strides, const Place& b) {
-             Problem problem = problem_of(sizes, type, type);
+           [](const Stream& self, const ProblemSizes& sizes, const std::string& a_type,
+              const std::string& b_type, const Strides& strides, const Place& b) {
+             Problem problem = problem_of(sizes, a_type, b_type);
              problem.b = layout_of(strides);
              return checked_call([&] { return self.pack(problem, buffer_of(b)); });
            })

@@ -42,6 +42,27 @@ def test_each_operand_keeps_its_own_precision(quick_rt, a_type, b_type, out_dtyp
         assert_array_equal(result, exact.astype(bias.dtype), strict=True)
 
 
+def test_weights_are_packed_for_the_trees_of_their_pair(rt, capfd):
+    own, kind = mlgo.Runtime(), "gemm-config-reshaped-only-rhs"
+    own.load(
+        mlgo.Heuristics.parse(f"""<header>
+            gemm-version, [1,2,1]
+            ip-type, cpu
+            </header>
+            <heuristics-table>
+            0, {rt.device.ip}, 1, f32_f16, best-performance, static, {kind}, [m]
+            </heuristics-table>
+            <heuristic, 0>
+            l, 0, {kind}, [1,2,2,1,0,1,0]
+            </heuristic>""")
+    )
+    a, b = np.ones((3, 5), np.float32), np.arange(20, dtype=np.float16).reshape(5, 4)
+    assert_array_equal(own.gemm(a, own.pack(b, a_dtype=np.float32)), a @ b)
+    assert capfd.readouterr().err == ""  # No fallback.
+    with pytest.raises(TypeError, match="a is int8 and b is float16"):
+        own.pack(b, a_dtype=np.int8)
+
+
 def test_out_can_ask_for_float32(quick_rt):
     a, b = np.full((5, 7), 1000, np.float16), np.full((7, 9), 1000, np.float16)
     assert (quick_rt.gemm(a, b, out=whole(5, 9)) == 7e6).all()

@@ -95,7 +95,7 @@ def can_pack(b: Geometry) -> bool:
     return not b.size or (not rest and all(size < 2 or step for size, (step,) in (inner, outer)))
 
 
-def pack(stream: _core.Stream, element: str, b: DeviceArray) -> _core.Weights:
+def pack(stream: _core.Stream, pair: tuple[str, str], b: DeviceArray) -> _core.Weights:
     geometry = b._geometry
     if not can_pack(geometry):
         raise ArgumentValueError(
@@ -106,5 +106,5 @@ def pack(stream: _core.Stream, element: str, b: DeviceArray) -> _core.Weights:
     k, n = b.shape[-2:]
     layout = (*_layout(geometry, "b"), inner.strides[0], outer.strides[0])
     return stream.pack(
-        (1, n, k, inner.size, outer.size), element, layout, (b._memory, geometry.offset)
+        (1, n, k, inner.size, outer.size), *pair, layout, (b._memory, geometry.offset)
     )

@@ -144,18 +144,22 @@ class Runtime:
         self._stager.fill(target, result)
         return out
 
-    def pack(self, b: Array) -> PackedRhs:
-        """Packs weights once, for `gemm`'s `b`. The original is no longer needed."""
+    def pack(self, b: Array, *, a_dtype: DTypeLike | None = None) -> PackedRhs:
+        """Packs weights once, for `gemm`'s `b`. The original is no longer needed.
+
+        Their layout suits the trees for an `a` of `a_dtype`, which by default is their own type.
+        """
         b = operands.known(b, "b")
         element = dtypes.weights(b.dtype)
+        pair = element, element
+        if a_dtype is not None:
+            pair = dtypes.pair(dtypes.parse(a_dtype, "a_dtype"), b.dtype, None)
         if len(b.shape) < 2:
             raise ArgumentValueError(f"b has shape {b.shape}, and weights need two axes: (k, n)")
         staged = self._stager.input(b, "b", b.shape[:-2])
         if not launches.can_pack(staged._geometry):
             staged = self._stager.array(b, "b")
-        return PackedRhs(
-            self._stream, launches.pack(self._stream, element, staged), b.dtype, b.shape
-        )
+        return PackedRhs(self._stream, launches.pack(self._stream, pair, staged), b.dtype, b.shape)
 
     def pack_blocks(
         self,
