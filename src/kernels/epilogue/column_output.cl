@@ -34,10 +34,8 @@ INLINE void write_unaligned(const local sum_t* scratch, const uint pass, const T
   const uint rows = args.m - origin.row;
   const uint columns = min(args.n - origin.column, (uint)TILE_N);
   global output_t* c = epilogue.c + c_offset(args.c, origin.batch, origin.row, origin.column);
-  // Every work-item takes every turn: PoCL 3.1 miscompiles the inner loop if some skip it.
-  NO_UNROLL for (uint first = 0; first < columns; first += SINGLES_ACROSS) {
-    const uint own = first + (uint)get_local_id(0) % SINGLES_ACROSS;
-    const uint x = min(own, columns - 1);
+  FOR_OWN_COLUMNS(own, (uint)get_local_id(0) % SINGLES_ACROSS, SINGLES_ACROSS, columns) {
+    const uint x = own < columns ? own : 0;
     write_column(scratch + x, pass, own < columns ? rows : 0, c + x,
                  read_column(epilogue, args.c, origin.column + x), args.c);
   }

@@ -66,11 +66,11 @@ INLINE void write_long_column(const local float* from, const uint pass, const ui
 INLINE void write_quads(const local sum_t* scratch, const uint pass, const TileOrigin origin,
                         const bool split, global sum_t* slot, const Epilogue epilogue,
                         const Arguments args) {
-  const uint rows = args.m - origin.row;
   const uint columns = min(args.n - origin.column, (uint)TILE_N);
   global output_t* c = epilogue.c + c_offset(args.c, origin.batch, origin.row, origin.column);
-  NO_UNROLL for (uint x = (uint)get_local_id(0) % WRITERS_ACROSS * 4; x < columns;
-                 x += WRITERS_ACROSS * 4) {
+  FOR_OWN_COLUMNS(own, (uint)get_local_id(0) % WRITERS_ACROSS * 4, WRITERS_ACROSS * 4, columns) {
+    const uint x = own < columns ? own : 0;
+    const uint rows = own < columns ? args.m - origin.row : 0;
     ColumnQuad column_quad = NO_COLUMN_QUAD;
     if (split) {
       write_quad_column(scratch + x, pass, rows, false, slot + x, c, column_quad, args.c);

@@ -31,6 +31,16 @@ INLINE Output unclamped(Output out) {
 #define QUAD_UNROLL NO_UNROLL
 #endif
 
+// A loop over every `step`-th of the columns. PoCL 3.1 miscompiles loops within it if some
+// work-items take fewer turns than others, so in plain OpenCL C `own` may run past the columns.
+#if USES_PTX
+#define FOR_OWN_COLUMNS(own, first, step, columns) \
+  NO_UNROLL for (uint own = (first); own < (columns); own += (step))
+#else
+#define FOR_OWN_COLUMNS(own, first, step, columns) \
+  NO_UNROLL for (uint done = 0, own = (first); done < (columns); done += (step), own += (step))
+#endif
+
 INLINE sum_t sum_of_slices(const local sum_t* from) {
   sum_t sum = *from;
   UNROLL for (uint z = 1; z < SLICES; ++z) sum += from[z * SLICE_PITCH];
