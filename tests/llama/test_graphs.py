@@ -8,16 +8,20 @@ import pytest
 ARCHITECTURES = ["llama", "qwen3", "gemma3", "qwen3moe"]
 
 
+def error_of(found, expected):
+    """The worst token's squared error, relative to its logits."""
+    assert found.status == 0, found.log
+    return max(np.square(found.logits - expected.logits).sum(1) / np.square(expected.logits).sum(1))
+
+
 @pytest.fixture
 def check(decode, model):
     def check(architecture="llama", kind="Q4_0", bound=1e-4, **named):
-        found = decode(model(architecture, kind), **named)
-        assert found.status == 0, found.log
+        # Tensor cores round to BF16, which would hide small faults. They have a test of their own.
+        found = decode(model(architecture, kind), MLGO_INLINE_PTX=0, **named)
         settings = {name: value for name, value in named.items() if name.islower()}
         settings |= {"device": "none", "flash": 0, "cache": "f16"}
-        expected = decode(model(architecture, kind, exact=True), **settings).logits
-        errors = np.square(found.logits - expected).sum(1) / np.square(expected).sum(1)
-        assert errors.max() < bound
+        assert error_of(found, decode(model(architecture, kind, exact=True), **settings)) < bound
         return found
 
     return check
@@ -49,6 +53,14 @@ def test_a_device_whose_kernels_allow_only_small_groups(check):
 @pytest.mark.parametrize("kind", ["F16", "Q4_K"])
 def test_other_types_of_weights(check, kind):
     assert splits(check(kind=kind)) == "2"
+
+
+@pytest.mark.parametrize("architecture", ["llama", "qwen3", "gemma3"])
+def test_tensor_cores_lose_less_than_llama_cpp_does(decode, model, architecture):
+    # Its CPU back end rounds activations to 8 bits, unless a long prompt sends them to BLAS.
+    exact = decode(model(architecture, exact=True), device="none", flash=0, prompt=24)
+    ours, theirs = (decode(model(architecture), device=it, prompt=24) for it in ("MLGO0", "none"))
+    assert error_of(ours, exact) < error_of(theirs, exact)
 
 
 def test_a_quantised_cache(check):
