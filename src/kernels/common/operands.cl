@@ -25,14 +25,19 @@
 #endif
 typedef JOIN(sum_t, 4) sum4_t;
 
-// Code that serves both operands takes one of these, and a pointer with no type.
+// Code that serves both operands takes one of these, and a pointer to either's elements. That has a
+// type where it can: with none, NVIDIA's compiler loses addresses that go to cp.async.
 #define LHS 0
 #define RHS 1
+#if OF_A(BYTES) == OF_B(BYTES)
+typedef const global a_t* elements_t;
+#else
 typedef const global void* elements_t;
+#endif
 
 INLINE elements_t advanced(const int side, elements_t from, const size_t count) {
   if (side == LHS) return (const global a_t*)from + count;
-  return (const global b_t*)from + count;
+  return (elements_t)((const global b_t*)from + count);
 }
 
 INLINE sum_t read_one(const int side, elements_t from) {
