@@ -57,7 +57,10 @@ INLINE output_t finished(const uint sum, const Column column, const Output out) 
   }
   return (output_t)clamp(value + out.zero, (long)out.lowest, (long)out.highest);
 #else
-  return clamp(add_sat(as_int(sum), column.bias), out.lowest, out.highest);
+  // So that adding the bias cannot wrap. These limits are worked out once for a column, and add_sat
+  // would cost several instructions for each sum.
+  const int held = clamp(as_int(sum), INT_MIN - min(column.bias, 0), INT_MAX - max(column.bias, 0));
+  return clamp(held + column.bias, out.lowest, out.highest);
 #endif
 }
 

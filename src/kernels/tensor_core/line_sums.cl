@@ -52,7 +52,8 @@ INLINE uint from_lane_across(const uint value, const uint bit) {
 }
 
 // Adds up the sums of the eight work-items that share a line.
-INLINE void share_line_terms(const LineSide side, uint* sums, local uint* terms) {
+INLINE void share_line_terms(const LineSide side, uint* sums, const uint factor,
+                             const uint constant_term, local uint* terms) {
   UNROLL for (uint bit = 1; bit < 8; bit *= 2) {
     UNROLL for (uint turn = 0; turn < TURNS(side); ++turn) {
       sums[turn] += from_lane_across(sums[turn], bit);
@@ -61,43 +62,49 @@ INLINE void share_line_terms(const LineSide side, uint* sums, local uint* terms)
   if (get_local_id(0) % 8 != 0) return;
   UNROLL for (uint turn = 0; turn < TURNS(side); ++turn) {
     if (!IS_PRESENT(side, turn)) continue;
-    terms[get_local_id(0) / 8 + turn * LINES_AT_ONCE] = sums[turn];
+    terms[get_local_id(0) / 8 + turn * LINES_AT_ONCE] = constant_term + factor * sums[turn];
   }
 }
 
-// `terms` holds the sums of the tile's rows and then of its columns, and then their zero points.
+// `terms` holds a number for each of the tile's rows, and then for each of its columns. With one
+// zero point for each operand, those are ready to add. Otherwise they are plain sums, and the zero
+// points follow them.
 #define ZERO_TERMS (TILE_M + TILE_N)
 
+INLINE bool zeros_vary(const Arguments args) { return args.a.has_zeros | args.b.has_zeros; }
+
 INLINE void share_terms(const LineSide a_side, const LineSide b_side, LineSums* sums,
-                        const TileOrigin origin, const Epilogue epilogue, const Arguments args,
-                        local uint* terms) {
-  UNROLL for (uint first = 0; first < TILE_M + TILE_N; first += THREADS) {
-    const uint x = first + get_local_id(0);
-    if (x >= TILE_M + TILE_N) continue;
+                        const uint depth, const TileOrigin origin, const Epilogue epilogue,
+                        const Arguments args, local uint* terms) {
+  const bool vary = zeros_vary(args);
+  NO_UNROLL for (uint x = get_local_id(0); vary && x < TILE_M + TILE_N; x += THREADS) {
     terms[ZERO_TERMS + x] = x < TILE_M
                                 ? zero_point(LHS, epilogue, args, origin.row + x)
                                 : zero_point(RHS, epilogue, args, origin.column + x - TILE_M);
   }
-  share_line_terms(a_side, sums->a, terms);
+  share_line_terms(a_side, sums->a, vary ? 1 : -args.b.zero,
+                   vary ? 0 : depth * args.a.zero * args.b.zero, terms);
+  const uint factor = vary ? 1 : -args.a.zero;
   if (has_zero(args.a) && !args.c.has_column_sums) {
-    share_line_terms(b_side, sums->b, terms + TILE_M);
+    share_line_terms(b_side, sums->b, factor, 0, terms + TILE_M);
     return;
   }
   UNROLL for (uint i = 0; i < OWN_COLUMNS; ++i) {
     const uint column = get_local_id(0) + i * THREADS;
-    if (column < TILE_N) terms[TILE_M + column] = sums->kept[i];
+    if (column < TILE_N) terms[TILE_M + column] = factor * sums->kept[i];
   }
 }
 
-INLINE void add_terms(const local uint* terms, const uint depth, uint* sums) {
-  UNROLL for (uint i = 0; i < M0; ++i) {
-    const uint row = own_row(i / 2) + i % 2 * 8;
-    const uint minus_zero = -terms[ZERO_TERMS + row];
-    const uint minus_centred = -(terms[row] + depth * minus_zero);
-    UNROLL for (uint j = 0; j < N0; ++j) {
-      const local uint* column = terms + TILE_M + own_column(j / 2) + j % 2;
-      FRAGMENT(sums, i / 2, j / 2)
-      [i % 2 * 2 + j % 2] += column[ZERO_TERMS] * minus_centred + *column * minus_zero;
+// Column by column, so that few terms are in registers at once.
+INLINE void add_terms(const local uint* terms, const bool vary, const uint depth, uint* sums) {
+  UNROLL for (uint j = 0; j < N0; ++j) {
+    const local uint* column = terms + TILE_M + own_column(j / 2) + j % 2;
+    UNROLL for (uint i = 0; i < M0; ++i) {
+      const local uint* row = terms + own_row(i / 2) + i % 2 * 8;
+      uint* sum = FRAGMENT(sums, i / 2, j / 2) + i % 2 * 2 + j % 2;
+      *sum +=
+          vary ? column[ZERO_TERMS] * (depth * row[ZERO_TERMS] - *row) - *column * row[ZERO_TERMS]
+               : *row + *column;
     }
   }
 }

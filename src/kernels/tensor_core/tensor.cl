@@ -161,11 +161,15 @@ GROUP_KERNEL void tensor(PRODUCT_PARAMETERS) {
 
 #if INTEGERS
     local uint* terms = (local uint*)(memory + MAIN_BYTES);
-    share_terms(A_SIDE, B_SIDE, &line_sums, origin, epilogue, args, terms);
+    share_terms(A_SIDE, B_SIDE, &line_sums, depth, origin, epilogue, args, terms);
 #endif
     barrier(CLK_LOCAL_MEM_FENCE);
 #if INTEGERS
-    add_terms(terms, depth, sums);
+    if (zeros_vary(args)) {
+      add_terms(terms, true, depth, sums);
+    } else {
+      add_terms(terms, false, depth, sums);
+    }
 #endif
     stage_sums(sums, (local sum_t*)memory);
     barrier(CLK_LOCAL_MEM_FENCE);
