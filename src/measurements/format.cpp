@@ -49,7 +49,8 @@ class Record {
 
   bool flag(const char* key, bool fallback) const {
     if (!has(key)) return fallback;
-    if (const Json& value = object_[key]; value == 0 || value == 1) return value == 1;
+    if (object_[key] == 0) return false;
+    if (object_[key] == 1) return true;
     return member(key, &Json::is_boolean, "true or false").get<bool>();
   }
 

@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "mlgo/error.hpp"
+#include "opencl/ptx_check.hpp"
 
 namespace mlgo::opencl {
 namespace {
@@ -23,6 +24,7 @@ struct Refused : Error {
 Programs::Programs(cl::Context context, const Device& device, BinaryCache cache, Warn warn)
     : context_(std::move(context)),
       device_(device.id),
+      compiles_to_ptx_(device.compute_capability != 0),
       device_key_(device.platform + "\n" + device.name + "\n" + device.driver + "\n"),
       cache_(std::move(cache)),
       warn_(std::move(warn)) {}
@@ -79,6 +81,10 @@ cl::Program Programs::load_or_compile(const ProgramSource& source, std::string& 
     }
   }
   cl::Program compiled = compile(source);
+  if (const auto name = compiles_to_ptx_ ? unset_address(binary_of(compiled)) : std::nullopt) {
+    throw Refused(ErrorCode::OpenCL, "the driver miscompiled the kernel '" + source.kernel +
+                                         "': its PTX never sets the address " + *name);
+  }
   if (source.rewrite != nullptr) compiled = load(source.rewrite(binary_of(compiled)), source);
   try {
     if (cache_.is_on()) cache_.store(key, binary_of(compiled));

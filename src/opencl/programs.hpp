@@ -42,6 +42,7 @@ class Programs {
 
   const cl::Context context_;
   const cl_device_id device_;
+  bool compiles_to_ptx_;
   const std::string device_key_;
   const BinaryCache cache_;
   const Warn warn_;

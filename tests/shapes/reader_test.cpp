@@ -45,8 +45,7 @@ TEST(ShapesReader, ReadsTheSameAsSpreadsheetsSaveIt) {
            "m;n;k;b\n# m,n,k\n1024;2;3;1\n# b,k,n,m\n7,6,5,4\n",
            "m,\"layer\nname\",n,k,b\n1024,q,2,3,1\n4,v,5,6,7\n",
            "```csv\nm,n,k,b\n1024,2,3,1\n4,5,6,7\n```\n",
-           "| m | n | k | b |\n| --- | :-: | --: | --- |\n| 1024 | 2 | 3 | 1 |\n| 4 | 5 | 6 | 7 "
-           "|\n",
+           "| m | n | k | b |\n| - | :-: | -: | - |\n| 1024 | 2 | 3 | 1 |\n| 4 | 5 | 6 | 7 |\n",
        }) {
     EXPECT_EQ(outcome_of(text), "read 1024x2x3*1 4x5x6x7*1 ") << text;
   }
