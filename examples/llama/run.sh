@@ -126,7 +126,7 @@ export GGML_BACKEND_PATH=$out/libggml-mlgo.so
 # With the device named, llama.cpp stops if it is missing, rather than running on the CPU.
 "$out/bin/llama-completion" --device MLGO0 --list-devices | grep MLGO0 >&2
 "$out/bin/llama-completion" --device MLGO0 --n-gpu-layers all --model "$model" --ctx-size 2048 \
-  --single-turn --no-escape --no-display-prompt --temp 0 --n-predict "$tokens" --prompt "$prompt" \
-  </dev/null 2>"$out/log" ||
+  --no-warmup --single-turn --no-escape --no-display-prompt --temp 0 --n-predict "$tokens" \
+  --prompt "$prompt" </dev/null 2>"$out/log" ||
   refuse 1 "$(tail -n 20 "$out/log")" "llama.cpp failed. The whole output is in $out/log"
 grep -E 'mlgo|eval time' "$out/log" >&2 || true

@@ -50,11 +50,11 @@ def model(llama, folder):
     """Makes a small model. The `exact` one has the same weights as F32, for the reference."""
 
     @functools.cache
-    def model(architecture="llama", kind="Q4_0", layers=None, exact=False):
-        layers = layers or (6 if architecture == "gemma3" else 2)
-        path = folder / f"{architecture}-{kind}-{layers}-{exact}.gguf"
+    def model(architecture="llama", kind="Q4_0", exact=False):
+        layers = 6 if architecture == "gemma3" else 2
+        path = folder / f"{architecture}-{kind}-{exact}.gguf"
         if exact:
-            source = model(architecture, kind, layers)
+            source = model(architecture, kind)
             command = [llama / "bin/llama-quantize", "--allow-requantize", source, path, "F32", "1"]
         else:
             options = SIZES | {"architecture": architecture, "type": kind, "layers": layers}

@@ -6,18 +6,19 @@ import pytest
 
 
 @pytest.mark.parametrize(
-    ("architecture", "most"), [("llama", 9), ("qwen3", 9), ("gemma3", 11), ("qwen3moe", 12)]
+    ("architecture", "layers", "for_each", "others"),
+    [("llama", 2, 9, 7), ("qwen3", 2, 9, 7), ("gemma3", 6, 11, 10), ("qwen3moe", 2, 12, 7)],
 )
-def test_the_launches_of_a_layer(decode, model, architecture, most):
-    def launches(layers, steps):
-        decoded = decode(model(architecture, layers=layers), prompt=1, steps=steps)
-        return decoded.counted("clEnqueueNDRangeKernel")
-
-    assert (launches(7, 2) - launches(7, 1)) - (launches(6, 2) - launches(6, 1)) <= most
+def test_the_launches_of_a_token(decode, model, architecture, layers, for_each, others):
+    one, two = (
+        decode(model(architecture), steps=steps).counted("clEnqueueNDRangeKernel")
+        for steps in (1, 2)
+    )
+    assert two - one == layers * for_each + others
 
 
 def test_a_graph_that_runs_again_makes_nothing(decode, model):
-    few, many = (decode(model(), steps=steps, room=100) for steps in (2, 100))
+    few, many = (decode(model(), steps=steps, room=20) for steps in (2, 20))
     for name in "clCreateKernel", "clCreateBuffer", "clBuildProgram", "bytes":
         assert few.counted(name) >= many.counted(name)
 

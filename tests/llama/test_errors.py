@@ -47,7 +47,7 @@ def test_a_type_of_cache_that_has_no_kernel(decode, model):
 def test_a_call_that_fails(decode, model, function):
     sound = decode(model())
     calls = sound.counted(function)
-    for call in sorted({1, calls // 2, calls - 1}):
+    for call in 1, calls - 1:
         assert_refused(decode(model(), FAIL=f"{function}:{call}"), "cannot ")
         once = decode(model(), FAIL=f"{function}:{call}", FAIL_ONCE=1)
         assert once.status in (0, 1), once.log

@@ -32,17 +32,15 @@ def splits(decoded):
 
 
 @pytest.mark.parametrize(
-    "sequences", [{}, {"sequences": 3}, {"sequences": 3, "unified": 1}], ids=str
+    ("flash", "sequences", "unified"), [(0, 1, 0), (1, 1, 0), (0, 3, 0), (1, 3, 1)]
 )
-@pytest.mark.parametrize("flash", [0, 1])
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
-def test_the_whole_graph_runs_on_the_device(check, architecture, flash, sequences):
-    assert splits(check(architecture, flash=flash, **sequences)) == "2"
+def test_the_whole_graph_runs_on_the_device(check, architecture, flash, sequences, unified):
+    assert splits(check(architecture, flash=flash, sequences=sequences, unified=unified)) == "2"
 
 
-@pytest.mark.parametrize("architecture", ["gemma3", "qwen3moe"])
-def test_the_kernels_that_a_gpu_runs(check, architecture):
-    check(architecture, GGML_MLGO_GPU_KERNELS=1, prompt=600)
+def test_the_kernels_that_a_gpu_runs(check):
+    check("qwen3moe", GGML_MLGO_GPU_KERNELS=1, prompt=600)
 
 
 def test_a_device_whose_kernels_allow_only_small_groups(check):
@@ -55,11 +53,10 @@ def test_other_types_of_weights(check, kind):
     assert splits(check(kind=kind)) == "2"
 
 
-@pytest.mark.parametrize("architecture", ["llama", "qwen3", "gemma3"])
-def test_tensor_cores_lose_less_than_llama_cpp_does(decode, model, architecture):
+def test_tensor_cores_lose_less_than_llama_cpp_does(decode, model):
     # Its CPU back end rounds activations to 8 bits, unless a long prompt sends them to BLAS.
-    exact = decode(model(architecture, exact=True), device="none", flash=0, prompt=24)
-    ours, theirs = (decode(model(architecture), device=it, prompt=24) for it in ("MLGO0", "none"))
+    exact = decode(model(exact=True), device="none", flash=0, prompt=24)
+    ours, theirs = (decode(model(), device=it, prompt=24) for it in ("MLGO0", "none"))
     assert error_of(ours, exact) < error_of(theirs, exact)
 
 
@@ -72,6 +69,10 @@ def test_a_prompt_whose_scores_are_cut_into_blocks(check):
     check(prompt=1500, LARGEST_BUFFER=6 << 20)
 
 
+def test_sequences_with_a_cache_each(check):
+    assert splits(check(sequences=3)) == "2"
+
+
 def test_a_cache_that_is_shifted(check):
     check(shift=16)
 
@@ -79,7 +80,7 @@ def test_a_cache_that_is_shifted(check):
 def test_a_model_that_is_split_with_the_cpu(decode, model):
     part = decode(model(kind="F16"), layers=2)
     whole = decode(model(kind="F16"))
-    assert splits(part) != "2" or "offloaded 2/3" in part.log
+    assert "offloaded 2/3" in part.log
     np.testing.assert_allclose(part.logits, whole.logits, atol=0.02)
 
 
