@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -33,6 +35,25 @@ struct Device {
   std::uint64_t cache_bytes = 0;    ///< The global memory cache, as the driver reports it.
   std::size_t max_image_width = 0;  ///< 0 where there are no images.
   std::size_t max_image_height = 0;
+
+  std::string kind;  ///< Wider than the family: `nolocal`, `intel`, `sm80plus`, or empty.
+  std::vector<std::string> former_names;  ///< The IP and family in release 0.1, where they differ.
+  std::string pose;                       ///< `MLGO_POSE`, if that has changed any of these fields.
+
+  std::string version;                         ///< As in `OpenCL 3.0 v1.r44p0`.
+  std::uint32_t opencl_c_version = 120;        ///< The highest, as in 300 for OpenCL C 3.0.
+  std::vector<std::string> extensions;         ///< With the optional features of OpenCL C 3.0.
+  std::vector<std::uint32_t> sub_group_sizes;  ///< Those that a kernel may require, ascending.
+  std::array<std::size_t, 3> max_work_item_sizes{SIZE_MAX, SIZE_MAX, SIZE_MAX};
+  /// What an NVIDIA GPU gives a kernel with inline PTX. It is more than the driver reports.
+  std::size_t ptx_local_memory_bytes = 0;
+  bool has_local_memory = true;  ///< False where local memory is a part of global memory.
+  bool has_own_memory = false;   ///< False where it shares the host's.
+  bool is_accelerator = false;   ///< Neither a GPU nor a CPU.
+
+  bool has(std::string_view extension) const {
+    return std::find(extensions.begin(), extensions.end(), extension) != extensions.end();
+  }
 };
 
 /// Every device of every platform, in the order that an index refers to.

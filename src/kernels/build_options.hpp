@@ -19,10 +19,17 @@ class BuildOptions {
     return define(name, std::to_string(value));
   }
 
-  const std::string& text() const { return text_; }
+  /// Drivers offer some built-in functions only under OpenCL C 3.0. The device must have it.
+  BuildOptions& use_opencl_c_3() {
+    standard_ = "CL3.0";
+    return *this;
+  }
+
+  std::string text() const { return std::string("-cl-std=") + standard_ + " -w" + text_; }
 
  private:
-  std::string text_ = "-cl-std=CL1.2 -w";
+  const char* standard_ = "CL1.2";
+  std::string text_;
 };
 
 }  // namespace mlgo::kernels

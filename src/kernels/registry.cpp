@@ -77,9 +77,9 @@ void check_formats(Requirements& rules, const Choice& choice, const Target& targ
 }
 
 std::size_t local_memory_limit(const Choice& choice, const Device& device) {
-  // Hopper runs more than it reports. That is as undocumented as cp.async, so the two go together.
-  const bool is_hopper = uses_ptx(choice.launch) && device.compute_capability == 90;
-  return is_hopper ? std::size_t{224} << 10 : device.local_memory_bytes;
+  // The extra memory is as undocumented as cp.async, so the two go together.
+  return std::max(device.local_memory_bytes,
+                  uses_ptx(choice.launch) ? device.ptx_local_memory_bytes : 0);
 }
 
 void check_target(Requirements& rules, Kernel kernel, const Target& target) {

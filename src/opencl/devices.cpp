@@ -5,40 +5,60 @@
 #include <algorithm>
 #include <filesystem>
 #include <mutex>
+#include <tuple>
+#include <utility>
 
 #include "base/environment.hpp"
 #include "base/text.hpp"
 #include "mlgo/error.hpp"
 #include "opencl/driver_use.hpp"
+#include "opencl/pose.hpp"
 #include "opencl/status.hpp"
-#include "selection/identity.hpp"
 
 namespace mlgo {
 namespace opencl {
 namespace {
 
-template <typename Value>
-Value number_of(cl_device_id id, cl_device_info what) {
-  Value value{};
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers.
-  check(clGetDeviceInfo(id, what, sizeof(Value), &value, nullptr), "clGetDeviceInfo");
-  return value;
+struct Survey {
+  std::vector<Device> devices;        ///< With no pose.
+  std::vector<std::string> left_out;  ///< Each says which device or driver, and why.
+};
+
+Device usable_device(cl_device_id id) {
+  Device device = query_device(id);
+  if (const std::string reason = why_unusable(device); !reason.empty()) {
+    throw Error(ErrorCode::Unsupported, "mlgo cannot run on " + device.name + ": " + reason);
+  }
+  return device;
 }
 
-template <typename Ask, typename Id>
-std::string text_from(Ask ask, const char* call, Id id, cl_uint what) {
-  std::size_t size = 0;
-  check(ask(id, what, 0, nullptr, &size), call);
-  std::string text(size + 1, '\0');
-  check(ask(id, what, size, text.data(), nullptr), call);
-  return std::string(trim(text.c_str()));
+void add_devices(cl_platform_id platform, const std::string& place, Survey& survey) {
+  const auto attempt = [&](const std::string& what, const auto& action) {
+    try {
+      action();
+    } catch (const Error& error) {
+      survey.left_out.push_back(what + " is left out: " + error.what());
+    }
+  };
+  std::vector<cl_device_id> ids;
+  attempt(place, [&] {
+    cl_uint count = 0;
+    const cl_int status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+    // A driver whose hardware is absent is no fault.
+    if (status == CL_DEVICE_NOT_FOUND || (status == CL_SUCCESS && count == 0)) return;
+    check(status, "clGetDeviceIDs");
+    std::vector<cl_device_id> found(count);
+    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, found.data(), nullptr),
+          "clGetDeviceIDs");
+    ids = std::move(found);
+  });
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    attempt("device " + std::to_string(i) + " of " + place,
+            [&] { survey.devices.push_back(usable_device(ids[i])); });
+  }
 }
 
-std::string text_of(cl_device_id id, cl_device_info what) {
-  return text_from(clGetDeviceInfo, "clGetDeviceInfo", id, what);
-}
-
-std::vector<Device> devices_of_all_platforms() {
+Survey survey_platforms() {
   const DriverUse use;
   // Some drivers, PoCL among them, answer wrongly while another thread makes the first call.
   static std::mutex first_call;
@@ -51,16 +71,11 @@ std::vector<Device> devices_of_all_platforms() {
   std::vector<cl_platform_id> platforms(count);
   check(clGetPlatformIDs(count, platforms.data(), nullptr), "clGetPlatformIDs");
 
-  std::vector<Device> devices;
-  for (cl_platform_id platform : platforms) {
-    // A driver whose hardware is absent must not hide the others.
-    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS) continue;
-    std::vector<cl_device_id> ids(count);
-    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr),
-          "clGetDeviceIDs");
-    for (cl_device_id id : ids) devices.push_back(describe_device(id));
+  Survey survey;
+  for (std::size_t i = 0; i < platforms.size(); ++i) {
+    add_devices(platforms[i], "OpenCL platform " + std::to_string(i), survey);
   }
-  return devices;
+  return survey;
 }
 
 std::string with_hint(const std::string& message) {
@@ -70,70 +85,72 @@ std::string with_hint(const std::string& message) {
 
 bool matches(const Device& device, std::size_t index, const std::string& wanted) {
   if (wanted.empty()) return true;
-  if (wanted == "gpu" || wanted == "cpu") return device.is_gpu == (wanted == "gpu");
+  if (wanted == "gpu") return device.is_gpu;
+  if (wanted == "cpu") return !device.is_gpu && !device.is_accelerator;
   if (wanted.size() <= 2 && to_integer(wanted)) return wanted == std::to_string(index);
   return to_lower(device.name).find(wanted) != std::string::npos;
 }
 
-}  // namespace
-
-std::string platform_text(cl_device_id id, cl_platform_info what) {
-  const DriverUse use;
-  return text_from(clGetPlatformInfo, "clGetPlatformInfo",
-                   number_of<cl_platform_id>(id, CL_DEVICE_PLATFORM), what);
+std::vector<Device> real_devices(const Warn& warn) {
+  Survey survey = survey_platforms();
+  if (survey.devices.empty()) {
+    survey.left_out.insert(survey.left_out.begin(),
+                           "there is no OpenCL platform with a device. Install your GPU's OpenCL "
+                           "driver, or PoCL to run on the CPU: apt install pocl-opencl-icd");
+    std::string message;
+    for (const std::string& line : survey.left_out) message.append(line).append("\n");
+    throw Error(ErrorCode::NoDevice, with_hint(std::string(trim(message))));
+  }
+  if (warn) std::for_each(survey.left_out.begin(), survey.left_out.end(), warn);
+  return std::move(survey.devices);
 }
 
-Device describe_device(cl_device_id id) {
-  const DriverUse use;
-  note_driver_started();
-  Device device;
-  device.id = id;
-  device.name = text_of(id, CL_DEVICE_NAME);
-  device.vendor = text_of(id, CL_DEVICE_VENDOR);
-  device.driver = text_of(id, CL_DRIVER_VERSION);
-  device.platform = platform_text(id, CL_PLATFORM_NAME);
-  device.is_gpu = (number_of<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
-  device.compute_units = std::max(1U, number_of<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS));
-  device.clock_mhz = number_of<cl_uint>(id, CL_DEVICE_MAX_CLOCK_FREQUENCY);
-  device.vector_width = number_of<cl_uint>(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
-  // PoCL reports the processor's width even when it compiles for AVX2, which it calls haswell.
-  if (device.name.find("-haswell-") != std::string::npos) {
-    device.vector_width = std::min(device.vector_width, 8U);
-  }
-  device.max_work_group_size = number_of<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
-  device.local_memory_bytes = number_of<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE);
-  device.global_memory_bytes = number_of<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE);
-  device.max_buffer_bytes = number_of<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-  device.cache_bytes = number_of<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
-  if (number_of<cl_bool>(id, CL_DEVICE_IMAGE_SUPPORT) == CL_TRUE) {
-    device.max_image_width = number_of<std::size_t>(id, CL_DEVICE_IMAGE2D_MAX_WIDTH);
-    device.max_image_height = number_of<std::size_t>(id, CL_DEVICE_IMAGE2D_MAX_HEIGHT);
-  }
-  const std::string extensions = text_of(id, CL_DEVICE_EXTENSIONS);
-  if (extensions.find("cl_nv_device_attribute_query") != std::string::npos) {
-    device.compute_capability = 10 * number_of<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
-                                number_of<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
-  }
+Device with_pose(Device device) { return posed(std::move(device), environment("MLGO_POSE")); }
 
-  const selection::Identity identity =
-      selection::identify({device.name, device.vendor, text_of(id, CL_DEVICE_VERSION),
-                           device.is_gpu, device.compute_capability, device.vector_width});
-  device.ip = identity.ip;
-  device.family = identity.family;
-  return device;
+/// For ranking alone. Vendors mean very different things by a compute unit.
+std::uint64_t lanes_in_a_unit(const Device& device) {
+  if (!device.is_gpu) return device.vector_width;
+  if (device.compute_capability != 0) return device.compute_capability >= 86 ? 128 : 64;
+  return device.family == "intel" ? 8 : 64;
+}
+
+auto strength(const Device& device) {
+  return std::tuple(device.is_gpu, !device.is_accelerator, device.is_gpu && device.has_own_memory,
+                    lanes_in_a_unit(device) * device.compute_units * device.clock_mhz);
+}
+
+}  // namespace
+
+Device describe_device(cl_device_id id) { return with_pose(usable_device(id)); }
+
+const char* type_of(const Device& device) {
+  return device.is_gpu ? "gpu" : device.is_accelerator ? "accelerator" : "cpu";
+}
+
+selection::Identity identity_of(const Device& device) {
+  return {device.ip, device.family, device.is_gpu || device.is_accelerator, device.kind,
+          device.former_names};
+}
+
+std::vector<Device> list_devices(const Warn& warn) {
+  std::vector<Device> devices = real_devices(warn);
+  for (Device& device : devices) device = with_pose(std::move(device));
+  return devices;
+}
+
+Device find_device(std::string_view wanted, const Warn& warn) {
+  // The pose comes last, so that `cpu` still finds a CPU that poses as a GPU.
+  return with_pose(pick_device(real_devices(warn),
+                               wanted.empty() ? environment("MLGO_DEVICE") : std::string(wanted)));
 }
 
 Device pick_device(const std::vector<Device>& devices, std::string_view wanted) {
   const std::string lower = to_lower(trim(wanted));
-  const auto strength = [](const Device& device) {
-    return std::pair(device.is_gpu, std::uint64_t{device.compute_units} * device.clock_mhz);
-  };
   const Device* best = nullptr;
   std::string listing;
   for (std::size_t index = 0; index < devices.size(); ++index) {
     const Device& device = devices[index];
-    listing +=
-        "\n  " + std::to_string(index) + ": " + device.name + (device.is_gpu ? " (gpu)" : " (cpu)");
+    listing += "\n  " + std::to_string(index) + ": " + device.name + " (" + type_of(device) + ")";
     if (!matches(device, index, lower)) continue;
     if (best == nullptr || strength(device) > strength(*best)) best = &device;
   }
@@ -150,7 +167,7 @@ std::string unregistered_driver_hint() {
   const auto folders = {"/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64",
                         "/usr/lib", "/usr/local/nvidia/lib64"};
   if (std::none_of(folders.begin(), folders.end(), installed)) return {};
-  for (const Device& device : devices_of_all_platforms()) {
+  for (const Device& device : survey_platforms().devices) {
     if (device.compute_capability != 0) return {};
   }
   return "NVIDIA's OpenCL driver is installed, but not registered. To use it, run:\n"
@@ -160,18 +177,8 @@ std::string unregistered_driver_hint() {
 
 }  // namespace opencl
 
-std::vector<Device> list_devices() {
-  std::vector<Device> devices = opencl::devices_of_all_platforms();
-  if (!devices.empty()) return devices;
-  throw Error(ErrorCode::NoDevice,
-              opencl::with_hint("there is no OpenCL platform with a device. Install your GPU's "
-                                "OpenCL driver, or PoCL to run on the CPU: apt install "
-                                "pocl-opencl-icd"));
-}
+std::vector<Device> list_devices() { return opencl::list_devices({}); }
 
-Device find_device(std::string_view wanted) {
-  return opencl::pick_device(list_devices(),
-                             wanted.empty() ? environment("MLGO_DEVICE") : std::string(wanted));
-}
+Device find_device(std::string_view wanted) { return opencl::find_device(wanted, {}); }
 
 }  // namespace mlgo

@@ -1,18 +1,31 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "mlgo/device.hpp"
+#include "opencl/queries.hpp"
+#include "selection/identity.hpp"
 
 namespace mlgo::opencl {
 
-Device describe_device(cl_device_id id);
-/// A property of the device's platform.
-std::string platform_text(cl_device_id id, cl_platform_info what);
+using Warn = std::function<void(const std::string&)>;
 
-/// The strongest of `devices` that matches, GPUs first. Empty text matches all.
+/// As `MLGO_POSE` has it. Throws if our kernels cannot run on it.
+Device describe_device(cl_device_id id);
+
+// As the public ones. `warn` hears of each device that is left out, and may be empty.
+std::vector<Device> list_devices(const Warn& warn);
+Device find_device(std::string_view wanted, const Warn& warn);
+
+/// `gpu`, `cpu` or `accelerator`.
+const char* type_of(const Device& device);
+selection::Identity identity_of(const Device& device);
+
+/// The strongest of `devices` that matches, GPUs with their own memory first.
+/// Empty text matches all.
 Device pick_device(const std::vector<Device>& devices, std::string_view wanted);
 
 /// How to reach an NVIDIA driver that is installed but that the ICD loader does not list, as in

@@ -32,7 +32,7 @@ bool is_pending(const cl::Event& event) {
 }  // namespace
 
 HostQueues::HostQueues(cl_context context, const Device& device)
-    : context_(device.is_gpu ? nullptr : context) {
+    : context_(device.is_gpu && device.pose.empty() ? nullptr : context) {
   if (context_ == nullptr) return;
   HostContexts& contexts = host_contexts();
   const std::lock_guard lock(contexts.mutex);

@@ -12,12 +12,15 @@ namespace {
 /// The names to look under, best first, each with what it means.
 std::vector<std::pair<std::string, std::string>> names_of(const Identity& identity) {
   std::vector<std::pair<std::string, std::string>> names;
-  if (identity.ip != kDefaultIp) {
-    names.emplace_back(identity.ip, "the IP " + printable(identity.ip));
-  }
-  if (identity.family != identity.ip && identity.family != kDefaultIp) {
-    names.emplace_back(identity.family, "the family " + printable(identity.family));
-  }
+  const auto add = [&](const std::string& name, const char* meaning) {
+    const auto is_same = [&](const auto& known) { return known.first == name; };
+    if (!name.empty() && name != kDefaultIp && std::none_of(names.begin(), names.end(), is_same))
+      names.emplace_back(name, meaning + printable(name));
+  };
+  add(identity.ip, "the IP ");
+  for (const std::string& name : identity.former_names) add(name, "the former name ");
+  add(identity.family, "the family ");
+  add(kind_of(identity), "the kind ");
   names.emplace_back(kDefaultIp, identity.is_gpu ? "any GPU" : "any CPU");
   return names;
 }
@@ -33,7 +36,9 @@ bool has_trees(const TreeFile& file, std::string_view ip, DataType dtype, RhsUse
 
 bool is_meant_for(const Identity& identity, const TreeFile& file, std::string_view ip) {
   if (ip == kDefaultIp) return file.outline().is_for_gpu == identity.is_gpu;
-  return ip == identity.ip || ip == identity.family;
+  const auto& former = identity.former_names;
+  return ip == identity.ip || ip == identity.family || ip == kind_of(identity) ||
+         std::find(former.begin(), former.end(), ip) != former.end();
 }
 
 std::vector<std::string> ips_to_ask(const Identity& identity, const TreeFile& file) {
@@ -77,7 +82,9 @@ void Chain::add(const std::vector<const TreeFile*>& files, bool are_users,
         lack = to_string(dtypes_.front()) + " trees for " + meaning + " with a constant RHS";
       }
     }
-    if (sources_.size() > before) continue;
+    // Few files have trees for a kind or a former name, so their lack is not worth a line.
+    const bool is_expected = ip == identity.ip || ip == identity.family || ip == kDefaultIp;
+    if (sources_.size() > before || !is_expected) continue;
     const std::string who = are_users ? files.front()->name() + " has no " : "no shipped file has ";
     sources_.push_back({nullptr, ip, are_users, who + lack});
   }

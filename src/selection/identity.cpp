@@ -91,9 +91,8 @@ std::string cpu_ip(std::uint32_t vector_width) {
   return vector_width >= 16 ? "cpu512" : vector_width >= 8 ? "cpu256" : "cpu128";
 }
 
-}  // namespace
-
-Identity identify(const DeviceFacts& facts) {
+/// The names that release 0.1 gave. Stored trees have them, so they must never change.
+Identity first_identity(const DeviceFacts& facts) {
   if (!facts.is_gpu) return identity_of(cpu_ip(facts.vector_width));
 
   const Words name = words_of(facts.name);
@@ -125,6 +124,63 @@ Identity identify(const DeviceFacts& facts) {
     if (has_word(everything, vendor)) return {model_in(name), vendor, true};
   }
   return {model_in(name), everything.empty() ? "gpu" : model_in({everything.front()}), true};
+}
+
+/// Tells apart the GPUs that `first_identity` merges, and mends the names that it misreads.
+Identity refined(Identity identity, const DeviceFacts& facts) {
+  // Mesa appends its own details, as in `llvmpipe (LLVM 15.0.6, 256 bits)`.
+  const Words name = words_of(facts.name.substr(0, facts.name.find(" (")));
+  if (has_word(words_of(facts.name), "llvm") && !family_in(identity.ip)) {
+    identity.ip = model_in(name);
+  }
+  // Mesa's names for an Adreno: `FD643`.
+  if (!name.empty() && is_numbered(name.front(), "fd")) {
+    return identity_of("adreno" + name.front().substr(2));
+  }
+  if (has_word(name, "apple")) {
+    for (const char* size : {"pro", "max", "ultra"}) {
+      if (has_word(name, size)) identity.ip += size;
+    }
+  } else if (has_word(name, "laptop") || has_word(name, "mobile") ||
+             word_after(name, "max") == "q") {
+    if (identity.ip.find("laptop") == std::string::npos) identity.ip += "laptop";
+  }
+  if (identity.family == "intel" && identity.ip == "gpu") identity.ip = "intelgraphics";
+  return identity;
+}
+
+}  // namespace
+
+Identity identify(const DeviceFacts& facts) {
+  const Identity first = first_identity(facts);
+  if (!facts.is_gpu && !facts.is_accelerator) return first;
+
+  Identity identity = facts.is_gpu ? refined(first, facts)
+                                   : Identity{model_in(words_of(facts.name)), "accelerator", true};
+  if (identity.ip != first.ip) identity.former_names.push_back(first.ip);
+  // An accelerator must not inherit the trees of all CPUs.
+  if (identity.family != first.family && facts.is_gpu) {
+    identity.former_names.push_back(first.family);
+  }
+  const bool gains = facts.has_local_memory && facts.local_memory_bytes >= kUsefulLocalBytes;
+  identity.kind = gains ? kind_of(identity) : kNoLocalKind;
+  return identity;
+}
+
+std::uint32_t compute_capability_of(std::string_view family) {
+  return starts_with(family, "sm") ? to_integer(family.substr(2)).value_or(0) : 0;
+}
+
+std::string kind_of(const Identity& identity) {
+  const std::string& family = identity.family;
+  if (!identity.kind.empty()) return identity.kind;
+  if (compute_capability_of(family) >= 80) return std::string(kAmpereKind);
+  if (family == kIntelKind) return family;
+  // An Adreno has local memory, but most of its tuned kernels do without.
+  const bool is_mobile =
+      starts_with(family, "adreno") ||
+      is_one_of(family, {"midgard", "bifrost", "valhall", "fifthgen", "imagination"});
+  return is_mobile ? std::string(kNoLocalKind) : "";
 }
 
 Identity identity_of(std::string_view ip) {

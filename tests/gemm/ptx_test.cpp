@@ -20,6 +20,7 @@ class InlinePtx : public Watched {
     device.compute_capability = 90;
     device.max_work_group_size = 1024;
     device.local_memory_bytes = 48 << 10;
+    device.ptx_local_memory_bytes = 224 << 10;
     return device;
   }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "cli/device_options.hpp"
+#include "opencl/devices.hpp"
 #include "selection/selector.hpp"
 
 namespace mlgo::cli {
@@ -11,8 +12,7 @@ namespace mlgo::cli {
 /// The trees that a runtime on this device would ask, with no context made.
 inline std::unique_ptr<selection::Selector> trees_for(const Device& device,
                                                       const std::string& mlgo_file) {
-  auto selector = std::make_unique<selection::Selector>(
-      selection::Identity{device.ip, device.family, device.is_gpu});
+  auto selector = std::make_unique<selection::Selector>(opencl::identity_of(device));
   if (!mlgo_file.empty()) {
     for (const std::string& warning : selector->use(Heuristics::load(mlgo_file), mlgo_file))
       warn(warning);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/refuse.hpp"
+#include "opencl/devices.hpp"
 #include "types/block_element.hpp"
 
 namespace mlgo::gemm {
@@ -28,7 +29,7 @@ std::string describe(const Choice& choice) {
 
 Planner::Planner(std::shared_ptr<Engine> engine)
     : engine_(std::move(engine)),
-      selector_({engine_->device.ip, engine_->device.family, engine_->device.is_gpu}),
+      selector_(opencl::identity_of(engine_->device)),
       probes_(engine_),
       recorder_(shapes::Recorder::from_environment()) {}
 
