@@ -14,6 +14,7 @@ namespace py = pybind11;
 
 void bind_candidates(py::module_& module);
 void bind_files(py::module_& module);
+void bind_shapes(py::module_& module);
 void bind_heuristics(py::module_& module);
 void bind_runtime(py::module_& module);
 void bind_training(py::module_& module);

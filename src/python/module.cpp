@@ -39,4 +39,5 @@ PYBIND11_MODULE(_core, module) {
   bind_training(module);
   bind_candidates(module);
   bind_files(module);
+  bind_shapes(module);
 }

@@ -6,15 +6,11 @@
 #include "base/arithmetic.hpp"
 #include "heuristics/parse_error.hpp"
 #include "shapes/reader.hpp"
+#include "shapes/record_format.hpp"
 
 namespace mlgo::shapes {
-namespace {
 
 using tables::Column;
-
-constexpr Column kRecordedColumns[] = {Column::M, Column::N, Column::K, Column::B, Column::Count};
-
-}  // namespace
 
 EditableText::EditableText(std::string bytes, const std::string& name) {
   DecodedText decoded = heuristics::decode(bytes, name);
@@ -33,7 +29,7 @@ EditableText::EditableText(std::string bytes, const std::string& name) {
     follow_header();
     const tables::Row& row = reader.row();
     const Counted entry = read_entry(source, reader);
-    rows_.try_emplace(key_of(entry.shape), Place{row.start, row.end, entry.count});
+    rows_.try_emplace(call_of(entry), Place{row.start, row.end, entry.count});
     check_shape_count(rows_.size());
     widest_row_ = std::max(widest_row_, row.cells.size());
   }
@@ -46,8 +42,19 @@ bool EditableText::is_ready() const {
   return !was_converted_ && layout_ && layout_->has(Column::B) && layout_->has(Column::Count);
 }
 
-const EditableText::Place* EditableText::find(const Key& shape) const {
-  const auto row = rows_.find(shape);
+Call EditableText::kept_of(const Call& call) const {
+  if (!layout_) return call;
+  const Traits& whole = call.second;
+  Traits kept = layout_->has(Column::Options) ? whole : Traits{};
+  kept.dtype = layout_->has(Column::Dtype) ? whole.dtype : std::nullopt;
+  kept.rhs = layout_->has(Column::Rhs) ? whole.rhs : std::nullopt;
+  kept.a_transposed = layout_->has(Column::Transpose) && whole.a_transposed;
+  kept.b_transposed = layout_->has(Column::Transpose) && whole.b_transposed;
+  return {call.first, kept};
+}
+
+const EditableText::Place* EditableText::find(const Call& call) const {
+  const auto row = rows_.find(kept_of(call));
   return row == rows_.end() ? nullptr : &row->second;
 }
 
@@ -57,14 +64,14 @@ tables::Span EditableText::count_cell(const Place& row) const {
                               layout_->place_of(Column::Count));
 }
 
-std::string_view EditableText::append(const Key& shape, std::uint64_t count) {
+std::string_view EditableText::append(const Call& call, std::uint64_t count) {
   if (!layout_) return {};
   check_shape_count(rows_.size() + 1);
   const std::size_t old_size = text_.size();
   text_ += missing_line_end();
   const std::size_t start = text_.size();
-  text_ += line_of(*layout_, shape, count);
-  rows_.emplace(shape, Place{start, text_.size(), count});
+  text_ += line_of(*layout_, call, count);
+  rows_.emplace(kept_of(call), Place{start, text_.size(), count});
   return std::string_view(text_).substr(old_size);
 }
 
@@ -72,10 +79,15 @@ std::string EditableText::with(const Counts& counts) const {
   tables::Layout layout;
   std::vector<Edit> edits{completed_header(layout)};
   std::string added = layout_ ? missing_line_end() : "";
-  for (const auto& [shape, count] : counts) {
-    const Place* row = find(shape);
+  Counts merged;
+  for (const auto& [call, count] : counts) {
+    std::uint64_t& sum = merged[kept_of(call)];
+    sum = plus(sum, count);
+  }
+  for (const auto& [call, count] : merged) {
+    const Place* row = find(call);
     if (!row) {
-      added += line_of(layout, shape, count);
+      added += line_of(layout, call, count);
       continue;
     }
     const tables::Span cell =
@@ -116,7 +128,8 @@ EditableText::Edit EditableText::completed_header(tables::Layout& layout) const 
     if (layout.width++ > 0) edit.text += layout.separator;
     edit.text += name;
   };
-  for (const Column column : kRecordedColumns) {
+  for (std::size_t i = 0; i < (layout_ ? kPlainColumns : kRecordColumns.size()); ++i) {
+    const Column column = kRecordColumns.at(i);
     if (layout.has(column)) continue;
     // With no header, what follows b in a row is a person's notes.
     while (is_new && column == Column::Count && layout.width < widest_row_) add_column("note");
@@ -127,12 +140,12 @@ EditableText::Edit EditableText::completed_header(tables::Layout& layout) const 
   return edit;
 }
 
-std::string EditableText::line_of(const tables::Layout& layout, const Key& shape,
+std::string EditableText::line_of(const tables::Layout& layout, const Call& call,
                                   std::uint64_t count) const {
   std::vector<std::string> cells(layout.width);
-  for (std::size_t i = 0; i < std::size(kRecordedColumns); ++i) {
-    cells[layout.place_of(kRecordedColumns[i])] =
-        std::to_string(i < shape.size() ? shape[i] : count);
+  const Counted entry = entry_of(call, count);
+  for (const Column column : kRecordColumns) {
+    if (layout.has(column)) cells[layout.place_of(column)] = cell_of(entry, column);
   }
   std::string line;
   for (const std::string& cell : cells) (line += cell) += layout.separator;

@@ -12,7 +12,7 @@
 
 namespace mlgo::shapes {
 
-using Counts = std::map<Key, std::uint64_t>;
+using Counts = std::map<Call, std::uint64_t>;
 
 /// The text of a shapes file, to which counts are added with as little change as can be. Titles,
 /// comments, notes, the separator and the order of rows and columns all stay as a person left them.
@@ -33,10 +33,12 @@ class EditableText {
   /// Whether the text is the file's own bytes, and its header has the columns b and count. Only
   /// then can the file be changed in place.
   bool is_ready() const;
-  const Place* find(const Key& shape) const;
+  /// What the file's columns can hold of a call. A file that has a table gets no column for traits.
+  Call kept_of(const Call& call) const;
+  const Place* find(const Call& call) const;
   tables::Span count_cell(const Place& row) const;
-  /// Adds a row to a text that is ready and lacks the shape, and returns what was appended.
-  std::string_view append(const Key& shape, std::uint64_t count);
+  /// Adds a row to a text that is ready and lacks the call, and returns what was appended.
+  std::string_view append(const Call& call, std::uint64_t count);
 
   /// The whole text with these added. It is ready.
   std::string with(const Counts& counts) const;
@@ -49,7 +51,7 @@ class EditableText {
   };
 
   Edit completed_header(tables::Layout& layout) const;
-  std::string line_of(const tables::Layout& layout, const Key& shape, std::uint64_t count) const;
+  std::string line_of(const tables::Layout& layout, const Call& call, std::uint64_t count) const;
   std::string missing_line_end() const;
 
   std::string text_;
@@ -57,7 +59,7 @@ class EditableText {
   std::string line_end_;
   std::optional<tables::Layout> layout_;
   std::size_t widest_row_ = 0;
-  std::map<Key, Place> rows_;
+  std::map<Call, Place> rows_;
 };
 
 }  // namespace mlgo::shapes

@@ -22,12 +22,20 @@ std::optional<std::uint64_t> count_now(std::string_view was, std::string_view is
   return error == std::errc() && end == last ? std::optional(count) : std::nullopt;
 }
 
+bool drops_traits(const EditableText& text, const Call& call) {
+  const Traits& whole = call.second;
+  const Traits kept = text.kept_of(call).second;
+  return kept.dtype.value_or(DataType::F32) != whole.dtype.value_or(DataType::F32) ||
+         transpose_text(kept) != transpose_text(whole);
+}
+
 }  // namespace
 
 void RecordedFile::take(Counts& counts) {
   const LockedFile file(path_, LockedFile::IfBusy::Wait);
   if (!known_ || inode_ != file.inode() || known_->text().size() != file.size()) read(file);
   for (auto entry = counts.begin(); entry != counts.end();) {
+    has_dropped_traits_ |= known_ && drops_traits(*known_, entry->first);
     entry =
         add_in_place(file, entry->first, entry->second) ? counts.erase(entry) : std::next(entry);
   }
@@ -46,12 +54,12 @@ void RecordedFile::read(const LockedFile& file) {
   inode_ = file.inode();
 }
 
-bool RecordedFile::add_in_place(const LockedFile& file, const Key& shape, std::uint64_t count) {
+bool RecordedFile::add_in_place(const LockedFile& file, const Call& call, std::uint64_t count) {
   if (!known_ || !known_->is_ready()) return false;
-  const EditableText::Place* row = known_->find(shape);
+  const EditableText::Place* row = known_->find(call);
   if (!row) {
     // If this fails, the sizes differ, so the file is read again the next time.
-    if (!file.append(known_->append(shape, count))) file.fail();
+    if (!file.append(known_->append(call, count))) file.fail();
     return true;
   }
 

@@ -17,15 +17,20 @@ class RecordedFile {
   /// Removes from `counts` what it has saved, also when it throws.
   void take(Counts& counts);
 
+  /// Whether a call was saved that would be read back as another type or transpose.
+  bool has_dropped_traits() const { return has_dropped_traits_; }
+  const std::string& path() const { return path_; }
+
  private:
   void read(const LockedFile& file);
-  bool add_in_place(const LockedFile& file, const Key& shape, std::uint64_t count);
+  bool add_in_place(const LockedFile& file, const Call& call, std::uint64_t count);
 
   std::string path_;
   /// As it was last read or written. Its counts go stale, but its rows stay where they are for as
   /// long as the file has the same inode and size.
   std::optional<EditableText> known_;
   std::uint64_t inode_ = 0;
+  bool has_dropped_traits_ = false;
 };
 
 }  // namespace mlgo::shapes

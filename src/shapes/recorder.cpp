@@ -3,13 +3,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cinttypes>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <utility>
 
 #include "base/text.hpp"
+#include "shapes/record_format.hpp"
 
 namespace mlgo::shapes {
 namespace {
@@ -56,24 +56,31 @@ Recorder::Recorder(const std::string& path, Clock::duration allowance)
 
 Recorder::~Recorder() { flush(); }
 
-std::function<void()> Recorder::counter(const Shape& shape) {
+std::function<void()> Recorder::counter(const Shape& shape, const Traits& traits) {
   const Key key = key_of(shape);
   const auto fits = [](std::uint32_t size) { return size > 0 && size <= kMaxInteger; };
   if (!std::all_of(key.begin(), key.end(), fits)) return {};
-  return [self = shared_from_this(), key, is_first_run = true]() mutable {
-    self->count(key, is_first_run);
+  return [self = shared_from_this(), call = Call{key, traits}, is_first_run = true]() mutable {
+    self->count(call, is_first_run);
   };
 }
 
-void Recorder::count(const Key& shape, bool& is_first_run) {
+void Recorder::count(const Call& call, bool& is_first_run) {
   const std::lock_guard lock(mutex_);
-  ++unsaved_[shape];
+  ++unsaved_[call];
   const Clock::time_point now = Clock::now();
   const bool is_due =
       std::exchange(is_first_run, false) || overspent_ * kPartsOfTime < now - start_;
   if (!is_due || has_failed_) return;
   try {
+    const bool had_dropped_traits = file_.has_dropped_traits();
     file_.take(unsaved_);
+    if (file_.has_dropped_traits() && !had_dropped_traits) {
+      std::fprintf(stderr,
+                   "mlgo: warning: MLGO_RECORD: %s has no columns for the types or transposes of "
+                   "these calls, so they are left out. Record to a new file to keep them.\n",
+                   printable(file_.path()).c_str());
+    }
   } catch (const std::exception& error) {
     has_failed_ = true;
     std::fprintf(stderr, "mlgo: warning: MLGO_RECORD: %s\nIt is tried again at the end.\n",
@@ -88,11 +95,10 @@ void Recorder::flush() noexcept {
   try {
     if (!unsaved_.empty()) file_.take(unsaved_);
   } catch (const std::exception& error) {
+    std::vector<Counted> entries;
+    for (const auto& [call, count] : unsaved_) entries.push_back(entry_of(call, count));
     std::fprintf(stderr, "mlgo: warning: MLGO_RECORD: %s\nThese shapes were not saved:\n%s",
-                 error.what(), "m,n,k,b,count\n");
-    for (const auto& [key, count] : unsaved_) {
-      std::fprintf(stderr, "%u,%u,%u,%u,%" PRIu64 "\n", key[0], key[1], key[2], key[3], count);
-    }
+                 error.what(), record_text(entries).c_str());
     unsaved_.clear();
   }
 }

@@ -12,9 +12,9 @@
 
 namespace mlgo::shapes {
 
-/// Counts the shapes that a program runs in a shapes file. A run is written as it happens, since a
+/// Counts the calls that a program makes in a shapes file. A run is written as it happens, since a
 /// signal or `_exit` ends a process with no notice. Where that would slow the program, runs of
-/// shapes that the file already has are written in batches. Thread-safe, and safe between
+/// calls that the file already has are written in batches. Thread-safe, and safe between
 /// processes.
 class Recorder : public std::enable_shared_from_this<Recorder> {
  public:
@@ -30,14 +30,14 @@ class Recorder : public std::enable_shared_from_this<Recorder> {
   ~Recorder();
 
   /// To be called on each run. It keeps the recorder alive. An empty shape gets an empty function.
-  std::function<void()> counter(const Shape& shape);
+  std::function<void()> counter(const Shape& shape, const Traits& traits = {});
 
   /// Writes the runs that were held back. A failure is a warning on standard error, which the
   /// shapes then follow: recording must not bring the caller's program down.
   void flush() noexcept;
 
  private:
-  void count(const Key& shape, bool& is_first_run);
+  void count(const Call& call, bool& is_first_run);
 
   const pid_t owner_;
   const Clock::time_point start_ = Clock::now();

@@ -4,21 +4,34 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "mlgo/query.hpp"
+#include "shapes/traits.hpp"
 
 namespace mlgo::shapes {
 
-/// A shape, and how often a program runs it.
+/// A row of a shapes file: a call, and how often a program makes it.
 struct Counted {
   Shape shape;
   std::uint64_t count = 1;
+  Traits traits{};
 };
 
 /// A shape in a form that compares and sorts.
 using Key = std::array<std::uint32_t, 4>;
 
 inline Key key_of(const Shape& shape) { return {shape.m, shape.n, shape.k, shape.b}; }
+
+/// A whole call in a form that compares and sorts.
+using Call = std::pair<Key, Traits>;
+
+inline Call call_of(const Counted& entry) { return {key_of(entry.shape), entry.traits}; }
+
+inline Counted entry_of(const Call& call, std::uint64_t count) {
+  const auto& [m, n, k, b] = call.first;
+  return {{m, n, k, b}, count, call.second};
+}
 
 inline double flops(const Shape& shape) { return 2.0 * shape.m * shape.n * shape.k * shape.b; }
 

@@ -12,14 +12,14 @@ void check_shape_count(std::size_t shapes) {
 }
 
 void Table::add(const Counted& entry) {
-  const auto known = position_of_.find(key_of(entry.shape));
+  const auto known = position_of_.find(call_of(entry));
   if (known != position_of_.end()) {
     std::uint64_t& count = entries_[known->second].count;
     count = plus(count, entry.count);
     return;
   }
   check_shape_count(entries_.size() + 1);
-  position_of_.emplace(key_of(entry.shape), entries_.size());
+  position_of_.emplace(call_of(entry), entries_.size());
   entries_.push_back(entry);
 }
 

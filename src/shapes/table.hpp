@@ -13,17 +13,17 @@ inline constexpr std::size_t kMaxShapes = 1'000'000;
 /// Throws if a file may not have so many.
 void check_shape_count(std::size_t shapes);
 
-/// Distinct shapes, in order of first appearance.
+/// Distinct calls, in order of first appearance.
 class Table {
  public:
-  /// A shape that is already here has its count raised.
+  /// A call that is already here has its count raised.
   void add(const Counted& entry);
 
   const std::vector<Counted>& entries() const { return entries_; }
 
  private:
   std::vector<Counted> entries_;
-  std::map<Key, std::size_t> position_of_;
+  std::map<Call, std::size_t> position_of_;
 };
 
 }  // namespace mlgo::shapes

@@ -10,7 +10,22 @@
 // A column has the same names in every kind of table.
 namespace mlgo::tables {
 
-enum class Column : std::uint8_t { Ip, Dtype, M, N, K, B, Count, Config, Launch, TimeUs };
+enum class Column : std::uint8_t {
+  Ip,
+  Dtype,
+  M,
+  N,
+  K,
+  B,
+  Count,
+  Rhs,
+  Transpose,
+  Options,
+  Version,
+  Config,
+  Launch,
+  TimeUs,
+};
 inline constexpr std::size_t kColumnCount = static_cast<std::size_t>(Column::TimeUs) + 1;
 
 std::string name_of(Column column);

@@ -21,6 +21,7 @@ enum class Doubt : std::uint8_t {
   Thousands,
   DecimalMark,
   BlankTime,
+  UnreadCell,
 };
 
 /// A table's text, and what there is to say about places in it. The text must outlive it.

@@ -126,7 +126,9 @@ TEST_F(Choices, ShapesAreRecordedWithTheirCounts) {
     }
     runtime.plan({7, 7, 7});  // Never run.
   }
-  EXPECT_EQ(folder.read("seen.csv"), "m,n,k,b,count\n9,11,50,1,4\n1,2,3,4,2\n");
+  EXPECT_EQ(folder.read("seen.csv"),
+            "m,n,k,b,count,dtype,rhs,transpose,mlgo_options,mlgo_record\n"
+            "9,11,50,1,4,f32,changing,NN,,2\n1,2,3,4,2,f32,changing,NN,,2\n");
 }
 
 TEST_F(Choices, DecimalCommasChangeNothing) {

@@ -58,7 +58,7 @@ TEST_F(DecimalCommas, ChangeNoFileAndNoPrintedString) {
   EXPECT_EQ(to_string(parse_launch(launch)), launch);
 
   EXPECT_EQ(shapes::EditableText("m,n,k,b,count\n1.2544E+04,1024.0,3,1,5000\n", "")
-                .with({{{12544, 1024, 3, 1}, 1000}, {{4096, 1, 1, 1}, 1}}),
+                .with({{{{12544, 1024, 3, 1}, {}}, 1000}, {{{4096, 1, 1, 1}, {}}, 1}}),
             "m,n,k,b,count\n1.2544E+04,1024.0,3,1,6000\n4096,1,1,1,1\n");
   const std::string table = "m,n,k,config,time_us\n1,2,3,\"" + config + "\",36.9\n";
   EXPECT_EQ(measurements::parse_timings(table, "", "g76").groups.at(0).timings.at(0).time_us, 36.9);

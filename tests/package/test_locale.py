@@ -42,7 +42,7 @@ def outcome_in(locale, folder, **environment):
     files = {path.name: path.read_text() for path in folder.glob("*.*")}
     kernels = sorted(path.name for path in (folder / "kernels").rglob("*") if path.is_file())
     assert files["saved.mlgo"] == trees
-    assert files["seen.csv"] == "m,n,k,b,count\n1200,5,3,1,1\n"
+    assert files["seen.csv"].splitlines()[1:] == ["1200,5,3,1,1,f32,changing,NN,,2"]
     assert "Native:{m0: 2, n0: 4, k0: 1, }" in printed
     assert kernels
     return printed, files, kernels

@@ -12,6 +12,8 @@
 namespace mlgo::shapes {
 namespace {
 
+const std::string kHeader = "m,n,k,b,count,dtype,rhs,transpose,mlgo_options,mlgo_record\n";
+
 /// The file after two runs of 1x2x3 and one of 4x5x6x7.
 std::string recorded_in(const std::string& text) {
   const testing::ScratchFolder folder;
@@ -30,18 +32,43 @@ std::string recorded_in(const std::string& text) {
 }
 
 TEST(Recorder, AddsCountsAndKeepsAllThatAPersonWrote) {
-  const std::pair<const char*, const char*> cases[] = {
-      {"", "m,n,k,b,count\n1,2,3,1,2\n4,5,6,7,1\n"},
+  const std::pair<std::string, std::string> cases[] = {
+      {"", kHeader + "1,2,3,1,2,,,NN,,2\n4,5,6,7,1,,,NN,,2\n"},
       {"M;N;K;layer\n1;2;3;q\n", "M;N;K;layer;b;count\n1;2;3;q;;3\n4;5;6;;7;1\n"},
       {"My model\r\n# keep me\r\ncount,name,m,n,k,b\r\n8,\"q, k\",1,2,3,1\r\n5,v,1,2,3,1\r\n# end",
        "My model\r\n# keep me\r\ncount,name,m,n,k,b\r\n10,\"q, k\",1,2,3,1\r\n5,v,1,2,3,1\r\n# end"
        "\r\n1,,4,5,6,7\r\n"},
       {"1,2,3,1,first\n", "m,n,k,b,note,count\n1,2,3,1,first,3\n4,5,6,7,,1\n"},
-      {"# To do\n", "# To do\nm,n,k,b,count\n1,2,3,1,2\n4,5,6,7,1\n"},
+      {"# To do\n", "# To do\n" + kHeader + "1,2,3,1,2,,,NN,,2\n4,5,6,7,1,,,NN,,2\n"},
   };
   for (const auto& [before, after] : cases) EXPECT_EQ(recorded_in(before), after);
   EXPECT_EQ(recorded_in(std::string("\xFF\xFE#\0\xE9\0", 6)),
-            "\xEF\xBB\xBF#\xC3\xA9\nm,n,k,b,count\n1,2,3,1,2\n4,5,6,7,1\n");
+            "\xEF\xBB\xBF#\xC3\xA9\n" + kHeader + "1,2,3,1,2,,,NN,,2\n4,5,6,7,1,,,NN,,2\n");
+}
+
+/// The file after one shape has run as F32, and twice as transposed F16 weights in a stack.
+std::string two_kinds_recorded_in(const std::string& text) {
+  const testing::ScratchFolder folder;
+  const auto recorder = std::make_shared<Recorder>(folder.write("s.csv", text));
+  Traits weights{DataType::F16, RhsUse::Constant, false, true};
+  weights.stack = 8;
+  recorder->counter({1, 2, 3}, {DataType::F32, RhsUse::Changing})();
+  for (int run = 0; run < 2; ++run) recorder->counter({1, 2, 3}, weights)();
+  return folder.read("s.csv");
+}
+
+TEST(Recorder, ANewFileHoldsWholeCalls) {
+  EXPECT_EQ(two_kinds_recorded_in(""),
+            kHeader + "1,2,3,1,1,f32,changing,NN,,2\n1,2,3,1,2,f16,constant,NT,stack=8,2\n");
+}
+
+TEST(Recorder, AnOlderFileKeepsItsColumnsAndSaysOnceWhatIsLeftOut) {
+  ::testing::internal::CaptureStderr();
+  EXPECT_EQ(two_kinds_recorded_in("m,n,k,b,count\n1,2,3,1,8\n"), "m,n,k,b,count\n1,2,3,1,11\n");
+  EXPECT_THAT(::testing::internal::GetCapturedStderr(),
+              ::testing::MatchesRegex("[^\n]*s.csv has no columns for the types[^\n]*\n"));
+  EXPECT_EQ(two_kinds_recorded_in("dtype,transpose,m,n,k\nF16,nt,1,2,3\n"),
+            "dtype,transpose,m,n,k,b,count\nF16,nt,1,2,3,,3\nf32,NN,1,2,3,1,1\n");
 }
 
 TEST(Recorder, KeepsAnEditThatIsMadeWhileItRuns) {
@@ -50,7 +77,7 @@ TEST(Recorder, KeepsAnEditThatIsMadeWhileItRuns) {
   run();
   folder.write("s.csv", "Title\n" + folder.read("s.csv"));
   run();
-  EXPECT_EQ(folder.read("s.csv"), "Title\nm,n,k,b,count\n1,2,3,1,2\n");
+  EXPECT_EQ(folder.read("s.csv"), "Title\n" + kHeader + "1,2,3,1,2,,,NN,,2\n");
 }
 
 TEST(Recorder, ProgramsThatShareAFileGiveTheUnionWithCountsAdded) {
@@ -85,7 +112,7 @@ TEST(Recorder, ASignalLosesNothing) {
     std::raise(SIGKILL);
   };
   EXPECT_EXIT(record_and_die(), ::testing::KilledBySignal(SIGKILL), "");
-  EXPECT_EQ(folder.read("s.csv"), "m,n,k,b,count\n1,2,3,1,12\n");
+  EXPECT_EQ(folder.read("s.csv"), kHeader + "1,2,3,1,12,,,NN,,2\n");
 }
 
 TEST(Recorder, WithNoTimeToSpareOnlyRepeatsWait) {
@@ -93,9 +120,9 @@ TEST(Recorder, WithNoTimeToSpareOnlyRepeatsWait) {
   const auto recorder = std::make_shared<Recorder>(folder.path("s.csv"), std::chrono::hours(-1));
   const auto run = recorder->counter({1, 2, 3});
   for (int i = 0; i < 5; ++i) run();
-  EXPECT_EQ(folder.read("s.csv"), "m,n,k,b,count\n1,2,3,1,1\n");
+  EXPECT_EQ(folder.read("s.csv"), kHeader + "1,2,3,1,1,,,NN,,2\n");
   recorder->flush();
-  EXPECT_EQ(folder.read("s.csv"), "m,n,k,b,count\n1,2,3,1,5\n");
+  EXPECT_EQ(folder.read("s.csv"), kHeader + "1,2,3,1,5,,,NN,,2\n");
 }
 
 TEST(Recorder, SavesAtExitWhatItCouldNotSaveBefore) {
@@ -108,7 +135,7 @@ TEST(Recorder, SavesAtExitWhatItCouldNotSaveBefore) {
     std::exit(0);
   };
   EXPECT_EXIT(record_and_exit(), ::testing::ExitedWithCode(0), "tried again at the end");
-  EXPECT_EQ(folder.read("later/s.csv"), "m,n,k,b,count\n1,2,3,1,1\n");
+  EXPECT_EQ(folder.read("later/s.csv"), kHeader + "1,2,3,1,1,,,NN,,2\n");
 }
 
 TEST(Recorder, LeavesAnotherKindOfFileAloneAndPrintsTheShapes) {

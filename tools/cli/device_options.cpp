@@ -44,8 +44,9 @@ std::optional<Choice> ForcedChoice::get() const {
 
 void ShapeOptions::declare(CLI::App& command) {
   command
-      .add_option("--shapes", files_,
-                  "CSV files with the columns m, n, k and optionally b and count")
+      .add_option(
+          "--shapes", files_,
+          "Records, or CSV files with the columns m, n, k and optionally b, count and dtype")
       ->type_name("FILE");
   add_parsed(
       command, "--spread", [this](const std::string& text) { spread_ = parse_whole_number(text); },
@@ -92,10 +93,12 @@ std::vector<shapes::Counted> ShapeOptions::select(const Device& device, DataType
   for (const std::string& warning : warnings) warn(warning);
   shapes::Table table;
   std::size_t out_of_range = 0;
-  for (const shapes::Counted& entry : given.entries()) {
+  for (shapes::Counted entry : given.entries()) {
+    const DataType own = entry.traits.dtype.value_or(dtype);
+    entry.traits.dtype = own;
     if (!in_range(entry.shape, max_gflop_.value_or(HUGE_VAL))) {
       ++out_of_range;
-    } else if (const auto reason = tuning::too_large_for(device, {entry.shape, dtype})) {
+    } else if (const auto reason = tuning::too_large_for(device, {entry.shape, own})) {
       warn("left out: " + *reason);
     } else {
       table.add(entry);
@@ -105,7 +108,7 @@ std::vector<shapes::Counted> ShapeOptions::select(const Device& device, DataType
     std::cerr << fmt::format("{} of {} shapes are outside --min-gflop and --max-gflop\n",
                              out_of_range, given.entries().size());
   }
-  for (const Shape& shape : spread_for(device, dtype)) table.add({shape});
+  for (const Shape& shape : spread_for(device, dtype)) table.add({shape, 1, {dtype}});
   if (table.entries().empty())
     throw Error(ErrorCode::InvalidArgument, "no shape is left to measure");
   return table.entries();
@@ -132,6 +135,15 @@ std::vector<RhsUse> uses_for(DataType dtype, std::vector<RhsUse> wanted) {
     throw UsageError("block-quantised weights are packed once, so --rhs cannot be changing");
   }
   return {RhsUse::Constant};
+}
+
+std::vector<RhsUse> uses_for(const shapes::Counted& entry, const std::vector<RhsUse>& wanted) {
+  const shapes::Traits& traits = entry.traits;
+  const bool has_blocks = traits.dtype && types::types_of(*traits.dtype).has_blocks();
+  const std::optional<RhsUse> own = has_blocks ? RhsUse::Constant : traits.rhs;
+  if (!own) return wanted;
+  if (std::find(wanted.begin(), wanted.end(), *own) == wanted.end()) return {};
+  return {*own};
 }
 
 void warn(const std::string& message) {

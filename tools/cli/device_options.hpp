@@ -37,6 +37,7 @@ class ShapeOptions {
   const std::vector<std::string>& files() const { return files_; }
 
   /// The files' shapes and then the spread's. Says how many are left out, and why. Never empty.
+  /// Each has its data type: its row's own, or else `dtype`.
   std::vector<shapes::Counted> select(const Device& device, DataType dtype) const;
 
  private:
@@ -54,6 +55,9 @@ void declare_rhs_uses(CLI::App& command, std::vector<RhsUse>& uses);
 /// Those of them that the data type can have. Throws if there are none.
 std::vector<RhsUse> uses_for(DataType dtype,
                              std::vector<RhsUse> wanted = {RhsUse::Changing, RhsUse::Constant});
+
+/// Those of them in which to measure a row: the one that it ran in, if it says. May be empty.
+std::vector<RhsUse> uses_for(const shapes::Counted& entry, const std::vector<RhsUse>& wanted);
 
 void warn(const std::string& message);
 

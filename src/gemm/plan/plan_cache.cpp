@@ -44,7 +44,7 @@ PlanCache::Key PlanCache::key_of(const Problem& problem, const WeightsLayout* we
     key.at(next++) = std::uint64_t{weights->matrices} << 32 | format.group;
     key.at(next++) = std::uint64_t{format.width} << 32 | format.depth;
     key.at(next) = as_bytes(format.kind, format.runs_along_k, format.interleaved, format.image,
-                            weights->has_plain_copy);
+                            weights->has_plain_copy, weights->was_transposed, weights->dtype);
   }
   return key;
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/refuse.hpp"
+#include "gemm/plan/recorded_call.hpp"
 #include "opencl/devices.hpp"
 #include "types/block_element.hpp"
 
@@ -156,7 +157,9 @@ Explanation Planner::without_trees(const Job& job, const Choice& choice, const c
 }
 
 ExecutorPointer Planner::publish(ExecutorPointer executor, Explanation explanation) const {
-  if (recorder_) executor->count_run = recorder_->counter(explanation.query.shape);
+  if (recorder_) {
+    executor->count_run = recorder_->counter(explanation.query.shape, traits_of(executor->job()));
+  }
   engine_->log.trace(explanation);
   executor->explanation = std::move(explanation);
   return executor;

@@ -32,6 +32,7 @@ class Executor {
   /// Thread-safe.
   void run(cl_command_queue queue, const Operands& operands, const Events& events);
 
+  const gemm::Job& job() const { return job_; }
   std::size_t workspace_bytes() const { return workspace_bytes_; }
 
   bool packs_rhs() const { return repack_b_.has_value(); }

@@ -40,6 +40,7 @@ PackedRhs PackedWeights::pack(gemm::Engine& engine, const gemm::WeightsLayout& l
   const gemm::Binding from = gemm::bind(matrix, b);
   const auto weights = std::make_shared<PackedWeights>();
   weights->layout = layout;
+  weights->layout.was_transposed = matrix.along_k;
   weights->context = engine.context;
 
   gemm::Chain chain(queue, {events.wait, events.wait_count, &weights->packing()}, nullptr, false);
