@@ -1,4 +1,6 @@
 // Shapes files, so that Python has the runtime's own reader and writer.
+#include <algorithm>
+
 #include "python/bindings.hpp"
 #include "shapes/reader.hpp"
 #include "shapes/record_format.hpp"
@@ -35,28 +37,37 @@ shapes::Counted entry_in(const ShapeRow& row) {
   return entry;
 }
 
-py::tuple read_shapes(const std::vector<std::filesystem::path>& paths, bool thin) {
-  std::vector<std::string> names;
-  for (const std::filesystem::path& path : paths) names.push_back(path.string());
-  const auto [table, warnings] = shapes::load(names);
-  std::vector<ShapeRow> rows;
-  for (const shapes::Counted& entry : thin ? shapes::thinned(table.entries()) : table.entries()) {
-    rows.push_back(row_of(entry));
-  }
-  return py::make_tuple(rows, warnings);
+std::vector<ShapeRow> rows_of(const std::vector<shapes::Counted>& entries) {
+  std::vector<ShapeRow> rows(entries.size());
+  std::transform(entries.begin(), entries.end(), rows.begin(), row_of);
+  return rows;
 }
 
-std::string shapes_text(const std::vector<ShapeRow>& rows) {
+std::vector<shapes::Counted> entries_in(const std::vector<ShapeRow>& rows) {
   shapes::Table table;
   for (const ShapeRow& row : rows) table.add(entry_in(row));
-  return shapes::record_text(table.entries());
+  return table.entries();
+}
+
+py::tuple read_shapes(const std::vector<std::filesystem::path>& paths, bool thin) {
+  std::vector<std::string> names(paths.size());
+  std::transform(paths.begin(), paths.end(), names.begin(),
+                 [](const std::filesystem::path& path) { return path.string(); });
+  const auto [table, warnings] = shapes::load(names);
+  return py::make_tuple(rows_of(thin ? shapes::thinned(table.entries()) : table.entries()),
+                        warnings);
 }
 
 }  // namespace
 
 void bind_shapes(py::module_& module) {
   module.def("read_shapes", read_shapes, py::arg("paths"), py::arg("thin") = false);
-  module.def("shapes_text", shapes_text);
+  module.def("thin_shapes", [](const std::vector<ShapeRow>& rows) {
+    return rows_of(shapes::thinned(entries_in(rows)));
+  });
+  module.def("shapes_text", [](const std::vector<ShapeRow>& rows) {
+    return shapes::record_text(entries_in(rows));
+  });
 }
 
 }  // namespace mlgo::python

@@ -1,7 +1,10 @@
+import json
+
 import numpy as np
 import pytest
 
 import mlgo
+from mlgo._models.shapes import model_rows
 
 onnx = pytest.importorskip("onnx", reason="the onnx extra is not installed")
 
@@ -64,7 +67,55 @@ def split_into_heads(model):
 
 def test_symbolic_sizes_flow_through_computed_shapes(split_into_heads, cli):
     printed = cli("shapes", split_into_heads, "--dim", "seq=1,128").out
-    assert printed == "m,n,k,b,count\n4,16,16,1,2\n512,16,16,1,2\n"
+    assert printed.splitlines() == [
+        "m,n,k,b,count,dtype,rhs,transpose,mlgo_options,mlgo_record",
+        "4,16,16,1,2,f32,changing,NN,,2",
+        "512,16,16,1,2,f32,changing,NN,,2",
+    ]
+
+
+@pytest.mark.parametrize("sizes", ["1,64:127", "1,64-127", "1,64..127:1"])
+def test_a_range_is_thinned_out_and_keeps_its_counts(split_into_heads, cli, sizes):
+    printed = cli("shapes", split_into_heads, "--dim", f"seq={sizes}", "--json").out
+    counts = {row["m"] // 4: row["count"] for row in json.loads(printed)}
+    assert counts == {1: 2, 79: 64, 111: 64}
+
+
+@pytest.mark.parametrize(
+    ("inputs", "body", "expected"),
+    [
+        ("float16[2,4] a, float16[3,4] b", "y = Gemm<transB=1>(a, b)", ["f16,changing,NT,"]),
+        (
+            "float[2,1] a",
+            "w = Constant<value = float[2,1] {1, 2}>() t = Transpose(w) y = MatMul(a, t)",
+            ["f32,constant,NN,"],
+        ),
+        (
+            "uint8[2,4] a, int8[4,3] b, float s, uint8 u, int8 i",
+            "y = QLinearMatMul(a, s, u, b, s, i, s, u)",
+            ["qasymm8_qasymm8_signed,changing,NN,c=qasymm8"],
+        ),
+        (
+            "float[2,4] a, int8[4,3] b, float s",
+            "y = ort.DynamicQuantizeMatMul(a, b, s)",
+            ["qasymm8_qasymm8_signed,changing,NN,"],
+        ),
+        (
+            "float16[2,64] a, uint8[3,1,32] b, float16[3] s, uint8[3] z",
+            "y = ort.MatMulNBits<K=64, N=3, bits=4, block_size=64>(a, b, s, z)",
+            ["f16_nbits4,constant,NN,group=64 scales=f16 zero_points"],
+        ),
+        (
+            "float[2,5,12] x, float[12,36] w",
+            "y = ort.Attention<num_heads=3>(x, w)",
+            ["f32,changing,NN,", "f32,changing,NT,", "f32,changing,NN,"],
+        ),
+        ("double[2,2] a", "y = MatMul(a, a)", [",changing,NN,"]),
+    ],
+)
+def test_each_row_has_its_types_and_use(model, caplog, inputs, body, expected):
+    assert [",".join(row[5:]) for row in model_rows(model(inputs, body))] == expected
+    assert ("have no dtype" in caplog.text) == expected[0].startswith(",")
 
 
 @pytest.mark.parametrize(
@@ -73,6 +124,8 @@ def test_symbolic_sizes_flow_through_computed_shapes(split_into_heads, cli):
         ([], 1, "Give --dim seq=VALUE"),
         (["--dim", "sequence=4"], 1, "It has: seq"),
         (["--dim", "seq"], 2, "NAME=VALUE"),
+        (["--dim", "seq=9:1"], 2, "and rise"),
+        (["--dim", "seq=1:99999999999999999999"], 1, "limit of 1,000,000"),
     ],
 )
 def test_a_missing_or_wrong_dimension_says_what_to_give(

@@ -32,7 +32,7 @@ const std::vector<VerbEntry>& verbs() {
       {"evaluate", "Score a .mlgo file on measurements", nullptr},
       {"defaults", "Train trees for unknown devices on several devices' measurements", nullptr},
       {"report", "Draw the trees and what they gain, as one HTML page", nullptr},
-      {"shapes", "Print the GEMM shapes of an ONNX model", nullptr},
+      {"shapes", "Print the GEMM shapes of an ONNX or GGUF model", nullptr},
       {"rebuild", "Train a folder of .mlgo files again, or check them, by its manifest", nullptr},
   };
   return entries;

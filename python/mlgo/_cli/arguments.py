@@ -8,6 +8,7 @@ from typing import Any
 
 from mlgo._core import DATA_TYPES
 from mlgo._errors import Error
+from mlgo._models.dimensions import parse_dimension
 from mlgo._training.options import Options
 
 #: Adds one verb's arguments. Its docstring is the verb's description.
@@ -54,8 +55,8 @@ def report(parser: ArgumentParser) -> None:
 
 
 def shapes(parser: ArgumentParser) -> None:
-    """Prints the GEMM shapes of an ONNX model as a shapes file."""
-    parser.add_argument("model", metavar="MODEL.onnx")
+    """Prints the GEMM shapes of an ONNX or GGUF model as a shapes file."""
+    parser.add_argument("model", metavar="MODEL")
     _add_dims(parser)
     parser.add_argument("-o", "--output", metavar="S.csv", help="default: standard output")
     _add_json(parser)
@@ -165,13 +166,12 @@ def _add_dims(parser: ArgumentParser) -> None:
         action="append",
         type=_dimension,
         metavar="NAME=VALUE",
-        help="a symbolic dimension's size; several, as in seq=1,128, give the shapes for each",
+        help="a symbolic dimension's sizes, as in seq=1,128 or seq=1:512; for GGUF, tokens",
     )
 
 
-def _dimension(text: str) -> tuple[str, list[int]]:
-    name, _, values = text.rpartition("=")
-    sizes = values.split(",")
-    if not name or not all(size.isdecimal() for size in sizes):
-        raise ArgumentTypeError(f"expected NAME=VALUE with whole numbers, saw '{text}'")
-    return name, [int(size) for size in sizes]
+def _dimension(text: str) -> tuple[str, list[int | range]]:
+    try:
+        return parse_dimension(text)
+    except ValueError as error:
+        raise ArgumentTypeError(str(error)) from error

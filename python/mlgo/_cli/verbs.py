@@ -94,14 +94,16 @@ def _report(**arguments: Any) -> Result:
     return None, f"Wrote {arguments['output']}"
 
 
-def _shapes(model: str, dim: Sequence[tuple[str, list[int]]] = (), output: str = "") -> Result:
+def _shapes(
+    model: str, dim: Sequence[tuple[str, list[int | range]]] = (), output: str = ""
+) -> Result:
+    from mlgo._models.dimensions import gathered
+    from mlgo._models.shapes import model_rows
+
     check_output(output or None, [Path(model)])
-    dims: dict[str, list[int]] = {}
-    for name, sizes in dim:
-        dims.setdefault(name, []).extend(sizes)
-    columns = ("m", "n", "k", "b", "count")
-    rows = [(*shape, count) for shape, count in mlgo.model_shapes(model, dims).items()]
-    text = "\n".join(",".join(map(str, row)) for row in [columns, *rows])
+    columns = ("m", "n", "k", "b", "count", "dtype", "rhs", "transpose", "options")
+    rows = model_rows(model, gathered(dim))
+    text = _core.shapes_text(rows).rstrip("\n")
     if output:
         _core.replace_file(output, text + "\n")
         text = f"Wrote {len(rows)} shapes to {output}"

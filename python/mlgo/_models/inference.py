@@ -42,6 +42,7 @@ class Step(NamedTuple):
     call: Call
     causes: dict[str, str]  #: Why each input that has no size has none.
     assumed_after: str | None  #: An earlier operator whose declared sizes were taken on trust.
+    constants: frozenset[str]  #: The inputs that follow from the file's own tensors alone.
 
 
 def steps_of(model: ModelProto, folder: Path, dims: Mapping[str, int]) -> list[Step]:
@@ -71,6 +72,7 @@ class _Sizes:
         self._values: dict[str, TensorProto] = {}
         self._causes: dict[str, str] = {}  # Why a size, or a tiny tensor's value, is missing.
         self._assumed: dict[str, str] = {}
+        self._constants: dict[str, None] = {}
 
     def of(self, name: str) -> Size | None:
         return size_of(self._types.get(name, TypeProto()))
@@ -85,8 +87,10 @@ class _Sizes:
                 self._causes[value.name] = f"the input '{value.name}' has no shape"
         for tensor in graph.initializer:
             self._remember(tensor.name, tensor)
+            self._constants[tensor.name] = None
         for sparse in graph.sparse_initializer:
             self._set_size(sparse.values.name, sparse.values.data_type, tuple(sparse.dims))
+            self._constants[sparse.values.name] = None
 
         for node in graph.node:
             if node.op_type == "If" and node.input[0] in self._values:
@@ -101,8 +105,11 @@ class _Sizes:
                     if self.of(name) is None
                 },
                 next(filter(None, map(self._assumed.get, inputs)), None),
+                frozenset(name for name in inputs if name in self._constants),
             )
             self._follow(step)
+            if node.op_type == "Constant" or (inputs and step.constants.issuperset(inputs)):
+                self._constants.update(dict.fromkeys(node.output))
             yield step
 
     def _walk_taken_branch(self, node: NodeProto) -> Iterator[Step]:
@@ -116,7 +123,7 @@ class _Sizes:
                     known[outer] = known[inner.name]
 
     def _all_known(self) -> tuple[dict[str, Any], ...]:
-        return self._types, self._values, self._causes, self._assumed
+        return self._types, self._values, self._causes, self._assumed, self._constants
 
     def _with_dims(self, value: onnx.ValueInfoProto) -> TypeProto:
         kind = TypeProto()

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlgo._models.calls import Call, Size, channels_first
-
-Shape = tuple[int, int, int, int]
+from mlgo._models.rows import Shape
 
 
 class Products(NamedTuple):

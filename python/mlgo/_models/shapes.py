@@ -1,123 +1,45 @@
-"""`mlgo.model_shapes`."""
+"""`mlgo.model_shapes`, and the typed rows behind it."""
 
-import logging
 import os
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
+from collections import Counter
 from pathlib import Path
 
-import numpy as np
-
-from mlgo._core import LARGEST_SIZE
-from mlgo._errors import Error
-from mlgo._models.calls import MISFITS, UnsizedError
-from mlgo._models.inference import UNSET_DIMENSION, Step, dimension_names, steps_of
-from mlgo._models.products import Shape, products_of
-from mlgo._optional import needs
-
-with needs("onnx", "reading a model"):
-    import onnx
-    import onnx.inliner
-    from google.protobuf.message import DecodeError
-
-_log = logging.getLogger("mlgo")
-#: An operator whose name holds one of these has a matrix product inside.
-_WORDS = ("Attention", "Conv", "Einsum", "Gemm", "GRU", "LSTM", "MatMul", "MoE", "RNN")
+from mlgo._models.dimensions import Dims
+from mlgo._models.rows import Row, Shape
 
 
-def model_shapes(
-    model: str | os.PathLike[str], dims: Mapping[str, int | Sequence[int]] | None = None
-) -> dict[Shape, int]:
-    """Counts the (m, n, k, b) of an ONNX model's matrix products and convolutions.
+def is_model(path: str | os.PathLike[str]) -> bool:
+    """Whether the file is to be read as a model, rather than as a table."""
+    return _is_gguf(Path(path)) or Path(path).suffix.lower() == ".onnx"
 
-    `dims` sizes the symbolic dimensions. Lists give the shapes for every combination.
+
+def model_rows(model: str | os.PathLike[str], dims: Dims | None = None) -> list[Row]:
+    """A model's products as the rows of a record, for `_core.shapes_text`."""
+    if _is_gguf(Path(model)):
+        from mlgo._models.gguf_model import count_products
+    else:
+        from mlgo._models.onnx_model import count_products
+    counts = count_products(model, dims or {})
+    return [(*shape, count, *traits) for (shape, traits), count in counts.items()]
+
+
+def model_shapes(model: str | os.PathLike[str], dims: Dims | None = None) -> dict[Shape, int]:
+    """Counts the (m, n, k, b) of an ONNX or GGUF model's matrix products and convolutions.
+
+    `dims` sizes the symbolic dimensions; a GGUF model has one, "tokens". Lists give the shapes for
+    every combination. A `range` is thinned out to a few sizes, which get the counts of the rest.
     """
-    proto = _load(model)
-    free = _free_dimensions(proto)
-    choices = {name: np.ravel(sizes).tolist() for name, sizes in (dims or {}).items()}
-    for name, sizes in choices.items():
-        if name not in free:
-            raise Error(f"{model} has no dimension '{name}'. It has: {', '.join(free) or 'none'}")
-        if not sizes or not all(isinstance(n, int) and 0 <= n <= LARGEST_SIZE for n in sizes):
-            raise Error(f"'{name}' must be a whole number from 0 to {LARGEST_SIZE}, not {sizes}")
-    unset = [name for name in free if name not in choices]
-
     shapes: Counter[Shape] = Counter()
-    left_out: dict[str, dict[str, None]] = defaultdict(dict)  # The nodes, by cause.
-    assumed_after: dict[str, None] = {}
-    for values in product(*choices.values()):
-        for step in steps_of(proto, Path(model).parent, dict(zip(choices, values, strict=True))):
-            call = step.call
-            try:
-                inside = _shapes_in(step, str(model))
-            except UnsizedError as error:
-                cause = step.causes[error.name]
-                if cause == UNSET_DIMENSION:
-                    advice = " ".join(f"--dim {name}=VALUE" for name in unset)
-                    message = f"{model}: the sizes of {call} are not known. Give {advice}"
-                    raise Error(message) from None
-                left_out[cause][str(call)] = None
-                continue
-            shapes.update(inside)
-            if inside and step.assumed_after:
-                assumed_after[step.assumed_after] = None
-            if not inside and any(w in op for op in _operators_in(call.node) for w in _WORDS):
-                left_out[f"the products of {call.node.op_type} are not read"][str(call)] = None
-
-    reasons = [f"{_first_of(list(nodes))}: {cause}" for cause, nodes in left_out.items()]
-    for reason in reasons:
-        _log.warning("%s: left out %s", model, reason)
-    if assumed_after:
-        _log.warning(
-            "%s: the sizes after %s cannot be inferred, so they are those that the file declares",
-            model,
-            " and ".join(assumed_after),
-        )
-    found = {shape: count for shape, count in shapes.items() if all(shape)}
-    if not found:
-        first = f"; left out {reasons[0]}" if reasons else ""
-        raise Error(f"{model}: there is no MatMul, Gemm or Conv with known sizes{first}")
-    return found
+    for row in model_rows(model, dims):
+        shapes[row[:4]] += row[4]
+    return dict(shapes)
 
 
-def _first_of(nodes: list[str]) -> str:
-    return nodes[0] if len(nodes) == 1 else f"{nodes[0]} and {len(nodes) - 1} more"
-
-
-def _load(path: str | os.PathLike[str]) -> onnx.ModelProto:
-    try:
-        model = onnx.load(path, format="protobuf", load_external_data=False)
-    except OSError as error:
-        raise Error(f"cannot read '{path}': {error.strerror}") from error
-    except DecodeError as error:
-        raise Error(f"{path}: not an ONNX model: {error}") from error
-    if not model.HasField("graph"):
-        raise Error(f"{path}: not an ONNX model: it has no graph")
-    return onnx.inliner.inline_local_functions(model) if model.functions else model
-
-
-def _free_dimensions(model: onnx.ModelProto) -> list[str]:
-    names = (name for value in model.graph.input for _, name in dimension_names(value))
-    return list(dict.fromkeys(names))
-
-
-def _operators_in(node: onnx.NodeProto) -> Iterator[str]:
-    yield node.op_type
-    for attribute in node.attribute:
-        for inner in attribute.g.node:
-            yield from _operators_in(inner)
-
-
-def _shapes_in(step: Step, model: str) -> list[Shape]:
-    try:
-        products = products_of(step.call)
-    except MISFITS as error:
-        raise Error(f"{model}: {step.call.misfit()}") from error
-    shapes = products.shapes if products else []
-    for shape in shapes:
-        if max(shape) > LARGEST_SIZE:
-            raise Error(
-                f"{model}: {step.call}: {shape} has a size above the limit of {LARGEST_SIZE}"
-            )
-    return shapes
+def _is_gguf(path: Path) -> bool:
+    """By its first bytes too, since some programs keep models under a hash with no suffix."""
+    if path.suffix.lower() == ".gguf":
+        return True
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return False
+    with path.open("rb") as file:
+        return file.read(4) == b"GGUF"
