@@ -17,6 +17,12 @@ function(mlgo_benchmark name)
   endif()
 endfunction()
 
+# CTest runs this script first, so that no test sees the trees that the developer has installed.
+set(no_installed_trees "${CMAKE_CURRENT_BINARY_DIR}/no_installed_trees.cmake")
+file(CONFIGURE OUTPUT "${no_installed_trees}" @ONLY
+     CONTENT [[set(ENV{XDG_DATA_HOME} "@CMAKE_CURRENT_BINARY_DIR@/no-data")]])
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${no_installed_trees}")
+
 # tests/NAME tests the layer src/NAME, where that is built.
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */CMakeLists.txt)
 list(TRANSFORM suites REPLACE "/.*" "")

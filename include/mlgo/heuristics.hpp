@@ -78,7 +78,8 @@ class MLGO_API Heuristics {
   static Heuristics parse(std::string_view text, const std::string& name = {});
 
   // Queries take no lock and allocate nothing. The IP must match in all but letter case. Where
-  // there is no tree for a changing RHS, the plain one answers.
+  // there is no tree for a changing RHS, the plain one answers. In a file with earlier trees, the
+  // first layer whose scope has the query answers; outside every scope, the newest does.
 
   /// The gemm-type tree's answer.
   std::optional<GemmType> gemm_type(const Query& query) const noexcept;

@@ -4,6 +4,7 @@
 
 #include "base/environment.hpp"
 #include "gemm/background.hpp"
+#include "gemm/learned_trees.hpp"
 #include "gemm/plan/plan_cache.hpp"
 #include "gemm/plan/warm_up.hpp"
 #include "gemm/run/block_weights.hpp"
@@ -22,6 +23,10 @@ struct Runtime::State {
       : engine(std::make_shared<gemm::Engine>(std::move(context), std::move(device), options)),
         queue(engine->make_queue()),
         planner(engine) {
+    for (const std::string& warning :
+         gemm::use_installed_trees(planner.selector(), engine->device)) {
+      engine->log.warn(warning);
+    }
     const std::string file =
         options.mlgo_file.empty() ? environment("MLGO_FILE") : options.mlgo_file;
     if (!file.empty()) use(Heuristics::load(file), file);
@@ -36,7 +41,8 @@ struct Runtime::State {
   }
 
   void use(const Heuristics& heuristics, const std::string& name) {
-    for (const std::string& warning : planner.selector().use(heuristics, name)) {
+    for (const std::string& warning :
+         gemm::use_trees(planner.selector(), heuristics, name, engine->device)) {
       engine->log.warn(warning);
     }
   }

@@ -138,6 +138,9 @@ std::vector<std::string> plain_warnings(const Document& document) {
   }
   Warnings warnings;
   warn_of_omissions(document, kept, warnings);
+  if (document.scope)
+    warnings.emplace_back("the scope is left out, so the trees answer for every shape");
+  if (!document.earlier.empty()) warnings.emplace_back("the earlier trees are left out");
   warn_of_ips(kept, warnings);
   warn_of_ignored_families(kept, warnings);
   warn_of_ranges(kept, warnings);

@@ -95,6 +95,17 @@ const Tree* Document::first_tree(const Query& query) const noexcept {
   return nullptr;
 }
 
+const Document& Document::layer_for(const Query& query) const noexcept {
+  const Document* first_with_trees = nullptr;
+  for (std::size_t i = 0; !earlier.empty() && i <= earlier.size(); ++i) {
+    const Document& layer = i == 0 ? *this : of(earlier[i - 1]);
+    if (!layer.first_tree(query)) continue;
+    if (!layer.scope || layer.scope->covers(query)) return layer;
+    if (!first_with_trees) first_with_trees = &layer;
+  }
+  return first_with_trees ? *first_with_trees : *this;
+}
+
 Heuristics Document::seal(Document document) {
   std::vector<std::uint32_t>& order = document.by_index;
   order.resize(document.trees.size());
@@ -105,7 +116,26 @@ Heuristics Document::seal(Document document) {
            0;
   });
   document.warnings = leaf_warnings(document);
+  for (const Heuristics& layer : document.earlier) {
+    for (const std::string& warning : layer.warnings()) {
+      document.warnings.push_back("in the earlier trees, " + warning);
+    }
+  }
   return Heuristics(std::make_shared<const Document>(std::move(document)));
+}
+
+std::vector<Heuristics> layers_of(const Heuristics& file) {
+  if (Document::of(file).earlier.empty()) return {file};
+  Document top = Document::of(file);
+  std::vector<Heuristics> layers = std::exchange(top.earlier, {});
+  layers.insert(layers.begin(), Document::seal(std::move(top)));
+  return layers;
+}
+
+Heuristics stacked(const std::vector<Heuristics>& layers) {
+  Document top = Document::of(layers.at(0));
+  top.earlier.assign(layers.begin() + 1, layers.end());
+  return Heuristics::parse(write_document(top));
 }
 
 // Going through the text leaves one validator, and proves that the trees can be saved.

@@ -1,5 +1,6 @@
 #include "mlgo/heuristics.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/files.hpp"
@@ -35,19 +36,19 @@ Heuristics Heuristics::parse(std::string_view text, const std::string& name) {
 }
 
 std::optional<GemmType> Heuristics::gemm_type(const Query& query) const noexcept {
-  const Tree* tree = document_->serving(HeuristicType::GemmType, query);
+  const Tree* tree = document_->layer_for(query).serving(HeuristicType::GemmType, query);
   if (!tree) return std::nullopt;
   return tree->answer(query.shape).config.family;
 }
 
 std::optional<Choice> Heuristics::config(GemmType family, const Query& query) const noexcept {
-  const Tree* tree = document_->serving(heuristics::config_type_of(family), query);
+  const Tree* tree = document_->layer_for(query).serving(heuristics::config_type_of(family), query);
   if (!tree) return std::nullopt;
   return tree->answer(query.shape);
 }
 
 std::optional<Choice> Heuristics::choose(const Query& query) const noexcept {
-  const Tree* tree = document_->first_tree(query);
+  const Tree* tree = document_->layer_for(query).first_tree(query);
   if (!tree) return std::nullopt;
   const Choice& leaf = tree->answer(query.shape);
   if (tree->index.type != HeuristicType::GemmType) return leaf;
@@ -55,12 +56,13 @@ std::optional<Choice> Heuristics::choose(const Query& query) const noexcept {
 }
 
 std::vector<Path> Heuristics::explain(const Query& query) const {
-  const Tree* first = document_->first_tree(query);
+  const Document& layer = document_->layer_for(query);
+  const Tree* first = layer.first_tree(query);
   if (!first) return {};
   std::vector<Path> paths{first->path(query.shape)};
   if (first->index.type != HeuristicType::GemmType) return paths;
   const GemmType family = first->answer(query.shape).config.family;
-  if (const Tree* second = document_->serving(heuristics::config_type_of(family), query)) {
+  if (const Tree* second = layer.serving(heuristics::config_type_of(family), query)) {
     paths.push_back(second->path(query.shape));
   }
   return paths;
@@ -69,12 +71,27 @@ std::vector<Path> Heuristics::explain(const Query& query) const {
 std::vector<Index> Heuristics::indexes() const {
   std::vector<Index> all;
   for (const Tree& tree : document_->trees) all.push_back(tree.index);
+  for (const Heuristics& layer : document_->earlier) {
+    for (const Index& index : layer.indexes()) {
+      const auto is_same = [&](const Index& known) {
+        return known.type == index.type && known.ip == index.ip && known.dtype == index.dtype &&
+               known.rhs == index.rhs;
+      };
+      if (std::none_of(all.begin(), all.end(), is_same)) all.push_back(index);
+    }
+  }
   return all;
 }
 
 std::vector<Choice> Heuristics::leaves(const Index& index) const {
   const Tree* tree = document_->find(index.type, index.ip, index.dtype, index.rhs);
-  return tree ? tree->distinct_leaves() : std::vector<Choice>{};
+  std::vector<Choice> all = tree ? tree->distinct_leaves() : std::vector<Choice>{};
+  for (const Heuristics& layer : document_->earlier) {
+    for (const Choice& leaf : layer.leaves(index)) {
+      if (std::find(all.begin(), all.end(), leaf) == all.end()) all.push_back(leaf);
+    }
+  }
+  return all;
 }
 
 bool Heuristics::is_for_gpu() const noexcept { return document_->is_for_gpu; }

@@ -62,6 +62,7 @@ inline constexpr auto kComparisons =
 inline constexpr auto kIsForGpu = name_all<bool>("an IP type", "cpu", "gpu");
 inline constexpr auto kFavoursMemory =
     name_all<bool>("a priority", "best-performance", "best-memory-usage");
+inline constexpr auto kTreesAnswer = name_all<bool>("who answers", "earlier", "trees");
 inline constexpr auto kIsDynamic = name_all<bool>("a mode", "static", "dynamic");
 
 inline constexpr std::array kFamilies{GemmType::Native, GemmType::ReshapedOnlyRhs,

@@ -13,6 +13,8 @@
 namespace mlgo::heuristics {
 namespace {
 
+constexpr std::string_view kEarlier = "<earlier>";
+
 std::string tree_name(std::uint32_t id) { return "tree " + std::to_string(id); }
 
 class Parser {
@@ -27,18 +29,16 @@ class Parser {
   }
 
   Document read_document() && {
-    read_up_to_trees();
-    while (!lexer_.at_end()) read_tree();
-
-    for (auto& [id, row] : rows_) {
-      if (row.tree.nodes.empty()) {
-        lexer_.fail(row.offset, "this row has no tree: expected <heuristic, " + std::to_string(id) +
-                                    "> before the end of the file");
+    Document top = read_layer();
+    while (lexer_.accept(kEarlier)) {
+      note_extension();
+      if (top.earlier.size() + 1 == kMaxLayers) {
+        lexer_.fail(lexer_.offset(), "the file is over the limit of 64 layers of trees");
       }
-      document_.trees.push_back(std::move(row.tree));
+      top.earlier.push_back(Document::seal(read_layer()));
     }
-    document_.acl_obstacles = lexer_.acl_obstacles();
-    return std::move(document_);
+    top.acl_obstacles = lexer_.acl_obstacles();
+    return top;
   }
 
  private:
@@ -49,9 +49,27 @@ class Parser {
 
   void note_extension() { lexer_.note_for_acl("mlgo's extension of the format"); }
 
+  Document read_layer() {
+    read_up_to_trees();
+    while (!lexer_.at_end() && !equal_ignoring_case(lexer_.peek(), kEarlier)) read_tree();
+
+    for (auto& [id, row] : rows_) {
+      if (row.tree.nodes.empty()) {
+        lexer_.fail(row.offset, "this row has no tree: expected <heuristic, " + std::to_string(id) +
+                                    "> before " +
+                                    (lexer_.at_end() ? "the end of the file" : quote(kEarlier)));
+      }
+      document_.trees.push_back(std::move(row.tree));
+    }
+    rows_.clear();
+    ids_by_index_.clear();
+    return std::exchange(document_, {});
+  }
+
   void read_up_to_trees() {
     read_header();
     if (lexer_.accept("<trained-on>")) read_metadata();
+    if (lexer_.accept("<scope>")) read_scope();
     lexer_.expect("<heuristics-table>");
     while (!lexer_.accept("</heuristics-table>")) read_row();
   }
@@ -99,6 +117,27 @@ class Parser {
     while (!lexer_.accept("</trained-on>")) {
       std::string key = lexer_.free_text("a key or '</trained-on>'");
       document_.metadata.emplace_back(std::move(key), lexer_.free_text("the key's text"));
+    }
+  }
+
+  void read_scope() {
+    note_extension();
+    Scope& scope = document_.scope.emplace();
+    while (!lexer_.accept("</scope>")) {
+      ScopeRow& row = scope.rows.emplace_back();
+      lexer_.begin_item("row of the scope");
+      row.dtype = read_data_type();
+      row.rhs = lexer_.one_of(kRhsUses);
+      for (auto& [least, most] : row.ranges) {
+        const std::size_t offset = lexer_.offset();
+        lexer_.expect("[");
+        least = lexer_.integer("the least size");
+        most = lexer_.integer("the greatest size");
+        if (least > most) lexer_.fail(offset, "this range ends below its start");
+        lexer_.expect("]");
+      }
+      row.trees_answer = lexer_.one_of(kTreesAnswer);
+      lexer_.end_item();
     }
   }
 

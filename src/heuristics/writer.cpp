@@ -61,6 +61,7 @@ bool needs_extension(const Document& document) {
 
 /// The oldest version that has all that the document uses, so that the most readers take it.
 std::uint32_t version_of(const Document& document) {
+  if (document.scope || !document.earlier.empty()) return 3;
   constexpr int kKernelsInVersion1 = 6;
   const auto is_newer = [](const Tree& tree) {
     return tree.index.dtype > DataType::QASYMM8 ||
@@ -89,6 +90,20 @@ void put_header(std::string& text, const Document& document) {
     put_line(text, {key_token(key), in_double_quotes(value)});
   }
   text += "</trained-on>\n";
+}
+
+void put_scope(std::string& text, const Scope& scope) {
+  text += "<scope>\n";
+  for (const ScopeRow& row : scope.rows) {
+    std::string ranges;
+    for (const auto& [least, most] : row.ranges) {
+      ranges.append(ranges.empty() ? "[" : ", [");
+      ranges.append(std::to_string(least)).append(",").append(std::to_string(most)).append("]");
+    }
+    put_line(text, {types::name_of(row.dtype), kRhsUses[row.rhs], ranges,
+                    kTreesAnswer[row.trees_answer]});
+  }
+  text += "</scope>\n";
 }
 
 void put_row(std::string& text, const Tree& tree) {
@@ -122,6 +137,7 @@ void put_node(std::string& text, const Tree& tree, const Node& node) {
 std::string write_document(const Document& document) {
   std::string text;
   put_header(text, document);
+  if (document.scope) put_scope(text, *document.scope);
   text += "<heuristics-table>\n";
   for (const Tree& tree : document.trees) put_row(text, tree);
   text += "</heuristics-table>\n";
@@ -130,6 +146,7 @@ std::string write_document(const Document& document) {
     for (const Node& node : tree.nodes) put_node(text, tree, node);
     text += "</heuristic>\n";
   }
+  for (const Heuristics& layer : document.earlier) text += "<earlier>\n" + layer.text();
   if (text.size() > kMaxFileBytes) {
     throw Error(ErrorCode::Unsupported, "the written file would be over the limit of 64 MiB");
   }

@@ -7,6 +7,7 @@
 #include "measurements/baseline_device.hpp"
 #include "python/bindings.hpp"
 #include "selection/chain.hpp"
+#include "selection/selector.hpp"
 #include "shapes/shape.hpp"
 #include "types/types.hpp"
 
@@ -21,6 +22,9 @@ using NodeData = std::variant<Choice, std::tuple<std::string, std::string, float
 /// Heuristic type, IP, data type, RHS use, and the nodes, numbered by their place.
 using TreeData =
     std::tuple<std::string, std::string, std::string, std::string, std::vector<NodeData>>;
+/// Data type, RHS use, the least and most of each size, and whether the trees answer.
+using ScopeData =
+    std::tuple<std::string, std::string, decltype(heuristics::ScopeRow::ranges), bool>;
 
 std::vector<Shape> shapes_in(const ShapeArray& array) {
   if (array.ndim() != 2 || array.shape(1) != 4) {
@@ -100,11 +104,60 @@ std::vector<TreeData> disassemble(const Heuristics& sealed) {
   return trees;
 }
 
+Heuristics with_scope(const Heuristics& trees, const std::vector<ScopeData>& rows) {
+  Document document = Document::of(trees);
+  heuristics::Scope& scope = document.scope.emplace();
+  for (const auto& [dtype, rhs, ranges, trees_answer] : rows) {
+    scope.rows.push_back({parse_data_type(dtype), parse_rhs_use(rhs), ranges, trees_answer});
+  }
+  return Document::seal(std::move(document));
+}
+
+std::optional<std::vector<ScopeData>> scope_of(const Heuristics& trees) {
+  const std::optional<heuristics::Scope>& scope = Document::of(trees).scope;
+  if (!scope) return std::nullopt;
+  std::vector<ScopeData> rows;
+  for (const heuristics::ScopeRow& row : scope->rows) {
+    rows.emplace_back(types::name_of(row.dtype), heuristics::kRhsUses[row.rhs], row.ranges,
+                      row.trees_answer);
+  }
+  return rows;
+}
+
+std::vector<bool> in_scope(const Heuristics& trees, const std::string& ip, const std::string& dtype,
+                           const std::string& rhs, const ShapeArray& shapes) {
+  Query query{ip, parse_data_type(dtype), {}, parse_rhs_use(rhs)};
+  std::vector<bool> covered;
+  for (const Shape& shape : shapes_in(shapes)) {
+    query.shape = shape;
+    const std::optional<heuristics::Scope>& scope = Document::of(trees).layer_for(query).scope;
+    covered.push_back(!scope || scope->covers(query));
+  }
+  return covered;
+}
+
+selection::Identity identity_from(const std::string& ip, const std::string& family, bool is_gpu) {
+  return {ip, family.empty() ? selection::identity_of(ip).family : family, is_gpu};
+}
+
 std::vector<std::string> ips_to_ask(const Heuristics& trees, const std::string& ip,
                                     const std::string& family, bool is_gpu) {
-  const selection::Identity identity{
-      ip, family.empty() ? selection::identity_of(ip).family : family, is_gpu};
-  return selection::ips_to_ask(identity, selection::TreeFile("", trees));
+  return selection::ips_to_ask(identity_from(ip, family, is_gpu), selection::TreeFile("", trees));
+}
+
+std::vector<std::optional<Choice>> choose_shipped(const std::string& ip, const std::string& family,
+                                                  bool is_gpu, const std::string& dtype,
+                                                  const std::string& rhs,
+                                                  const ShapeArray& shapes) {
+  const selection::Selector selector(identity_from(ip, family, is_gpu));
+  std::vector<std::optional<Choice>> choices;
+  for (const Shape& shape : shapes_in(shapes)) {
+    const selection::Selection selection =
+        selector.select(shape, parse_data_type(dtype), parse_rhs_use(rhs), {});
+    choices.push_back(selection.answered ? std::optional(selection.explanation.choice)
+                                         : std::nullopt);
+  }
+  return choices;
 }
 
 std::vector<std::string> dtypes_to_ask(const std::string& dtype) {
@@ -143,6 +196,13 @@ void bind_training(py::module_& module) {
   module.def("choose_all", choose_all);
   module.def("assemble", assemble);
   module.def("disassemble", disassemble);
+  module.attr("MOST_LAYERS") = heuristics::kMaxLayers;
+  module.def("with_scope", with_scope);
+  module.def("scope_of", scope_of);
+  module.def("in_scope", in_scope);
+  module.def("layers_of", heuristics::layers_of);
+  module.def("stacked", heuristics::stacked);
+  module.def("choose_shipped", choose_shipped);
   module.def("ips_to_ask", ips_to_ask);
   module.def("dtypes_to_ask", dtypes_to_ask);
   module.def("shape_classes", shape_classes);

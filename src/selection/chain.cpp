@@ -49,13 +49,12 @@ std::vector<std::string> ips_to_ask(const Identity& identity, const TreeFile& fi
   return ips;
 }
 
-Chain::Chain(const Identity& identity, DataType dtype, RhsUse rhs, const TreeFile* users,
-             const TreeFiles& shipped)
+Chain::Chain(const Identity& identity, DataType dtype, RhsUse rhs, const Files& files,
+             const std::optional<Shape>& shape)
     : dtypes_(types::stand_ins(dtype)), rhs_(rhs) {
-  std::vector<const TreeFile*> files;
-  for (const TreeFile& file : shipped) files.push_back(&file);
-  add(files, false, identity);
-  if (!users) return;
+  std::vector<const TreeFile*> shipped;
+  for (const TreeFile& file : files.shipped) shipped.push_back(&file);
+  add(shipped, Owner::Shipped, identity);
 
   // The user's trees for another type do not displace shipped ones for a closer type.
   std::vector<Source> of_shipped = std::exchange(sources_, {});
@@ -63,12 +62,42 @@ Chain::Chain(const Identity& identity, DataType dtype, RhsUse rhs, const TreeFil
                                   [](const Source& source) { return source.file; });
   if (first != of_shipped.end())
     dtypes_.erase(std::find(dtypes_.begin(), dtypes_.end(), first->dtype) + 1, dtypes_.end());
-  add({users}, true, identity);
+  for (const Owner owner : {Owner::User, Owner::Installed}) {
+    for (const TreeFile& layer : owner == Owner::User ? files.users : files.installed) {
+      if (layer.document().scope) {
+        add_scoped(layer, owner, identity, shape);
+      } else {
+        add({&layer}, owner, identity);
+      }
+    }
+  }
   sources_.insert(sources_.end(), of_shipped.begin(), of_shipped.end());
 }
 
-void Chain::add(const std::vector<const TreeFile*>& files, bool are_users,
-                const Identity& identity) {
+// Such trees were checked for one type and use of the RHS, so they stand in for no other.
+void Chain::add_scoped(const TreeFile& file, Owner owner, const Identity& identity,
+                       const std::optional<Shape>& shape) {
+  const DataType dtype = dtypes_.front();
+  const heuristics::Scope& scope = *file.document().scope;
+  for (const auto& [ip, meaning] : names_of(identity)) {
+    if (!is_meant_for(identity, file, ip) || !has_trees(file, ip, dtype, rhs_)) continue;
+    Source source{&file, ip, owner, file.name() + ", trees for " + meaning, dtype, true};
+    const heuristics::ScopeRow* row = shape ? scope.row_for({ip, dtype, *shape, rhs_}) : nullptr;
+    if (shape && (row == nullptr || !row->trees_answer)) {
+      source.file = nullptr;
+      source.description += row == nullptr ? ": the shape is far from those where they won"
+                                           : ": they were no faster on this shape";
+    }
+    sources_.push_back(std::move(source));
+    return;
+  }
+  sources_.push_back({nullptr, identity.ip, owner,
+                      file.name() + " has not learned " + to_string(dtype) + " with a " +
+                          to_string(rhs_) + " RHS for " + printable(identity.ip),
+                      dtype, true});
+}
+
+void Chain::add(const std::vector<const TreeFile*>& files, Owner owner, const Identity& identity) {
   for (const auto& [ip, meaning] : names_of(identity)) {
     const std::size_t before = sources_.size();
     std::string lack = to_string(dtypes_.front()) + " trees for " + meaning;
@@ -77,7 +106,7 @@ void Chain::add(const std::vector<const TreeFile*>& files, bool are_users,
       if (const auto dtype = first_served(*file, ip)) {
         const std::string whose = *dtype == dtypes_.front() ? "" : to_string(*dtype) + "'s ";
         sources_.push_back(
-            {file, ip, are_users, file->name() + ", " + whose + "trees for " + meaning, *dtype});
+            {file, ip, owner, file->name() + ", " + whose + "trees for " + meaning, *dtype});
       } else if (has_trees(*file, ip, dtypes_.front(), RhsUse::Changing)) {
         lack = to_string(dtypes_.front()) + " trees for " + meaning + " with a constant RHS";
       }
@@ -85,8 +114,9 @@ void Chain::add(const std::vector<const TreeFile*>& files, bool are_users,
     // Few files have trees for a kind or a former name, so their lack is not worth a line.
     const bool is_expected = ip == identity.ip || ip == identity.family || ip == kDefaultIp;
     if (sources_.size() > before || !is_expected) continue;
-    const std::string who = are_users ? files.front()->name() + " has no " : "no shipped file has ";
-    sources_.push_back({nullptr, ip, are_users, who + lack});
+    const std::string who =
+        owner == Owner::Shipped ? "no shipped file has " : files.front()->name() + " has no ";
+    sources_.push_back({nullptr, ip, owner, who + lack});
   }
 }
 

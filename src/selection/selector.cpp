@@ -80,39 +80,55 @@ std::string no_trees_warning(const Identity& identity, const TreeFile& file) {
 Selector::Selector(Identity identity, const TreeFiles& shipped)
     : identity_(std::move(identity)), shipped_(shipped) {}
 
-std::vector<std::string> Selector::use(const Heuristics& heuristics, const std::string& name) {
-  auto file = std::make_shared<const TreeFile>(
-      name.empty() ? "the given heuristics" : printable(name), heuristics);
+std::vector<std::string> Selector::warnings_about(const Heuristics& heuristics,
+                                                  const std::string& name) const {
+  const TreeFile file(name, heuristics);
   std::vector<std::string> warnings;
   for (const std::string& warning : heuristics.warnings()) {
-    warnings.push_back(file->name() + ": " + warning);
+    warnings.push_back(file.name() + ": " + warning);
   }
-  const std::vector<Index>& indexes = file->outline().indexes;
+  const std::vector<Index>& indexes = file.outline().indexes;
   if (std::none_of(indexes.begin(), indexes.end(),
-                   [&](const Index& index) { return is_meant_for(identity_, *file, index.ip); })) {
-    warnings.push_back(no_trees_warning(identity_, *file));
+                   [&](const Index& index) { return is_meant_for(identity_, file, index.ip); })) {
+    warnings.push_back(no_trees_warning(identity_, file));
   }
+  return warnings;
+}
+
+std::vector<std::string> Selector::use(const Heuristics& heuristics, const std::string& name) {
+  const std::string shown = name.empty() ? "the given heuristics" : printable(name);
+  auto layers = std::make_shared<const TreeFiles>(files_of_layers(heuristics, shown));
+  std::vector<std::string> warnings = warnings_about(heuristics, shown);
 
   const std::lock_guard lock(mutex_);
-  users_file_.swap(file);
+  users_file_.swap(layers);
   generation_.fetch_add(1, std::memory_order_release);
   return warnings;
 }
 
-std::shared_ptr<const TreeFile> Selector::users_file() const {
+std::vector<std::string> Selector::use_installed(const Installed& installed) {
+  if (!installed.fault.empty()) return {installed.fault};
+  if (!installed.trees) return {};
+  const std::string shown = "installed " + printable(installed.path);
+  installed_ = files_of_layers(*installed.trees, shown);
+  return warnings_about(*installed.trees, shown);
+}
+
+std::shared_ptr<const TreeFiles> Selector::users_file() const {
   const std::lock_guard lock(mutex_);
   return users_file_;
 }
 
 Selection Selector::select(const Shape& shape, DataType dtype, RhsUse rhs,
                            const Objection& objection) const {
-  const std::shared_ptr<const TreeFile> users = users_file();
-  const Chain chain(identity_, dtype, rhs, users.get(), shipped_);
+  const std::shared_ptr<const TreeFiles> users = users_file();
+  const Chain chain(identity_, dtype, rhs, {*users, installed_, shipped_}, shape);
+  const bool user_answers_all = !users->empty() && !users->back().document().scope;
   Selection selection;
   selection.explanation.query = {identity_.ip, dtype, shape, rhs};
   for (std::size_t at = 0; at < chain.sources().size() && !selection.answered; ++at) {
     const Source& source = chain.sources()[at];
-    selection.fell_back |= users && !source.is_users;
+    selection.fell_back |= user_answers_all && source.owner != Owner::User;
     if (!source.file) {
       selection.explanation.passed_over.push_back(source.description);
     } else if (const auto reason = ask(chain, at, objection, selection)) {
@@ -126,18 +142,24 @@ Selection Selector::select(const Shape& shape, DataType dtype, RhsUse rhs,
 }
 
 std::vector<Choice> Selector::leaves(DataType dtype, RhsUse rhs) const {
-  const std::shared_ptr<const TreeFile> users = users_file();
-  const Chain chain(identity_, dtype, rhs, users.get(), shipped_);
+  const std::shared_ptr<const TreeFiles> users = users_file();
+  const Chain chain(identity_, dtype, rhs, {*users, installed_, shipped_}, std::nullopt);
   std::vector<Choice> reached;
-  for (std::size_t at = 0; at < chain.sources().size() && reached.empty(); ++at) {
+  bool is_whole = false;
+  for (std::size_t at = 0; at < chain.sources().size() && !is_whole; ++at) {
     const auto first = chain.sources()[at].file ? chain.family_tree(at) : std::nullopt;
     if (!first) continue;
     std::set<GemmType> families;
     for (const Choice& leaf : first->tree->leaves) families.insert(leaf.config.family);
+    const auto of_earlier_sources = static_cast<std::ptrdiff_t>(reached.size());
     for (const GemmType family : families) {
-      if (const auto second = config_tree_after(chain, at, *first, family)) {
-        const std::vector<Choice> distinct = second->tree->distinct_leaves();
-        reached.insert(reached.end(), distinct.begin(), distinct.end());
+      const auto second = config_tree_after(chain, at, *first, family);
+      if (!second) continue;
+      is_whole = !chain.sources()[at].has_scope;
+      for (const Choice& leaf : second->tree->distinct_leaves()) {
+        if (std::count(reached.begin(), reached.begin() + of_earlier_sources, leaf) == 0) {
+          reached.push_back(leaf);
+        }
       }
     }
   }

@@ -19,6 +19,15 @@ const heuristics::Document& TreeFile::document() const {
   return heuristics::Document::of(*heuristics_);
 }
 
+TreeFiles files_of_layers(const Heuristics& heuristics, const std::string& name) {
+  TreeFiles files;
+  for (const Heuristics& layer : heuristics::layers_of(heuristics)) {
+    const std::string depth = std::to_string(files.size());
+    files.emplace_back(files.empty() ? name : name + " (earlier " + depth + ")", layer);
+  }
+  return files;
+}
+
 const TreeFiles& shipped_files() {
   // Never destroyed: a program's threads and static objects may still ask while it exits.
   static const TreeFiles* const files = [] {

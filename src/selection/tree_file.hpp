@@ -33,6 +33,9 @@ class TreeFile {
 
 using TreeFiles = std::deque<TreeFile>;
 
+/// A user's or an installed file, with each of its layers as a file of its own.
+TreeFiles files_of_layers(const Heuristics& heuristics, const std::string& name);
+
 /// The files of `heuristics/`, which are built into the library.
 const TreeFiles& shipped_files();
 

@@ -33,6 +33,7 @@ class DevicesVerb : public Verb {
           {{"index", index}, {"selected", device.id == chosen}, {"heuristics", origin}});
       text += fmt::format("{}: {}{}\n{}   Heuristics: {}\n", index, device.name,
                           device.id == chosen ? " (selected)" : "", device_lines(device), origin);
+      text += installed_line(list.back()["installed"] = installed_fields(device));
     }
     std::cout << (json_ ? text_of(list) + '\n' : text);
     if (const std::string hint = opencl::unregistered_driver_hint(); !hint.empty()) warn(hint);

@@ -94,6 +94,10 @@ class QueryVerb : public Verb {
       identity.is_gpu = trees.is_for_gpu();
 
     selection::Selector selector(identity);
+    for (const std::string& warning :
+         selector.use_installed(selection::load_installed(identity.ip))) {
+      warn(warning);
+    }
     if (!path_.empty()) {
       for (const std::string& warning : selector.use(trees, path_)) {
         std::cerr << "warning: " << warning << '\n';

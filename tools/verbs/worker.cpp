@@ -52,6 +52,7 @@ class WorkerVerb : public Verb {
   ExitStatus run() override {
     // A trial is not one of the user's products, and it never asks the trees.
     for (const char* name : {"MLGO_RECORD", "MLGO_LOG", "MLGO_FILE"}) unsetenv(name);
+    setenv("MLGO_INSTALLED", "0", /*replace=*/1);
     std::optional<tuning::OpenClTestbed> testbed;
     std::optional<tuning::OpenClLauncher> launcher;
     std::optional<tuning::TrialRunner> runner;
