@@ -1,4 +1,5 @@
 # Each layer links only those before it.
+add_subdirectory(os)
 add_subdirectory(base)
 add_subdirectory(types)
 add_subdirectory(heuristics)
@@ -13,7 +14,7 @@ if(MLGO_BUILD_RUNTIME)
   add_subdirectory(gemm)
   add_subdirectory(capi)
   mlgo_library(mlgo mlgo mlgo_capi_layer)
-  target_link_libraries(mlgo PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads)
+  target_link_libraries(mlgo PUBLIC OpenCL::OpenCL PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endif()
 
 # A project that only links the libraries is spared these layers' dependencies.

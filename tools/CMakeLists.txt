@@ -7,7 +7,8 @@ file(GLOB sources CONFIGURE_DEPENDS peers/*.cpp)
 add_library(mlgo_peers STATIC ${sources})
 mlgo_configure(mlgo_peers)
 target_include_directories(mlgo_peers PUBLIC .)
-target_link_libraries(mlgo_peers PUBLIC mlgo_tuning_layer fmt::fmt-header-only ${CMAKE_DL_LIBS})
+target_link_libraries(mlgo_peers PUBLIC mlgo_tuning_layer mlgo_os_libraries_layer
+                                        fmt::fmt-header-only)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp verbs/*.cpp)
 add_executable(mlgo_cli ${sources})

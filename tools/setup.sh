@@ -31,7 +31,7 @@ need_packages() {
 need_toolchain() {
   need_packages ca-certificates g++ cmake ninja-build pkg-config ocl-icd-opencl-dev \
     opencl-clhpp-headers pocl-opencl-icd libcli11-dev libfmt-dev nlohmann-json3-dev \
-    libutfcpp-dev python3-dev python3-venv
+    libutfcpp-dev libfast-float-dev python3-dev python3-venv
   [[ -x .venv/bin/pip ]] || python3 -m venv .venv
   export PATH="$PWD/.venv/bin:$PATH"
   pip install --quiet scikit-build-core pybind11

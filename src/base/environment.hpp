@@ -1,14 +1,14 @@
 #pragma once
 
-#include <cstdlib>
 #include <string>
+
+#include "os/process.hpp"
 
 namespace mlgo {
 
 /// Empty if the variable is not set.
 inline std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
+  return os::environment_variable(name).value_or("");
 }
 
 }  // namespace mlgo

@@ -1,7 +1,5 @@
 #include "base/files.hpp"
 
-#include <unistd.h>
-
 #include <atomic>
 #include <cerrno>
 #include <cstdint>
@@ -12,6 +10,8 @@
 
 #include "base/text.hpp"
 #include "mlgo/error.hpp"
+#include "os/files.hpp"
+#include "os/process.hpp"
 
 namespace mlgo {
 namespace {
@@ -20,8 +20,8 @@ namespace fs = std::filesystem;
 
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
-File open_file(const std::string& path, const char* mode) {
-  return {std::fopen(path.c_str(), mode), std::fclose};
+File open_for(const std::string& path, os::OpenFor use) {
+  return {os::open_file(path, use), std::fclose};
 }
 
 [[noreturn]] void fail_to(const char* verb, const std::string& path, int cause) {
@@ -45,7 +45,7 @@ bool write_all(std::FILE* file, std::string_view content) {
 }  // namespace
 
 std::string read_file(const std::string& path, std::size_t max_bytes) {
-  const File file = open_file(path, "rbe");
+  const File file = open_for(path, os::OpenFor::Reading);
   if (!file) fail_to("read", path, errno);
   std::error_code has_no_size;
   const std::uintmax_t known_size = fs::file_size(path, has_no_size);
@@ -69,37 +69,35 @@ void replace_file(const std::string& path, std::string_view content) {
   const fs::file_status old = fs::status(path, ignored);
   const bool exists = fs::exists(old);
   if (exists && !fs::is_regular_file(old)) {  // A pipe or device is written to, never replaced.
-    const File stream = open_file(path, "wbe");
+    const File stream = open_for(path, os::OpenFor::Writing);
     if (!stream || !write_all(stream.get(), content)) fail_to("write", path, errno);
     return;
   }
   // A rename would go past a file that its owner has made read-only.
-  if (exists && ::access(path.c_str(), W_OK) != 0) fail_to("write", path, errno);
+  if (exists && !os::may_write(path)) fail_to("write", path, errno);
 
   static std::atomic<unsigned> serial{0};
-  std::error_code unresolved;
-  fs::path target = fs::canonical(path, unresolved);
-  if (unresolved) target = path;
-  fs::path temporary;
+  const std::string target = os::real_path(path);
+  std::string temporary;
   File file(nullptr, std::fclose);
   do {
-    temporary = target.parent_path() /
-                (".mlgo-" + std::to_string(::getpid()) + "-" + std::to_string(serial++) + ".tmp");
-    file = open_file(temporary, "wbxe");
+    const std::string name =
+        ".mlgo-" + std::to_string(os::process_id()) + "-" + std::to_string(serial++) + ".tmp";
+    temporary = fs::path(target).replace_filename(name).string();
+    file = open_for(temporary, os::OpenFor::WritingNew);
   } while (!file && errno == EEXIST);
   if (!file) fail_to("write", path, errno);
 
   // Some file systems have no permissions.
   if (exists) fs::permissions(temporary, old.permissions() & fs::perms::all, ignored);
-  std::error_code failure;
-  if (write_all(file.get(), content) && ::fsync(fileno(file.get())) == 0) {
-    fs::rename(temporary, target, failure);
-  } else {
-    failure.assign(errno, std::generic_category());
+  if (write_all(file.get(), content) && os::sync(file.get()) && std::fclose(file.release()) == 0 &&
+      os::rename_over(temporary, target)) {
+    return;
   }
-  if (!failure) return;
+  const int cause = errno;
+  file.reset();
   fs::remove(temporary, ignored);
-  fail_to("write", path, failure.value());
+  fail_to("write", path, cause);
 }
 
 void refuse_to_overwrite(const std::string& output, const std::vector<std::string>& inputs) {

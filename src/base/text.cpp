@@ -1,9 +1,10 @@
 #include "base/text.hpp"
 
+#include <fast_float/fast_float.h>
 #include <utf8.h>
 
 #include <algorithm>
-#include <charconv>
+#include <cmath>
 
 namespace mlgo {
 namespace {
@@ -18,6 +19,15 @@ std::size_t printable_length(std::string_view text) {
   // A terminal also obeys the codes from 0x80 to 0x9F.
   const bool is_control = code < 0x20 || (code >= 0x7F && code < 0xA0);
   return is_control ? 0 : static_cast<std::size_t>(end - start.begin());
+}
+
+template <typename Number>
+std::from_chars_result read_with_fast_float(std::string_view text, Number& value) {
+  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
+  if (error == std::errc::invalid_argument) return {end, error};
+  // Its versions differ in whether they report a number that is out of range.
+  const bool overflows = std::isinf(value) && !is_letter(end[-1]);
+  return {end, overflows ? std::errc::result_out_of_range : std::errc{}};
 }
 
 }  // namespace
@@ -101,11 +111,16 @@ std::string quote(std::string_view text) {
 }
 
 std::optional<std::uint32_t> to_integer(std::string_view text) {
-  std::uint32_t value = 0;
-  const char* const last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, value);
-  if (error != std::errc{} || end != last || value > kMaxInteger) return std::nullopt;
-  return value;
+  const auto value = all_of_it_as<std::uint32_t>(text);
+  return value > kMaxInteger ? std::nullopt : value;
+}
+
+std::from_chars_result read_decimal(std::string_view text, float& value) {
+  return read_with_fast_float(text, value);
+}
+
+std::from_chars_result read_decimal(std::string_view text, double& value) {
+  return read_with_fast_float(text, value);
 }
 
 std::string decimal(float value) {

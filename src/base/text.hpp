@@ -1,10 +1,13 @@
 #pragma once
 
+#include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <system_error>
+#include <type_traits>
 #include <vector>
 
 // Text handling that ignores the locale.
@@ -47,6 +50,24 @@ std::string quote(std::string_view text);
 
 /// Decimal digits alone, up to kMaxInteger.
 std::optional<std::uint32_t> to_integer(std::string_view text);
+
+/// `std::from_chars`, which libc++ lacks for these types. A number too small for its type is 0.
+std::from_chars_result read_decimal(std::string_view text, float& value);
+std::from_chars_result read_decimal(std::string_view text, double& value);
+
+/// Nothing unless the whole text is a number of this type.
+template <typename Number>
+std::optional<Number> all_of_it_as(std::string_view text) {
+  Number number = 0;
+  const char* const last = text.data() + text.size();
+  std::from_chars_result result{};
+  if constexpr (std::is_integral_v<Number>) {
+    result = std::from_chars(text.data(), last, number);
+  } else {
+    result = read_decimal(text, number);
+  }
+  return result.ec == std::errc() && result.ptr == last ? std::optional(number) : std::nullopt;
+}
 
 /// The shortest digits that read back as the same float, with no exponent.
 std::string decimal(float value);

@@ -11,18 +11,6 @@ namespace {
 
 bool is_bracket(char c) { return c == '[' || c == ']'; }
 
-/// For a number outside float32's range: whether it is too small, rather than too large.
-bool is_tiny(std::string_view number) {
-  const std::size_t e = std::min(number.find_first_of("eE"), number.size());
-  const std::size_t dot = std::min(number.find('.'), e);
-  const auto magnitude =
-      static_cast<std::int64_t>(dot) - static_cast<std::int64_t>(number.find_first_of("123456789"));
-  if (e == number.size()) return magnitude < 0;
-  const std::int64_t exponent =
-      to_integer(number.substr(number.find_first_not_of("+-", e + 1))).value_or(kMaxInteger);
-  return magnitude + (number[e + 1] == '-' ? -exponent : exponent) < 0;
-}
-
 }  // namespace
 
 Lexer::Lexer(std::string_view text, std::string file) : text_(text), file_(std::move(file)) {
@@ -103,16 +91,16 @@ float Lexer::threshold() {
   const std::string_view rest = text_.substr(offset_);
   const bool is_negative = rest.substr(0, 1) == "-";
   const std::string_view digits = rest.substr(is_negative || rest.substr(0, 1) == "+");
-  // from_chars rounds once and ignores the locale, but it would also take `inf` and `nan`.
+  // read_decimal rounds once and ignores the locale, but it would also take `inf` and `nan`.
   if (digits.empty() || !(is_digit(digits[0]) || digits[0] == '.')) fail_expected("a threshold");
   float value = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  const auto [end, error] = read_decimal(digits, value);
   const std::string_view number = rest.substr(0, static_cast<std::size_t>(end - rest.data()));
   const char next = number.size() < rest.size() ? rest[number.size()] : ',';
   if (error == std::errc::invalid_argument || next == '.' || is_letter(next)) {
     fail_expected("a threshold");
   }
-  if (error == std::errc::result_out_of_range && !is_tiny(number)) {
+  if (error == std::errc::result_out_of_range) {
     fail(offset_, "the threshold " + quote(number) + " is too large for a float32");
   }
   if (number.find_first_of("+-eE") != number.npos) {

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "base/digest.hpp"
-#include "base/environment.hpp"
 #include "base/files.hpp"
 #include "mlgo/error.hpp"
+#include "os/process.hpp"
 
 namespace mlgo::opencl {
 namespace {
@@ -24,10 +24,9 @@ std::string header_for(std::string_view key, std::string_view binary) {
 }  // namespace
 
 std::string BinaryCache::default_folder() {
-  if (const char* chosen = std::getenv("MLGO_CACHE_DIR")) return chosen;
-  if (const std::string xdg = environment("XDG_CACHE_HOME"); !xdg.empty()) return xdg + "/mlgo";
-  const std::string home = environment("HOME");
-  return home.empty() ? "" : home + "/.cache/mlgo";
+  if (const auto chosen = os::environment_variable("MLGO_CACHE_DIR")) return *chosen;
+  const std::string caches = os::user_cache_folder();
+  return caches.empty() ? "" : caches + "/mlgo";
 }
 
 BinaryCache::BinaryCache(std::string folder, std::uintmax_t limit_bytes)

@@ -1,18 +1,12 @@
 #include "opencl/driver_use.hpp"
 
-#include <link.h>
-#include <pthread.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <atomic>
 #include <chrono>
-#include <cstdlib>
-#include <cstring>
 #include <thread>
 
 #include "mlgo/error.hpp"
 #include "opencl/host_queues.hpp"
+#include "os/process.hpp"
 
 namespace mlgo::opencl {
 namespace {
@@ -63,29 +57,22 @@ void wait_for_other_threads() {
 
 // A compiler makes some of its globals in mid-build, so `exit` destroys them before it reaches any
 // `atexit` function of ours. Only the exiting thread's own variables go earlier.
-void watch_main_thread() {
-  struct Watch {
-    ~Watch() { wait_for_other_threads(); }
-  };
-  if (syscall(SYS_gettid) != getpid()) return;
-  thread_local const Watch watch;
-}
+void watch_main_thread() { os::at_main_thread_exit(wait_for_other_threads); }
 
 // The program, or a library such as PyOpenCL, may have started PoCL's threads without us.
 void look_for_started_driver() {
-  const auto is_pocl_device = [](dl_phdr_info* library, std::size_t, void*) {
-    return std::strstr(library->dlpi_name, "libpocl-devices-pthread") != nullptr ? 1 : 0;
-  };
-  if (!has_started && !is_forked() && dl_iterate_phdr(is_pocl_device, nullptr) != 0) {
-    has_started_elsewhere = true;
+  if (has_started || is_forked()) return;
+  for (const std::string& path : os::loaded_libraries()) {
+    if (path.find("libpocl-devices-pthread") != std::string::npos) has_started_elsewhere = true;
   }
 }
 
-[[maybe_unused]] const int watching_since_load = [] {
+[[maybe_unused]] const bool is_watching_since_load = [] {
   watch_main_thread();
-  return pthread_atfork(look_for_started_driver, nullptr, [] {
+  os::at_fork(look_for_started_driver, [] {
     is_forked_child = has_started || has_started_elsewhere || threads_in_driver != 0;
   });
+  return true;
 }();
 
 }  // namespace
@@ -103,7 +90,7 @@ void refuse_if_forked() {
 void note_driver_started() {
   watch_main_thread();
   // For an exit from another thread. It runs before the destructors of what is loaded by now.
-  if (!has_started.exchange(true)) std::atexit(wait_for_other_threads);
+  if (!has_started.exchange(true)) os::at_exit_with_threads(wait_for_other_threads);
 }
 
 DriverUse::DriverUse() {

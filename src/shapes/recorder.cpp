@@ -1,14 +1,14 @@
 #include "shapes/recorder.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <utility>
 
+#include "base/environment.hpp"
 #include "base/text.hpp"
+#include "os/process.hpp"
 #include "shapes/record_format.hpp"
 
 namespace mlgo::shapes {
@@ -38,21 +38,23 @@ void flush_at_exit() {
 }  // namespace
 
 std::shared_ptr<Recorder> Recorder::from_environment() {
-  const char* path = std::getenv("MLGO_RECORD");
-  if (path == nullptr || *path == '\0') return nullptr;
+  const std::string path = environment("MLGO_RECORD");
+  if (path.empty()) return nullptr;
   [[maybe_unused]] static const int registered = std::atexit(flush_at_exit);
 
   const std::lock_guard lock(registry().mutex);
   std::weak_ptr<Recorder>& known = registry().recorders[path];
   std::shared_ptr<Recorder> recorder = known.lock();
-  if (!recorder || recorder->owner_ != getpid())
+  if (!recorder || recorder->owner_ != os::process_id())
     known = recorder = std::make_shared<Recorder>(path);
   return recorder;
 }
 
 // The path is made absolute now, since the program may change its folder.
 Recorder::Recorder(const std::string& path, Clock::duration allowance)
-    : owner_(getpid()), file_(std::filesystem::absolute(path).string()), overspent_(-allowance) {}
+    : owner_(os::process_id()),
+      file_(std::filesystem::absolute(path).string()),
+      overspent_(-allowance) {}
 
 Recorder::~Recorder() { flush(); }
 
@@ -90,7 +92,8 @@ void Recorder::count(const Call& call, bool& is_first_run) {
 }
 
 void Recorder::flush() noexcept {
-  if (getpid() != owner_) return;  // A forked child would add its parent's counts a second time.
+  if (os::process_id() != owner_)
+    return;  // A forked child would add its parent's counts a second time.
   const std::lock_guard lock(mutex_);
   try {
     if (!unsaved_.empty()) file_.take(unsaved_);

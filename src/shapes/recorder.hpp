@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <chrono>
 #include <functional>
 #include <memory>
@@ -39,7 +37,7 @@ class Recorder : public std::enable_shared_from_this<Recorder> {
  private:
   void count(const Call& call, bool& is_first_run);
 
-  const pid_t owner_;
+  const std::int64_t owner_;
   const Clock::time_point start_ = Clock::now();
   std::mutex mutex_;
   RecordedFile file_;

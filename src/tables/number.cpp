@@ -1,7 +1,6 @@
 #include "tables/number.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <string>
 
 #include "base/text.hpp"
@@ -57,14 +56,6 @@ std::optional<std::uint64_t> scientific_number(std::string_view text) {
     return std::nullopt;
   }
   return to_integer(digits.substr(0, *exponent + 1));
-}
-
-template <typename Number>
-std::optional<Number> all_of_it_as(const std::string& text) {
-  Number number = 0;
-  const char* const last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, number);
-  return error == std::errc() && end == last ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace

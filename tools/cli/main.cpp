@@ -8,6 +8,7 @@
 #include "cli/python_verb.hpp"
 #include "cli/verb.hpp"
 #include "mlgo/heuristics.hpp"
+#include "os/program.hpp"
 
 namespace mlgo::cli {
 namespace {
@@ -60,7 +61,7 @@ ExitStatus parse_and_run(std::vector<std::string> words) {
 
 int main(int argc, char** argv) {
   try {
-    return mlgo::cli::parse_and_run({argv + 1, argv + argc});
+    return mlgo::cli::parse_and_run(mlgo::os::start_program(argc, argv));
   } catch (const mlgo::cli::UsageError& error) {
     std::cerr << "mlgo: " << mlgo::printable_lines(error.what())
               << "\nRun with --help for the usage.\n";

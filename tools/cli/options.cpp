@@ -1,38 +1,28 @@
 #include "cli/options.hpp"
 
-#include <charconv>
 #include <cmath>
 #include <utility>
 
 #include "base/environment.hpp"
+#include "base/text.hpp"
 #include "types/types.hpp"
 
 namespace mlgo::cli {
-namespace {
-
-template <typename Number>
-bool read_all_of(const std::string& text, Number& number) {
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
-  return error == std::errc() && stop == end;
-}
-
-}  // namespace
 
 std::uint32_t parse_whole_number(const std::string& text) {
-  std::uint32_t number = 0;
-  if (!read_all_of(text, number)) {
+  const auto number = all_of_it_as<std::uint32_t>(text);
+  if (!number) {
     throw UsageError("expected a whole number from 0 to 4294967295, saw '" + text + "'");
   }
-  return number;
+  return *number;
 }
 
 double parse_amount(const std::string& text) {
-  double number = 0;
-  if (!read_all_of(text, number) || !std::isfinite(number) || number < 0) {
+  const auto number = all_of_it_as<double>(text);
+  if (!number || !std::isfinite(*number) || *number < 0) {
     throw UsageError("expected a number that is not negative, saw '" + text + "'");
   }
-  return number;
+  return *number;
 }
 
 CLI::Option* add_parsed(CLI::App& command, const std::string& names,

@@ -1,18 +1,18 @@
 #include "cli/progress.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <iostream>
 
+#include "os/program.hpp"
 #include "tuning/measure/clock.hpp"
 
 namespace mlgo::cli {
 
 ProgressLine::ProgressLine()
-    : on_terminal_(isatty(STDERR_FILENO) != 0), start_(tuning::wall_seconds()) {}
+    : on_terminal_(os::errors_go_to_terminal()), start_(tuning::wall_seconds()) {}
 
 void ProgressLine::show(std::string_view stage, std::size_t done, std::size_t total,
                         double seconds_left) {

@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <ctime>
 #include <thread>
 
+#include "os/process.hpp"
+#include "os/program.hpp"
 #include "peers/library.hpp"
 #include "peers/peer.hpp"
 #include "tuning/measure/host_testbed.hpp"
@@ -19,15 +20,17 @@ constexpr int kTransposed = 112;
 
 Library open_openblas() {
   // Settings meant for other programs could hold it to an older core's kernels.
-  unsetenv("OPENBLAS_CORETYPE");
-  unsetenv("OPENBLAS_L2_SIZE");
+  os::unset_environment("OPENBLAS_CORETYPE");
+  os::unset_environment("OPENBLAS_L2_SIZE");
 #ifdef __x86_64__
   // So does a processor that is newer than the library.
-  if (__builtin_cpu_supports("avx512vl")) setenv("OPENBLAS_CORETYPE", "SkylakeX", 1);
+  if (__builtin_cpu_supports("avx512vl")) os::set_environment("OPENBLAS_CORETYPE", "SkylakeX");
 #endif
   // Its threads then spin for 2^24 cycles: far longer than from one call to the next, but not so
   // long that waiting for them takes over the benchmark.
-  setenv("OPENBLAS_THREAD_TIMEOUT", "24", /*replace=*/0);
+  if (!os::environment_variable("OPENBLAS_THREAD_TIMEOUT")) {
+    os::set_environment("OPENBLAS_THREAD_TIMEOUT", "24");
+  }
   return {{"libopenblas.so.0", "libopenblas.so"},
           "Install OpenBLAS (apt install libopenblas0), or add its folder to LD_LIBRARY_PATH"};
 }

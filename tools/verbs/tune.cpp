@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <csignal>
 #include <filesystem>
 #include <iostream>
 
@@ -9,6 +8,7 @@
 #include "base/text.hpp"
 #include "cli/progress.hpp"
 #include "mlgo/error.hpp"
+#include "os/program.hpp"
 #include "tuning/search/agenda.hpp"
 #include "verbs/tune_report.hpp"
 #include "verbs/worker.hpp"
@@ -73,7 +73,7 @@ class TuneVerb : public Verb {
   ExitStatus run() override {
     const double start = tuning::wall_seconds();
     uses_ = uses_for(device_.dtype, uses_);
-    std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
+    os::survive_file_size_limit();
     std::vector<std::string> inputs = shapes_.files();
     if (!device_.runtime.mlgo_file.empty()) inputs.push_back(device_.runtime.mlgo_file);
     refuse_to_overwrite(output_, inputs);

@@ -1,15 +1,12 @@
 #include "verbs/worker.hpp"
 
-#include <poll.h>
-#include <sched.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
+#include <csignal>
 #include <thread>
 
 #include "mlgo/error.hpp"
+#include "os/process.hpp"
+#include "os/program.hpp"
 #include "tuning/measure/opencl_launcher.hpp"
 
 namespace mlgo::cli {
@@ -17,28 +14,19 @@ namespace {
 
 volatile std::sig_atomic_t interrupted = 0;
 
-void catch_interrupts() {
-  struct sigaction action {};
-  action.sa_handler = [](int /*signal*/) { interrupted = 1; };
-  sigaction(SIGINT, &action, nullptr);
-  sigaction(SIGTERM, &action, nullptr);
-}
-
 /// `mlgo learn` reads the report through a pipe, which closes however that process ends.
 void stop_with_reader() {
-  if (std::getenv("_MLGO_STOP_WITH_READER") == nullptr) return;
+  if (!os::environment_variable("_MLGO_STOP_WITH_READER")) return;
   std::thread([] {
-    pollfd output{STDOUT_FILENO, 0, 0};
-    while (poll(&output, 1, -1) < 0 && errno == EINTR) continue;
-    if ((output.revents & POLLERR) != 0) raise(SIGTERM);
+    if (os::wait_until_output_is_unread()) std::raise(SIGTERM);
   }).detach();
 }
 
 /// Each builder holds a context, and a compiler's memory.
 std::size_t builders_for(const Device& device) {
-  cpu_set_t cores;
-  const int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-  return std::clamp<std::size_t>(device.global_memory_bytes >> 30, 1, std::min(count, 32));
+  const std::uint64_t most = std::min<std::uint64_t>(os::usable_cores(), 32);
+  return static_cast<std::size_t>(
+      std::clamp<std::uint64_t>(device.global_memory_bytes >> 30, 1, most));
 }
 
 class WorkerVerb : public Verb {
@@ -51,8 +39,8 @@ class WorkerVerb : public Verb {
 
   ExitStatus run() override {
     // A trial is not one of the user's products, and it never asks the trees.
-    for (const char* name : {"MLGO_RECORD", "MLGO_LOG", "MLGO_FILE"}) unsetenv(name);
-    setenv("MLGO_INSTALLED", "0", /*replace=*/1);
+    for (const char* name : {"MLGO_RECORD", "MLGO_LOG", "MLGO_FILE"}) os::unset_environment(name);
+    os::set_environment("MLGO_INSTALLED", "0");
     std::optional<tuning::OpenClTestbed> testbed;
     std::optional<tuning::OpenClLauncher> launcher;
     std::optional<tuning::TrialRunner> runner;
@@ -78,11 +66,10 @@ class WorkerVerb : public Verb {
 
 tuning::ProcessPool::Settings pool_settings(const DeviceOptions& options, const Device& device,
                                             std::uint32_t jobs) {
-  catch_interrupts();
+  os::catch_interrupts([](int /*signal*/) { interrupted = 1; });
   stop_with_reader();
   tuning::ProcessPool::Settings settings;
-  // This path names the running program even after its file has been replaced.
-  settings.command = {"/proc/self/exe", "worker", "--dtype", to_string(options.dtype),
+  settings.command = {os::path_to_run_again(), "worker", "--dtype", to_string(options.dtype),
                       "--expect=" + device.name};
   if (!options.runtime.device.empty())
     settings.command.push_back("--device=" + options.runtime.device);

@@ -1,18 +1,13 @@
 #include "tuning/measure/host_testbed.hpp"
 
 #include <cstring>
-#include <new>
-
-#include "base/arithmetic.hpp"
 
 namespace mlgo::tuning {
 
 void HostTestbed::allocate(Operand operand, std::size_t size) {
-  constexpr std::size_t kPage = 4096;
   auto& memory = memory_[static_cast<std::size_t>(operand)];
   memory.reset();
-  memory.reset(std::aligned_alloc(kPage, round_up(size, kPage)));
-  if (!memory) throw std::bad_alloc();
+  memory.reset(operator new(size, kPageAlignment));
 }
 
 void HostTestbed::write(Operand operand, const Bytes& start) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <array>
-#include <cstdlib>
 #include <memory>
+#include <new>
 
 #include "tuning/measure/testbed.hpp"
 
@@ -21,8 +21,10 @@ class HostTestbed : public Testbed {
   void finish() override {}
 
  private:
+  static constexpr std::align_val_t kPageAlignment{4096};
+
   struct Free {
-    void operator()(void* memory) const { std::free(memory); }
+    void operator()(void* memory) const { operator delete(memory, kPageAlignment); }
   };
 
   void allocate(Operand operand, std::size_t size) override;

@@ -1,7 +1,6 @@
 #include "tuning/workers/process_pool.hpp"
 
 #include <fmt/core.h>
-#include <poll.h>
 
 #include <algorithm>
 
@@ -64,16 +63,14 @@ std::optional<Outcome> ProcessPool::outcome_at(Post& post, bool is_readable) con
 
 void ProcessPool::collect(std::vector<Post>& posts, const Report& report) const {
   constexpr int kMilliseconds = 50;
-  std::vector<pollfd> waits;
-  waits.reserve(posts.size());
-  for (const Post& post : posts) {
-    waits.push_back({post.trial ? post.worker->descriptor() : -1, POLLIN, 0});
-  }
-  if (poll(waits.data(), waits.size(), kMilliseconds) < 0) return;
+  std::vector<const os::Child*> busy;
+  busy.reserve(posts.size());
+  for (const Post& post : posts) busy.push_back(post.trial ? &post.worker->process() : nullptr);
+  const std::vector<bool> is_readable = os::Child::wait_for_any(busy, kMilliseconds);
   for (std::size_t i = 0; i < posts.size(); ++i) {
     Post& post = posts[i];
     if (!post.trial) continue;
-    const std::optional<Outcome> outcome = outcome_at(post, waits[i].revents != 0);
+    const std::optional<Outcome> outcome = outcome_at(post, is_readable[i]);
     // A scheduler that cancels a job signals the workers too.
     if (!outcome || (outcome->status == Status::Crashed && must_stop())) continue;
     const std::size_t position = *post.trial;
@@ -91,7 +88,7 @@ void ProcessPool::abandon(std::vector<Post>& posts, const Report& report) const 
   const double end = now();
   // Contexts take a while to go, so they all go at once.
   for (const Post& post : posts) {
-    if (post.worker) post.worker->kill();
+    if (post.worker) post.worker->process().kill();
   }
   for (Post& post : posts) {
     if (post.trial && post.has_started && end - post.since >= post.notable_seconds) {

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <functional>
 #include <string>
 #include <vector>
 
+#include "os/child.hpp"
 #include "tuning/measure/trial.hpp"
 
 namespace mlgo::tuning {
@@ -20,25 +19,16 @@ class Worker {
  public:
   /// Spawns `command`, a program that calls `serve`. Its first outcome says whether it started.
   explicit Worker(std::vector<std::string> command);
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
-  ~Worker();
 
   void send(Task task, const Trial& trial) const;
 
-  /// Becomes readable when `receive` has something to return.
-  int descriptor() const { return socket_; }
   /// The next outcome, which is Crashed if the process has ended.
   Outcome receive();
 
-  /// Tells it to end, and does not wait.
-  void kill() const;
+  const os::Child& process() const { return process_; }
 
  private:
-  int reap();
-
-  pid_t process_ = 0;
-  int socket_ = -1;
+  os::Child process_;
 };
 
 /// The worker's side: answers trials until its parent goes. What `start` throws is reported there.
