@@ -36,6 +36,10 @@ struct Options {
 
   /// Receives warnings, and `MLGO_LOG` lines, on any thread. Unset means standard error.
   std::function<void(const std::string&)> log;
+
+  /// Larger products take several launches, so that a GPU's watchdog sees none that is long. In
+  /// millions of operations. 0 means `MLGO_MAX_LAUNCH_MFLOP`, else no bound.
+  std::size_t max_launch_mflop = 0;
 };
 
 /// Multiplies matrices on one OpenCL device, with the kernels that its trees choose.

@@ -99,7 +99,8 @@ struct Runtime::State {
 };
 
 Runtime::Runtime(const Options& options) {
-  Device device = find_device(options.device);
+  Device device = opencl::find_device(
+      options.device, [&](const std::string& line) { gemm::Log(options.log).warn(line); });
   cl_int status = CL_SUCCESS;
   cl::Context context(clCreateContext(nullptr, 1, &device.id, nullptr, nullptr, &status));
   opencl::check(status, "clCreateContext");
@@ -135,7 +136,18 @@ void Runtime::gemm(cl_command_queue queue, const Problem& problem, const Operand
   const gemm::WeightsLayout* weights = operands.packed_b != nullptr
                                            ? &detail::PackedWeights::of(*operands.packed_b).layout
                                            : nullptr;
-  state_->remembered_plan(problem, weights)->run(queue, operands, events);
+  for (;;) {
+    const ExecutorPointer executor = state_->remembered_plan(problem, weights);
+    try {
+      return executor->run(queue, operands, events);
+    } catch (const gemm::LaunchFailed& failure) {
+      const bool is_new = state_->planner.reject(*executor, failure.what());
+      state_->plans.erase(
+          PlanCache::key_of(problem, weights, state_->planner.selector().generation()));
+      // The caller's workspace was sized for this plan, and its first steps may be using it.
+      if (!is_new || failure.has_written || operands.workspace != nullptr) throw;
+    }
+  }
 }
 
 Plan Runtime::plan(const Problem& problem, const std::optional<Choice>& forced) const {

@@ -21,8 +21,9 @@ std::string_view file_name_of(const types::Element& element) {
 }
 
 std::string_view text_of(std::string_view file, const Types& types,
-                         const std::string& generated = {}) {
+                         const std::string& generated = {}, bool has_partial_launches = false) {
   std::vector<std::string> files;
+  if (has_partial_launches) files.emplace_back("common/partial_launches.cl");
   for (const types::Element* element : {types.a, types.b, types.c}) {
     files.push_back("types/" + std::string(file_name_of(*element)) + ".cl");
   }
@@ -67,7 +68,9 @@ void define_group(BuildOptions& options, const Launch& launch, const Tiling& til
   options.define("LWS_Z", tiling.lws[2]).define("PASS_ROWS", tiling.pass_rows);
   options.define("STAGES", tiling.stages).define("LOCAL_BYTES", tiling.local_bytes);
   const bool caps_registers = launch.resident != 0 && device.compute_capability != 0;
-  options.define("CAPS_REGISTERS", caps_registers);
+  // NVIDIA ignores a cap on registers for a kernel that states its size. CLBlast's authors found
+  // such kernels slower on Adreno.
+  options.define("STATES_GROUP_SIZE", !caps_registers && device.family.rfind("adreno", 0) != 0);
   if (caps_registers) {
     options.add("-cl-nv-maxrregcount=" +
                 std::to_string(register_cap(tiling.work_items(), launch.resident)));
@@ -77,7 +80,8 @@ void define_group(BuildOptions& options, const Launch& launch, const Tiling& til
 }  // namespace
 
 opencl::ProgramSource product_source(const Choice& choice, const Tiling& tiling,
-                                     const Target& target, const View& a, const View& b) {
+                                     const Target& target, const View& a, const View& b,
+                                     bool has_partial_launches) {
   const kernels::Description& description = description_of(choice.launch.kernel);
   const kernels::Description::Facts& facts = description.facts;
   BuildOptions options = options_for(target.types, kernels::uses_ptx(choice.launch));
@@ -89,8 +93,8 @@ opencl::ProgramSource product_source(const Choice& choice, const Tiling& tiling,
   if (facts.shares_local_memory) define_group(options, choice.launch, tiling, target.device);
   description.define(options, choice, tiling, target);
   return {std::string(facts.entry_point),
-          text_of(facts.file, target.types, description.generated_source()), options.text(),
-          description.rewrite()};
+          text_of(facts.file, target.types, description.generated_source(), has_partial_launches),
+          options.text(), description.rewrite()};
 }
 
 opencl::ProgramSource pack_source(const View& from, const PackedGeometry& to, Patch patch) {

@@ -10,7 +10,8 @@
 namespace mlgo::gemm {
 
 opencl::ProgramSource product_source(const Choice& choice, const Tiling& tiling,
-                                     const Target& target, const View& a, const View& b);
+                                     const Target& target, const View& a, const View& b,
+                                     bool has_partial_launches = false);
 
 /// The patch of blocks that neighbouring work-items of `pack` cover.
 struct Patch {

@@ -5,6 +5,7 @@
 
 #include "base/environment.hpp"
 #include "base/refuse.hpp"
+#include "base/text.hpp"
 #include "heuristics/tree.hpp"
 
 // In the order of the enumeration Kernel. Each folder defines `NAME_description`.
@@ -82,6 +83,23 @@ std::size_t local_memory_limit(const Choice& choice, const Device& device) {
                   uses_ptx(choice.launch) ? device.ptx_local_memory_bytes : 0);
 }
 
+/// The work-items of a group along each dimension of its launch.
+std::array<std::size_t, 2> launched_sizes(const Description& description, const Lws& lws) {
+  if (!description.facts.shares_local_memory) return {lws[0], lws[1]};
+  return {std::size_t{lws[0]} * lws[1] * lws[2], 1};
+}
+
+/// The release of NVIDIA's driver that first has all our inline PTX for this choice.
+void check_ptx_version(Requirements& rules, const Choice& choice, const Device& device) {
+  // Copies that may write zeros came with PTX 7.5, and Hopper's own instructions with 8.0.
+  const bool needs_8_0 = description_of(choice.launch.kernel).rewrite() != nullptr;
+  const std::uint32_t least = needs_8_0 ? 525 : 495;
+  const auto release = to_integer(device.driver.substr(0, device.driver.find('.'))).value_or(0);
+  // NVIDIA's releases have three digits. With any other number, the probe decides.
+  rules.need(release < 100 || release >= least, "NVIDIA's driver " + std::to_string(least) +
+                                                    " or later for its PTX, not " + device.driver);
+}
+
 void check_target(Requirements& rules, Kernel kernel, const Target& target) {
   const Description& description = description_of(kernel);
   rules.need(!description.facts.uses_tensor_cores || target.device.compute_capability >= 80,
@@ -136,6 +154,11 @@ std::optional<std::string> why_unsupported(const Choice& choice, const Target& t
 
   const Tiling tiling = tiling_of(choice, target);
   rules.at_most(tiling.work_items(), device.max_work_group_size, "work-items in a group");
+  const auto sizes = launched_sizes(description_of(choice.launch.kernel), tiling.lws);
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    rules.at_most(sizes[i], device.max_work_item_sizes[i], "work-items along one dimension");
+  }
+  if (uses_ptx(choice.launch)) check_ptx_version(rules, choice, device);
   rules.at_most(tiling.local_bytes, local_memory_limit(choice, device), "bytes of local memory");
   rules.need(!choice.launch.async || device.compute_capability >= 80,
              "an NVIDIA GPU of compute capability 8.0 or more for async=1");
@@ -154,7 +177,12 @@ Tiling tiling_of(const Choice& choice, const Target& target, std::uint32_t m) {
   const Config& config = choice.config;
   Tiling tiling;
   tiling.lws = description.default_lws(config, m);
-  while (tiling.work_items() > std::max<std::size_t>(target.device.max_work_group_size, 1)) {
+  const auto is_too_large = [&, &device = target.device] {
+    const auto sizes = launched_sizes(description, tiling.lws);
+    return tiling.work_items() > device.max_work_group_size ||
+           sizes[0] > device.max_work_item_sizes[0] || sizes[1] > device.max_work_item_sizes[1];
+  };
+  while (tiling.work_items() > 1 && is_too_large()) {
     *std::max_element(tiling.lws.begin(), tiling.lws.end()) /= 2;
   }
   for (std::size_t i = 0; i < tiling.lws.size(); ++i) {

@@ -32,6 +32,16 @@ std::string BinaryCache::default_folder() {
 BinaryCache::BinaryCache(std::string folder, std::uintmax_t limit_bytes)
     : folder_(std::move(folder)), limit_bytes_(limit_bytes) {}
 
+BinaryCache BinaryCache::chosen(const std::optional<std::string>& folder) {
+  BinaryCache cache(folder.value_or(default_folder()));
+  cache.lacks_a_folder_ = !cache.is_on() && !folder && !os::environment_variable("MLGO_CACHE_DIR");
+  return cache;
+}
+
+BinaryCache BinaryCache::subfolder(const std::string& name) const {
+  return BinaryCache(is_on() ? folder_ + "/" + name : "", limit_bytes_ / 64);
+}
+
 std::string BinaryCache::path_of(std::string_view key) const {
   return folder_ + "/" + digest(key) + std::string(kSuffix);
 }
@@ -60,6 +70,11 @@ void BinaryCache::store(std::string_view key, std::string_view binary) const {
   fs::create_directories(folder_, ignored);
   replace_file(path_of(key), header_for(key, binary).append(binary));
   trim();
+}
+
+void BinaryCache::erase(std::string_view key) const {
+  std::error_code ignored;
+  if (is_on()) fs::remove(path_of(key), ignored);
 }
 
 void BinaryCache::trim() const {

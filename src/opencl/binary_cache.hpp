@@ -21,12 +21,20 @@ class BinaryCache {
   /// An empty `folder` turns the cache off.
   explicit BinaryCache(std::string folder, std::uintmax_t limit_bytes = kDefaultLimit);
 
+  /// In `folder` if that is set, else in the default one.
+  static BinaryCache chosen(const std::optional<std::string>& folder);
+  /// Another cache within this one, with a limit of its own.
+  BinaryCache subfolder(const std::string& name) const;
+
   bool is_on() const { return !folder_.empty(); }
+  /// It is off, though nobody turned it off.
+  bool lacks_a_folder() const { return lacks_a_folder_; }
 
   std::optional<std::string> find(std::string_view key) const;
 
   /// Then drops the files that were used longest ago, down to the limit. Throws if it cannot write.
   void store(std::string_view key, std::string_view binary) const;
+  void erase(std::string_view key) const;
 
  private:
   std::string path_of(std::string_view key) const;
@@ -34,6 +42,7 @@ class BinaryCache {
 
   std::string folder_;
   std::uintmax_t limit_bytes_;
+  bool lacks_a_folder_ = false;
 };
 
 }  // namespace mlgo::opencl

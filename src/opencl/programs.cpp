@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "mlgo/error.hpp"
 #include "opencl/ptx_check.hpp"
@@ -14,10 +15,12 @@ namespace {
 
 constexpr std::size_t kMostLogBytes = 2000;
 
-/// The compiler refused the source. Unlike a lack of memory, that will happen again.
-struct Refused : Error {
-  using Error::Error;
-};
+cl::Kernel kernel_in(const cl::Program& program, const ProgramSource& source) {
+  cl_int status = CL_SUCCESS;
+  cl::Kernel made(program, source.kernel.c_str(), &status);
+  check(status, "clCreateKernel");
+  return made;
+}
 
 }  // namespace
 
@@ -25,16 +28,38 @@ Programs::Programs(cl::Context context, const Device& device, BinaryCache cache,
     : context_(std::move(context)),
       device_(device.id),
       compiles_to_ptx_(device.compute_capability != 0),
-      device_key_(device.platform + "\n" + device.name + "\n" + device.driver + "\n"),
+      // A Mali's driver version is the same for many releases. Its device version tells them apart.
+      device_key_(join({device.platform, device.name, device.driver, device.version}) + "\n"),
       cache_(std::move(cache)),
+      checks_(cache_.subfolder("checks")),
       warn_(std::move(warn)) {}
 
 cl::Kernel Programs::kernel(const ProgramSource& source, Wait wait) {
   const DriverUse use;
-  cl_int status = CL_SUCCESS;
-  cl::Kernel made(program(source, wait), source.kernel.c_str(), &status);
-  check(status, "clCreateKernel");
-  return made;
+  return kernel_in(program(source, wait), source);
+}
+
+std::string Programs::key_of(const ProgramSource& source) const {
+  return device_key_ + source.options + "\n" + std::string(source.text);
+}
+
+std::string Programs::key_of(const ProgramSource& source, const std::string& check) const {
+  return device_key_ + source.options + "\n" + digest(source.text) + "\n" + check;
+}
+
+bool Programs::has_passed(const ProgramSource& source, const std::string& check) const {
+  return checks_.is_on() && checks_.find(key_of(source, check));
+}
+
+void Programs::note_check(const ProgramSource& source, const std::string& check,
+                          bool passed) const {
+  if (!cache_.is_on()) return;
+  if (!passed) return cache_.erase(key_of(source));
+  try {
+    checks_.store(key_of(source, check), "passed");
+  } catch (const Error&) {
+    // Storing the binary has already warned, and the next process only checks again.
+  }
 }
 
 cl::Program Programs::program(const ProgramSource& source, Wait wait) {
@@ -60,7 +85,7 @@ cl::Program Programs::program(const ProgramSource& source, Wait wait) {
     // Only now, since whoever hears of it may ask for this very program.
     if (!warning.empty()) warn_(warning);
     return built;
-  } catch (const Refused&) {
+  } catch (const BuildFailed&) {
     promise.set_exception(std::current_exception());
     throw;
   } catch (...) {
@@ -72,22 +97,36 @@ cl::Program Programs::program(const ProgramSource& source, Wait wait) {
 }
 
 cl::Program Programs::load_or_compile(const ProgramSource& source, std::string& warning) const {
-  const std::string key = device_key_ + source.options + "\n" + std::string(source.text);
+  const std::string key = key_of(source);
   if (const auto binary = cache_.find(key)) {
     try {
-      return load(*binary, source);
+      cl::Program loaded = load(*binary, source);
+      kernel_in(loaded, source);  // Some drivers find the fault only now.
+      return loaded;
+    } catch (const OutOfMemory&) {
+      throw;
     } catch (const Error&) {
-      // The driver has changed without saying so. The new binary will replace this one.
+      cache_.erase(key);  // The driver has changed without saying so.
     }
   }
   cl::Program compiled = compile(source);
   if (const auto name = compiles_to_ptx_ ? unset_address(binary_of(compiled)) : std::nullopt) {
-    throw Refused(ErrorCode::OpenCL, "the driver miscompiled the kernel '" + source.kernel +
-                                         "': its PTX never sets the address " + *name);
+    throw BuildFailed(ErrorCode::OpenCL, "the driver miscompiled the kernel '" + source.kernel +
+                                             "': its PTX never sets the address " + *name);
   }
-  if (source.rewrite != nullptr) compiled = load(source.rewrite(binary_of(compiled)), source);
+  if (source.rewrite != nullptr) compiled = load(rewritten(compiled, source), source);
+  if (!cache_.is_on()) {
+    if (cache_.lacks_a_folder()) {
+      warning =
+          "compiled kernels are not being kept, as there is no home folder. Set MLGO_CACHE_DIR or "
+          "the option cache_dir to a folder, or to empty text for none";
+    }
+    return compiled;
+  }
+  // Arm's driver finishes compiling here, and only then does the binary hold machine code.
+  kernel_in(compiled, source);
   try {
-    if (cache_.is_on()) cache_.store(key, binary_of(compiled));
+    cache_.store(key, binary_of(compiled));
   } catch (const Error& error) {
     // Without the file's name, so that the warning is the same for every kernel.
     const std::string_view what = error.what();
@@ -96,6 +135,15 @@ cl::Program Programs::load_or_compile(const ProgramSource& source, std::string& 
               "). Set MLGO_CACHE_DIR to a folder that can be written";
   }
   return compiled;
+}
+
+std::string Programs::rewritten(const cl::Program& program, const ProgramSource& source) const {
+  std::string binary = binary_of(program);
+  try {
+    return source.rewrite(std::move(binary));
+  } catch (const Error& error) {
+    throw BuildFailed(error.code(), error.what());
+  }
 }
 
 cl::Program Programs::load(const std::string& binary, const ProgramSource& source) const {
@@ -123,8 +171,8 @@ void Programs::build(const cl::Program& program, const ProgramSource& source) co
   const std::string call = "clBuildProgram for the kernel '" + source.kernel + "'";
   if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY) {
     const std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(cl::Device(device_, true));
-    throw Refused(ErrorCode::OpenCL, call + " failed with " + describe_status(status) + ": " +
-                                         log.substr(0, kMostLogBytes));
+    throw BuildFailed(ErrorCode::OpenCL, call + " failed with " + describe_status(status) + ": " +
+                                             log.substr(0, kMostLogBytes));
   }
   check(status, call.c_str());
 }

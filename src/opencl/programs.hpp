@@ -19,6 +19,11 @@ enum class Wait : bool { No, Yes };
 /// Thrown under `Wait::No` for a program that is not built yet.
 struct NotBuilt : std::exception {};
 
+/// The compiler refused the source. Unlike a lack of memory, that will happen again.
+struct BuildFailed : Error {
+  using Error::Error;
+};
+
 /// Builds each program once for one context and device. Thread-safe: threads that want different
 /// programs do not wait for one another.
 class Programs {
@@ -30,11 +35,19 @@ class Programs {
   /// A new kernel object, whose arguments are the caller's alone.
   cl::Kernel kernel(const ProgramSource& source, Wait wait);
 
+  /// Whether this build has passed the check called `check`, in any process that shares the cache.
+  bool has_passed(const ProgramSource& source, const std::string& check) const;
+  /// A binary that fails leaves the cache, in case it is only stale.
+  void note_check(const ProgramSource& source, const std::string& check, bool passed) const;
+
  private:
   using Name = std::pair<const void*, std::string>;
 
+  std::string key_of(const ProgramSource& source) const;
+  std::string key_of(const ProgramSource& source, const std::string& check) const;
   cl::Program program(const ProgramSource& source, Wait wait);
   cl::Program load_or_compile(const ProgramSource& source, std::string& warning) const;
+  std::string rewritten(const cl::Program& program, const ProgramSource& source) const;
   cl::Program load(const std::string& binary, const ProgramSource& source) const;
   cl::Program compile(const ProgramSource& source) const;
   void build(const cl::Program& program, const ProgramSource& source) const;
@@ -45,6 +58,7 @@ class Programs {
   bool compiles_to_ptx_;
   const std::string device_key_;
   const BinaryCache cache_;
+  const BinaryCache checks_;
   const Warn warn_;
 
   std::mutex mutex_;

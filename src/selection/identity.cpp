@@ -132,6 +132,10 @@ Identity refined(Identity identity, const DeviceFacts& facts) {
   const Words name = words_of(facts.name.substr(0, facts.name.find(" (")));
   if (has_word(words_of(facts.name), "llvm") && !family_in(identity.ip)) {
     identity.ip = model_in(name);
+    // An integrated Radeon is named only by its chip, among those details.
+    if (identity.ip == "gpu") {
+      identity.ip = word_after(words_of(facts.name), "radeonsi").value_or("gpu");
+    }
   }
   // Mesa's names for an Adreno: `FD643`.
   if (!name.empty() && is_numbered(name.front(), "fd")) {

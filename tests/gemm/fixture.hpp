@@ -103,6 +103,8 @@ class Watched : public ::testing::Test {
   }
 
   const Runtime& shared_ = shared_runtime();  ///< Before the spy, which must not see it made.
+  /// A probe's launches would be mixed with those that a test looks for.
+  std::optional<ScopedVariable> no_probes_{std::in_place, "MLGO_PROBE", "0"};
   Spy spy_;
   Options options_;
   std::vector<std::string> said_;

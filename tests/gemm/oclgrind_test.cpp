@@ -213,9 +213,9 @@ TEST_F(Oclgrind, EveryFamilyAndFlagKeepsInBoundsOnAwkwardSizes) {
 
 class OclgrindBalance : public Oclgrind {
  protected:
-  /// Runs a balanced product on a GPU of `units`, and returns the schedule that it had.
+  /// Runs a balanced product on a device of `units`, and returns the schedule that it had.
   kernels::abi::Schedule run_clean(const Shape& shape, cl_uint units) {
-    pretend_to_be(CL_DEVICE_TYPE_GPU);
+    pretend_to_be(CL_DEVICE_TYPE_CPU);  // It balances as NVIDIA's GPUs do.
     spy_.pretend(CL_DEVICE_MAX_COMPUTE_UNITS, units);
     const Choice choice{{kNative, 4, 4, 4}, {Kernel::Tiled, {1, 1, 1}, {}, 0, 0, 0, true}};
     expect_clean({{shape.m, shape.n, shape.k}}, choice, false);

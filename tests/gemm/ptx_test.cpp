@@ -75,13 +75,13 @@ TEST_F(InlinePtx, TurnedOffLeadsToPlainOpenClWithReasons) {
   }
 }
 
-TEST_F(InlinePtx, AFailedProbeLeadsToThePlainKernel) {
+TEST_F(InlinePtx, AFailedBuildLeadsToThePlainKernel) {
   const ScopedVariable allowed("MLGO_INLINE_PTX", "1");
   const auto planner = planner_with(file_with(kSplitLeaf + ", async=1"));
   spy_.fail("clBuildProgram", CL_BUILD_PROGRAM_FAILURE, 1);  // The first build is pack's.
   const auto executor = planner->plan(gemm::job_of(kSmall, nullptr), opencl::Wait::Yes);
   EXPECT_EQ(executor->explanation.choice, choice_of(kSplitLeaf));
-  EXPECT_THAT(said_, ElementsAre(AllOf(HasSubstr("async=1"), HasSubstr("its probe failed"))));
+  EXPECT_THAT(said_, ElementsAre(AllOf(HasSubstr("async=1"), HasSubstr("clBuildProgram"))));
   const Trial trial(shared_, {kSmall});
   executor->run(shared_.queue(), trial.operands, {});
   EXPECT_TRUE(trial.is_right());

@@ -2,8 +2,10 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <optional>
 #include <utility>
 
 // This program defines OpenCL's functions, so the library's calls come here first.
@@ -96,18 +98,59 @@ struct Wiretap {
     tell([&](Spy& spy) { spy.buffers_[kernel][index] = *static_cast<const cl_mem*>(value); });
   }
 
-  static void note_launch(cl_command_queue queue, cl_kernel kernel, const std::size_t* local) {
+  static std::optional<Enqueued> describe_launch(cl_command_queue queue, cl_kernel kernel,
+                                                 const std::size_t* local) {
+    std::optional<Enqueued> launch;
     tell([&](Spy& spy) {
       cl_program program = nullptr;
       cl_device_id device = nullptr;
       clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, nullptr);
       DRIVER(clGetCommandQueueInfo)(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, nullptr);
-      Enqueued launch{text_from(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME),
-                      text_from(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OPTIONS),
-                      {local[0], local[1]}};
-      for (const auto& [index, buffer] : spy.buffers_[kernel]) launch.buffers.push_back(buffer);
-      spy.launches_.push_back(std::move(launch));
+      launch = {text_from(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME),
+                text_from(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OPTIONS),
+                {local[0], local[1]}};
+      for (const auto& [index, buffer] : spy.buffers_[kernel]) launch->buffers.push_back(buffer);
     });
+    return launch;
+  }
+
+  static cl_int before_launch(const Enqueued& launch) {
+    const Spy* spy = current.load(std::memory_order_relaxed);
+    return spy != nullptr && spy->before_launch ? spy->before_launch(launch) : CL_SUCCESS;
+  }
+
+  static void note_launch(const Enqueued& launch) {
+    tell([&](Spy& spy) { spy.launches_.push_back(launch); });
+  }
+
+  static void before_compiling(std::string& text) {
+    const Spy* spy = current.load(std::memory_order_relaxed);
+    if (spy != nullptr && spy->before_compiling) spy->before_compiling(text);
+  }
+
+  static std::vector<cl_device_id> mock_devices() {
+    std::vector<cl_device_id> ids;
+    tell([&](Spy& spy) {
+      for (Spy::Properties& each : spy.devices_)
+        ids.push_back(reinterpret_cast<cl_device_id>(&each));
+    });
+    return ids;
+  }
+
+  /// A whole answer that takes the place of the driver's. It turns a mock device into the real one.
+  static std::optional<std::string> mock_answer(cl_device_id& device, cl_uint what) {
+    std::optional<std::string> answer;
+    tell([&](Spy& spy) {
+      const Spy::Properties* properties = &spy.texts_;
+      for (Spy::Properties& each : spy.devices_) {
+        if (reinterpret_cast<cl_device_id>(&each) != device) continue;
+        properties = &each;
+        device = spy.real_device_;
+      }
+      if (const auto found = properties->find(what); found != properties->end())
+        answer = found->second;
+    });
+    return answer;
   }
 
   static void before_build() {
@@ -137,6 +180,17 @@ std::map<std::string, int> Spy::references() const {
 void Spy::fail(const std::string& function, cl_int status, int spared) {
   const std::lock_guard lock(mutex_);
   failure_ = {function, status, spared};
+}
+
+void Spy::pretend_text(cl_uint what, const std::string& text) {
+  const std::lock_guard lock(mutex_);
+  texts_[what] = text + '\0';
+}
+
+void Spy::pretend_devices(cl_device_id real, std::vector<Properties> devices) {
+  const std::lock_guard lock(mutex_);
+  real_device_ = real;
+  devices_ = std::move(devices);
 }
 
 bool Spy::call_off() {
@@ -193,7 +247,14 @@ cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_form
 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** texts,
                                      const size_t* lengths, cl_int* status) {
-  return CREATE(clCreateProgramWithSource, Program, context, count, texts, lengths);
+  std::string text;
+  for (cl_uint i = 0; i < count; ++i) {
+    text.append(texts[i],
+                lengths != nullptr && lengths[i] != 0 ? lengths[i] : std::strlen(texts[i]));
+  }
+  Wiretap::before_compiling(text);
+  const char* whole = text.c_str();
+  return CREATE(clCreateProgramWithSource, Program, context, 1U, &whole, nullptr);
 }
 
 cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id* devices,
@@ -218,11 +279,30 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* dev
 }
 
 cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
-  return CALL(clGetPlatformIDs, room, platforms, count);
+  const cl_int status = CALL(clGetPlatformIDs, room, platforms, count);
+  if (count != nullptr && !Wiretap::mock_devices().empty()) *count = 1;
+  return status;
+}
+
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room,
+                      cl_device_id* devices, cl_uint* count) {
+  const std::vector<cl_device_id> mocks = Wiretap::mock_devices();
+  if (mocks.empty()) return CALL(clGetDeviceIDs, platform, type, room, devices, count);
+  if (count != nullptr) *count = static_cast<cl_uint>(mocks.size());
+  std::copy_n(mocks.begin(), std::min<std::size_t>(room, mocks.size()), devices);
+  return CL_SUCCESS;
 }
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, void* value,
                        size_t* size) {
+  if (const auto answer = Wiretap::mock_answer(device, what)) {
+    if (answer->empty()) return CL_OUT_OF_RESOURCES;
+    if (size != nullptr) *size = answer->size();
+    if (value == nullptr) return CL_SUCCESS;
+    if (room < answer->size()) return CL_INVALID_VALUE;
+    std::copy(answer->begin(), answer->end(), static_cast<char*>(value));
+    return CL_SUCCESS;
+  }
   return Wiretap::answered(CALL(clGetDeviceInfo, device, what, room, value, size), what, value);
 }
 
@@ -250,9 +330,12 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                               const size_t* offset, const size_t* global, const size_t* local,
                               cl_uint count, const cl_event* wait, cl_event* event) {
+  const auto launch =
+      dimensions == 2 ? Wiretap::describe_launch(queue, kernel, local) : std::nullopt;
+  if (const cl_int refusal = launch ? Wiretap::before_launch(*launch) : CL_SUCCESS) return refusal;
   const cl_int status = ENQUEUE(clEnqueueNDRangeKernel, queue, kernel, dimensions, offset, global,
                                 local, count, wait);
-  if (status == CL_SUCCESS && dimensions == 2) Wiretap::note_launch(queue, kernel, local);
+  if (status == CL_SUCCESS && launch) Wiretap::note_launch(*launch);
   return status;
 }
 

@@ -45,9 +45,25 @@ class Spy {
   template <typename Value>
   void pretend(cl_uint what, Value value) {
     const std::lock_guard lock(mutex_);
-    answers_[what].assign(reinterpret_cast<const char*>(&value), sizeof value);
+    answers_[what] = bytes_of(value);
   }
 
+  void pretend_text(cl_uint what, const std::string& text);
+
+  /// From now on there is one platform, with these devices. Each is `real` under the properties
+  /// given here, and an empty one makes its query fail. They can be listed, but not used.
+  using Properties = std::map<cl_uint, std::string>;
+  void pretend_devices(cl_device_id real, std::vector<Properties> devices);
+
+  template <typename Value>
+  static std::string bytes_of(Value value) {
+    return {reinterpret_cast<const char*>(&value), sizeof value};
+  }
+
+  /// Gives the status of a launch, which reaches the driver only on success.
+  std::function<cl_int(const Enqueued&)> before_launch;
+  /// May change a program's text, as a faulty compiler would.
+  std::function<void(std::string&)> before_compiling;
   /// Runs on the building thread, before each build.
   std::function<void()> before_build;
 
@@ -63,7 +79,10 @@ class Spy {
   mutable std::mutex mutex_;
   std::map<std::string, int> calls_;
   std::map<std::string, int> references_;
-  std::map<cl_uint, std::string> answers_;
+  Properties answers_;
+  Properties texts_;
+  cl_device_id real_device_ = nullptr;
+  std::vector<Properties> devices_;  ///< Their addresses are their handles.
   std::map<cl_kernel, std::map<cl_uint, cl_mem>> buffers_;
   std::vector<Enqueued> launches_;
   Failure failure_;

@@ -49,6 +49,47 @@ TEST(Identity, Gpus) {
   }
 }
 
+TEST(Identity, NamesThatChangedKeepTheirFormerOnes) {
+  const std::pair<DeviceFacts, const char*> cases[] = {
+      {{"Apple M2", "Apple"}, "applem2 apple:"},
+      {{"Apple M2 Max", "Apple"}, "applem2max apple: applem2"},
+      {{"NVIDIA GeForce RTX 4070 Laptop GPU", "NVIDIA", "", true, 89},
+       "rtx4070laptop sm89: rtx4070"},
+      {{"GeForce RTX 2080 with Max-Q Design", "NVIDIA", "", true, 75},
+       "rtx2080laptop sm75: rtx2080"},
+      {{"llvmpipe (LLVM 15.0.6, 256 bits)", "Mesa/X.org"}, "llvmpipe mesa: llvmpipellvm15"},
+      {{"AMD Radeon Graphics (radeonsi, renoir, LLVM 17.0.6, DRM 3.57)", "AMD"},
+       "renoir amd: radeonsirenoirllvm17"},
+      {{"AMD Radeon RX 6600 (radeonsi, navi23, LLVM 17.0.6)", "AMD"}, "rx6600 amd:"},
+      {{"FD643", "freedreno"}, "adreno643 adreno6xx: fd643 freedreno"},
+      {{"Intel(R) Graphics", "Intel(R) Corporation"}, "intelgraphics intel: gpu"},
+  };
+  for (auto [facts, expected] : cases) {
+    facts.is_gpu = true;
+    const Identity identity = identify(facts);
+    std::string text = names(identity) + ":";
+    for (const std::string& name : identity.former_names) text += " " + name;
+    EXPECT_EQ(text, expected);
+  }
+}
+
+TEST(Identity, KindsGoByFamilyAndLocalMemory) {
+  for (const auto& [ip, kind] : {std::pair("g76", "nolocal"),
+                                 {"adreno740", "nolocal"},
+                                 {"intel", "intel"},
+                                 {"sm75", ""},
+                                 {"sm80", "sm80plus"},
+                                 {"sm120", "sm80plus"},
+                                 {"gfx1030", ""},
+                                 {"cpu256", ""}}) {
+    EXPECT_EQ(kind_of(identity_of(ip)), kind) << ip;
+  }
+  EXPECT_EQ(identify({"X1", "Acme", "", true, 0, 1, true, 32768}).kind, "");
+  EXPECT_EQ(identify({"X1", "Acme", "", true, 0, 1, true, 4096}).kind, "nolocal");
+  EXPECT_EQ(identify({"X1", "Acme", "", true, 0, 1, false, 32768}).kind, "nolocal");
+  EXPECT_EQ(identify({"Xeon", "Intel", "", false, 0, 8, false}).kind, "");
+}
+
 TEST(Identity, CpusGoByVectorWidth) {
   const std::pair<std::uint32_t, const char*> cases[] = {
       {16, "cpu512 cpu"}, {8, "cpu256 cpu"}, {4, "cpu128 cpu"}, {1, "cpu128 cpu"}};

@@ -1,13 +1,17 @@
+#include "verbs/selftest.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <iostream>
+#include <utility>
 
 #include "cli/device_trees.hpp"
 #include "cli/json.hpp"
 #include "cli/progress.hpp"
 #include "gemm/choice_traits.hpp"
-#include "gemm/plan/probes.hpp"
+#include "gemm/plan/fallbacks.hpp"
+#include "gemm/run/step.hpp"
 #include "measurements/format.hpp"
 #include "tuning/measure/trial_runner.hpp"
 #include "verbs/worker.hpp"
@@ -19,27 +23,24 @@ using tuning::Outcome;
 using tuning::Status;
 using tuning::Trial;
 
-/// The distinct leaves, as a runtime would run them.
-std::vector<Choice> choices_in(const selection::Selector& trees, DataType dtype, RhsUse rhs) {
-  std::vector<Choice> choices;
-  for (const Choice& leaf : trees.leaves(dtype, rhs)) {
-    const Choice choice = kernels::ptx_is_allowed()
-                              ? leaf
-                              : kernels::portable_fallback_of(leaf, types::types_of(dtype));
-    if (std::count(choices.begin(), choices.end(), choice) == 0) choices.push_back(choice);
-  }
-  return choices;
+/// What a runtime would run in a leaf's place, as far as is known without building it.
+Choice as_planned(Choice leaf, const kernels::Target& target) {
+  if (!kernels::ptx_is_allowed()) leaf = kernels::portable_fallback_of(leaf, target.types);
+  return gemm::nearest_supported(leaf, target).value_or(leaf);
 }
 
-class SelftestVerb : public Verb {
- public:
-  void declare(CLI::App& command) override {
-    options_.declare(command);
-    add_jobs(command, jobs_);
-    add_json(command, json_);
-  }
+void add_new(std::vector<Trial>& trials, const Trial& trial) {
+  const auto is_same = [&](const Trial& known) {
+    return known.choice == trial.choice && known.rhs == trial.rhs;
+  };
+  if (std::none_of(trials.begin(), trials.end(), is_same)) trials.push_back(trial);
+}
 
-  ExitStatus run() override {
+class Selftest {
+ public:
+  Selftest(DeviceOptions options, std::uint32_t jobs) : options_(std::move(options)), jobs_(jobs) {}
+
+  SelftestReport run() {
     const double start = tuning::wall_seconds();
     const Device device = find_device(options_.runtime.device);
     const auto trees = trees_for(device, options_.runtime.mlgo_file);
@@ -47,58 +48,75 @@ class SelftestVerb : public Verb {
 
     const bool passed = failed_ == 0 && passed_ > 0;
     const std::string origin = origin_of(*trees, options_.dtype);
-    if (json_) {
-      std::cout << text_of({{"version", MLGO_VERSION},
-                            {"device", device.name},
-                            {"ip", device.ip},
-                            {"platform", device.platform},
-                            {"driver", device.driver},
-                            {"dtype", to_string(options_.dtype)},
-                            {"heuristics", origin},
-                            {"passed", passed_},
-                            {"failed", failed_},
-                            {"leaves", leaves_}})
-                << '\n';
-    } else {
-      std::cout << fmt::format(
-          "mlgo {}\nDevice: {} ({}, {})\nDriver: {} {}\nHeuristics: {}\n{}"
-          "{}: {} {} leaves are right on {} ragged shapes, {} failed and {} are passed over, in "
-          "{}\n",
-          MLGO_VERSION, device.name, device.ip, device.family, device.platform, device.driver,
-          origin, details_, passed ? "PASSED" : "FAILED", passed_, to_string(options_.dtype),
-          tuning::ragged_shapes().size(), failed_, leaves_.size() - passed_ - failed_,
-          duration_text(tuning::wall_seconds() - start));
-    }
-    return passed ? kDone : kFailed;
+    const Json json{{"version", MLGO_VERSION},
+                    {"device", device.name},
+                    {"ip", device.ip},
+                    {"pose", device.pose},
+                    {"platform", device.platform},
+                    {"driver", device.driver},
+                    {"dtype", to_string(options_.dtype)},
+                    {"heuristics", origin},
+                    {"passed", passed_},
+                    {"failed", failed_},
+                    {"leaves", leaves_}};
+    const std::string text = fmt::format(
+        "mlgo {}\nDevice: {} ({}, {}){}\nDriver: {} {}\nHeuristics: {}\n{}"
+        "{}: {} {} leaves are right on {} ragged shapes, {} failed and {} are passed over, in "
+        "{}\n",
+        MLGO_VERSION, device.name, device.ip, device.family,
+        device.pose.empty() ? "" : ", posing as " + device.pose, device.platform, device.driver,
+        origin, details_, passed ? "PASSED" : "FAILED", passed_, to_string(options_.dtype),
+        tuning::ragged_shapes().size(), failed_, leaves_.size() - passed_ - failed_,
+        duration_text(tuning::wall_seconds() - start));
+    return {passed, json, text};
   }
 
  private:
   void verify(const Device& device, const selection::Selector& trees) {
-    std::vector<Trial> trials;
+    const kernels::Target target{device, types::types_of(options_.dtype)};
+    std::vector<Trial> leaves;
     for (const RhsUse rhs : uses_for(options_.dtype)) {
-      for (const Choice& choice : choices_in(trees, options_.dtype, rhs)) {
-        const Trial trial{choice, rhs, {{}, options_.dtype}};
-        // The runtime would pass over such a leaf too.
-        if (const auto objection =
-                kernels::why_unsupported(choice, {device, types::types_of(options_.dtype)})) {
-          note(trial, {Status::Refused, *objection});
-        } else {
-          trials.push_back(trial);
-        }
+      for (const Choice& leaf : trees.leaves(options_.dtype, rhs)) {
+        add_new(leaves, {as_planned(leaf, target), rhs, {{}, options_.dtype}});
       }
     }
-
-    ProgressLine progress;
+    std::vector<Trial> trials;
+    for (const Trial& trial : leaves) {
+      // The runtime would pass over such a leaf too.
+      if (const auto objection = kernels::why_unsupported(trial.choice, target)) {
+        note(trial, {Status::Refused, *objection});
+      } else {
+        trials.push_back(trial);
+      }
+    }
     tuning::ProcessPool pool(pool_settings(options_, device, jobs_));
+    while (!trials.empty()) trials = verify_once(pool, trials, target);
+  }
+
+  /// Returns what takes the place of those whose groups were too large for the built kernel.
+  std::vector<Trial> verify_once(tuning::ProcessPool& pool, const std::vector<Trial>& trials,
+                                 const kernels::Target& target) {
+    ProgressLine progress;
     const double start = pool.now();
     std::size_t done = 0;
+    std::vector<Trial> again;
     const auto report = [&](std::size_t position, const Outcome& outcome) {
-      note(trials[position], outcome);
+      Trial trial = trials[position];
+      const auto smaller = gemm::GroupTooLarge::is_message(outcome.reason)
+                               ? gemm::with_smaller_group(trial.choice, target)
+                               : std::nullopt;
+      if (smaller) {
+        trial.choice = *smaller;
+        add_new(again, trial);
+      } else {
+        note(trial, outcome);
+      }
       const double left = static_cast<double>(trials.size()) / static_cast<double>(++done) - 1;
       progress.show("Verifying", done, trials.size(), (pool.now() - start) * left);
     };
     pool.verify(trials, report, [] { return false; });
     if (done < trials.size()) throw Error(ErrorCode::Io, "interrupted");
+    return again;
   }
 
   void note(const Trial& trial, const Outcome& outcome) {
@@ -116,8 +134,7 @@ class SelftestVerb : public Verb {
   }
 
   DeviceOptions options_;
-  std::uint32_t jobs_ = 0;
-  bool json_ = false;
+  std::uint32_t jobs_;
 
   std::size_t passed_ = 0;
   std::size_t failed_ = 0;
@@ -125,7 +142,31 @@ class SelftestVerb : public Verb {
   std::string details_;
 };
 
+class SelftestVerb : public Verb {
+ public:
+  void declare(CLI::App& command) override {
+    options_.declare(command);
+    add_jobs(command, jobs_);
+    add_json(command, json_);
+  }
+
+  ExitStatus run() override {
+    const SelftestReport report = run_selftest(options_, jobs_);
+    std::cout << (json_ ? text_of(report.json) + '\n' : report.text);
+    return report.passed ? kDone : kFailed;
+  }
+
+ private:
+  DeviceOptions options_;
+  std::uint32_t jobs_ = 0;
+  bool json_ = false;
+};
+
 }  // namespace
+
+SelftestReport run_selftest(const DeviceOptions& options, std::uint32_t jobs) {
+  return Selftest(options, jobs).run();
+}
 
 std::unique_ptr<Verb> make_selftest() { return std::make_unique<SelftestVerb>(); }
 

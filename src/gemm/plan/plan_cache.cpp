@@ -63,6 +63,11 @@ ExecutorPointer PlanCache::find(const Key& key) {
   return found->second.executor;
 }
 
+void PlanCache::erase(const Key& key) {
+  const std::lock_guard lock(mutex_);
+  entries_.erase(key);
+}
+
 void PlanCache::put(const Key& key, ExecutorPointer executor) {
   const std::lock_guard lock(mutex_);
   entries_[key] = {std::move(executor), ++clock_};

@@ -20,6 +20,7 @@ class PlanCache {
   /// Null if there is none.
   ExecutorPointer find(const Key& key);
   void put(const Key& key, ExecutorPointer executor);
+  void erase(const Key& key);
 
  private:
   struct Hash {

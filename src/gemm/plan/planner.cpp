@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/refuse.hpp"
+#include "gemm/plan/fallbacks.hpp"
 #include "gemm/plan/recorded_call.hpp"
 #include "opencl/devices.hpp"
 #include "types/block_element.hpp"
@@ -26,6 +27,16 @@ std::string describe(const Choice& choice) {
   return to_string(choice.config) + " with " + to_string(choice.launch);
 }
 
+std::string describe(const Choice& choice, const Job& job) {
+  const Shape& shape = job.product.shape;
+  return describe(choice) + to_string(Query{{}, job.product.types.dtype, shape, use_of(job)});
+}
+
+/// A kernel failed its probe, or a launch.
+struct Distrusted : Error {
+  explicit Distrusted(const std::string& reason) : Error(ErrorCode::Unsupported, reason) {}
+};
+
 }  // namespace
 
 Planner::Planner(std::shared_ptr<Engine> engine)
@@ -41,37 +52,56 @@ void Planner::require_runnable(const Choice& choice, const Types& types) const {
 }
 
 const char* Planner::why_forbidden(const Choice& choice, const Types& types) const {
-  if (!engine_->allows_inline_ptx) return "inline PTX is turned off";
+  if (uses_ptx(choice.launch) && !engine_->allows_inline_ptx) return "inline PTX is turned off";
   const bool rounds = description_of(choice.launch.kernel).facts.rounds_operands;
   return rounds && !types.may_round ? "it rounds its operands, and full precision is asked for"
                                     : nullptr;
 }
 
-Choice Planner::trusted(Choice leaf, const Types& types, const Distrust& distrust,
-                        std::vector<std::string>& reasons) const {
-  for (; uses_ptx(leaf.launch); leaf = kernels::fallback_of(leaf, types)) {
+Choice Planner::first_taken(Choice leaf, const Types& types, const Attempt& attempt,
+                            std::vector<std::string>& reasons) const {
+  const Target target{engine_->device, types};
+  const auto step_down = [&](const std::optional<Choice>& next, const std::string& reason) {
+    if (!next) throw Error(ErrorCode::Unsupported, reason);
+    engine_->log.warn("falling back from " + describe(leaf) + ", as " + reason);
+    reasons.push_back(describe(leaf) + ": " + reason);
+    leaf = *next;
+  };
+  for (;;) {
     if (const char* forbidden = why_forbidden(leaf, types)) {
+      // The caller asked for this, so it needs no warning.
+      const auto next = plainer_than(leaf, types);
+      if (!next) throw Error(ErrorCode::Unsupported, forbidden);
       reasons.push_back(describe(leaf) + ": " + forbidden);
-      continue;
+      leaf = *next;
+    } else if (const auto objection = kernels::why_unsupported(leaf, target)) {
+      step_down(nearest_supported(leaf, target), *objection);
+    } else {
+      try {
+        attempt(leaf);
+        return leaf;
+      } catch (const GroupTooLarge& error) {
+        auto next = with_smaller_group(leaf, target);
+        while (next && kernels::tiling_of(*next, target).work_items() > error.limit) {
+          next = with_smaller_group(*next, target);
+        }
+        step_down(next ? next : plainer_than(leaf, types), error.what());
+      } catch (const opencl::BuildFailed& error) {
+        step_down(plainer_than(leaf, types), error.what());
+      } catch (const Distrusted& error) {
+        step_down(plainer_than(leaf, types), error.what());
+      }
     }
-    require_runnable(leaf, types);
-    const auto reason = distrust ? distrust(leaf) : std::nullopt;
-    if (!reason) break;
-    engine_->log.warn("falling back from " + describe(leaf) + ", as " + *reason);
-    reasons.push_back(describe(leaf) + ": " + *reason);
   }
-  require_runnable(leaf, types);
-  return leaf;
 }
 
 selection::Selection Planner::select(const Shape& shape, const Types& types, RhsUse rhs,
-                                     const Choice& last_resort, const Distrust& distrust,
-                                     const Attempt& attempt) const {
+                                     const Choice& reader, const Attempt& attempt) const {
   Choice taken;
   std::vector<std::string> reasons;
   const auto objection = [&](const Choice& leaf) -> std::optional<std::string> {
     try {
-      attempt(taken = trusted(leaf, types, distrust, reasons));
+      taken = first_taken(leaf, types, attempt, reasons);
       return std::nullopt;
     } catch (const opencl::OutOfMemory&) {
       throw;
@@ -83,13 +113,44 @@ selection::Selection Planner::select(const Shape& shape, const Types& types, Rhs
   selection::Selection selection = selector_.select(shape, types.dtype, rhs, objection);
   Explanation& explanation = selection.explanation;
   if (!selection.answered) {
-    attempt(taken = last_resort);
     explanation.origin = "a built-in choice, as no tree had a leaf that could run";
     selection.fell_back = true;
+    for (const Choice& choice : last_resorts(reader, types)) {
+      const auto reason = objection(choice);
+      selection.answered = !reason;
+      if (!reason) break;
+      reasons.push_back(describe(choice) + ": " + *reason);
+    }
   }
   explanation.passed_over.insert(explanation.passed_over.end(), reasons.begin(), reasons.end());
+  if (!selection.answered) {
+    std::string message = "no kernel can run " + to_string(explanation.query);
+    for (const std::string& reason : explanation.passed_over) message.append("\n  ").append(reason);
+    throw Error(ErrorCode::Unsupported, message);
+  }
   explanation.choice = taken;
   return selection;
+}
+
+ExecutorPointer Planner::trusted_executor(const Job& job, const Choice& choice, Wait wait) const {
+  auto executor = std::make_shared<Executor>(engine_, job, choice, wait, strides_for(choice));
+  if (const auto failure = probes_.failure(choice, *executor, wait)) throw Distrusted(*failure);
+  return executor;
+}
+
+void Planner::probe(const Job& job, const Choice& choice) const {
+  try {
+    trusted_executor(job, choice, Wait::Yes);
+  } catch (const opencl::OutOfMemory&) {
+    throw;
+  } catch (const Error& error) {
+    throw Error(error.code(), "cannot run " + describe(choice) + ": " + error.what());
+  }
+}
+
+bool Planner::reject(const Executor& executor, const std::string& reason) {
+  const std::lock_guard lock(mutex_);
+  return rejections_.emplace(describe(executor.explanation.choice, executor.job()), reason).second;
 }
 
 ExecutorPointer Planner::plan(const Job& job, Wait wait) const {
@@ -101,12 +162,16 @@ ExecutorPointer Planner::plan(const Job& job, Wait wait) const {
         without_trees(job, kernels::kStandbyChoice, "no tree, as there is nothing to multiply"));
   }
   ExecutorPointer executor;
-  selection::Selection selection = select(
-      product.shape, product.types, use_of(job), job.weights ? job.weights->reader : kSafeChoice,
-      [&](const Choice& choice) { return probes_.failure(choice, job, wait); },
-      [&](const Choice& choice) {
-        executor = std::make_shared<Executor>(engine_, job, choice, wait);
-      });
+  selection::Selection selection =
+      select(product.shape, product.types, use_of(job),
+             job.weights ? job.weights->reader : kSafeChoice, [&](const Choice& choice) {
+               // Nothing comes after the standby kernel, so it always gets another try.
+               if (const std::lock_guard lock(mutex_); choice != kernels::kStandbyChoice) {
+                 const auto rejected = rejections_.find(describe(choice, job));
+                 if (rejected != rejections_.end()) throw Distrusted(rejected->second);
+               }
+               executor = trusted_executor(job, choice, wait);
+             });
   if (selection.fell_back) {
     std::string message = "falling back to " + selection.explanation.origin;
     for (const std::string& reason : selection.explanation.passed_over) message += "\n  " + reason;
@@ -124,14 +189,14 @@ ExecutorPointer Planner::plan(const Job& job, Wait wait) const {
 ExecutorPointer Planner::force(const Job& job, const Choice& choice) const {
   try {
     require_runnable(choice, job.product.types);
-    if (uses_ptx(choice.launch)) {
-      const char* forbidden = why_forbidden(choice, job.product.types);
-      const auto failure =
-          forbidden != nullptr ? forbidden : probes_.failure(choice, job, Wait::Yes);
-      if (failure) throw Error(ErrorCode::Unsupported, *failure);
+    if (const char* forbidden = why_forbidden(choice, job.product.types)) {
+      throw Error(ErrorCode::Unsupported, forbidden);
     }
     if (job.product.shape.k == 0) return plan(job, Wait::Yes);
-    auto executor = std::make_shared<Executor>(engine_, job, choice, Wait::Yes);
+    // Whoever forces a plain kernel is testing it, and wants to see what it does.
+    ExecutorPointer executor = uses_ptx(choice.launch)
+                                   ? trusted_executor(job, choice, Wait::Yes)
+                                   : std::make_shared<Executor>(engine_, job, choice, Wait::Yes);
     executor->explanation = without_trees(job, choice, "forced by the caller");
     engine_->log.trace(executor->explanation);
     return executor;
@@ -168,7 +233,7 @@ ExecutorPointer Planner::publish(ExecutorPointer executor, Explanation explanati
 Explanation Planner::explain(const Shape& shape, DataType dtype, RhsUse rhs) const {
   const Types types = types::types_of(dtype);
   if (types.b->blocks) types::require_whole_blocks(*types.b, shape.k);
-  return select(shape, types, types.has_blocks() ? RhsUse::Constant : rhs, kSafeChoice, {},
+  return select(shape, types, types.has_blocks() ? RhsUse::Constant : rhs, kSafeChoice,
                 [](const Choice&) {})
       .explanation;
 }
@@ -198,7 +263,7 @@ WeightsLayout Planner::layout_for(const Problem& problem,
   } else {
     for (const std::uint32_t m : kRowCounts) {
       wanted.push_back(select({m, layout.n, layout.k, problem.stack != 0 ? 1 : layout.matrices},
-                              types, RhsUse::Constant, kSafeChoice, {}, fits)
+                              types, RhsUse::Constant, kSafeChoice, fits)
                            .explanation.choice);
     }
   }
@@ -226,11 +291,13 @@ WeightsLayout Planner::layout_for(const Problem& problem,
 std::vector<Choice> Planner::choices(const Types& types, RhsUse rhs) const {
   std::vector<Choice> result;
   for (Choice leaf : selector_.leaves(types.dtype, rhs)) {
-    if (why_forbidden(leaf, types) != nullptr) leaf = kernels::portable_fallback_of(leaf, types);
-    if (const auto objection = kernels::why_unsupported(leaf, {engine_->device, types})) {
-      engine_->log.warn("cannot run " + describe(leaf) + ": " + *objection);
-    } else if (std::find(result.begin(), result.end(), leaf) == result.end()) {
-      result.push_back(leaf);
+    try {
+      std::vector<std::string> reasons;
+      leaf = first_taken(
+          leaf, types, [](const Choice&) {}, reasons);
+      if (std::find(result.begin(), result.end(), leaf) == result.end()) result.push_back(leaf);
+    } catch (const Error& error) {
+      engine_->log.warn("cannot run " + describe(leaf) + ": " + error.what());
     }
   }
   return result;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -26,6 +28,11 @@ class Planner {
   /// With the standby kernel, for as long as `plan` would have to wait.
   ExecutorPointer stand_in(const Job& job) const;
 
+  /// Runs the probes that `plan` would, so that no later call has to. Throws if one fails.
+  void probe(const Job& job, const Choice& choice) const;
+  /// Later plans for its shape pass over its choice. False if they did already.
+  bool reject(const detail::Executor& executor, const std::string& reason);
+
   /// Builds nothing, so it cannot know of a leaf that fails to build.
   Explanation explain(const Shape& shape, DataType dtype, RhsUse rhs) const;
 
@@ -38,16 +45,15 @@ class Planner {
  private:
   using Attempt = std::function<void(const Choice&)>;
 
-  /// Why a choice's inline PTX must not be used, if it must not.
-  using Distrust = std::function<std::optional<std::string>(const Choice&)>;
-
-  /// `attempt` throws an Error to turn a choice down. `distrust` may be empty.
+  /// `attempt` throws an Error to turn a choice down. `reader` is the first of the last resorts.
   selection::Selection select(const Shape& shape, const Types& types, RhsUse rhs,
-                              const Choice& last_resort, const Distrust& distrust,
-                              const Attempt& attempt) const;
-  Choice trusted(Choice leaf, const Types& types, const Distrust& distrust,
-                 std::vector<std::string>& reasons) const;
-  /// Why the caller has ruled out a choice with inline PTX; else null.
+                              const Choice& reader, const Attempt& attempt) const;
+  /// The leaf, or the first of its own fallbacks that `attempt` takes. Throws if there is none.
+  Choice first_taken(Choice leaf, const Types& types, const Attempt& attempt,
+                     std::vector<std::string>& reasons) const;
+  /// Built and probed.
+  ExecutorPointer trusted_executor(const Job& job, const Choice& choice, opencl::Wait wait) const;
+  /// Why the caller has ruled out a choice; else null.
   const char* why_forbidden(const Choice& choice, const Types& types) const;
   void require_runnable(const Choice& choice, const Types& types) const;
   ExecutorPointer publish(ExecutorPointer executor, Explanation explanation) const;
@@ -57,6 +63,8 @@ class Planner {
   selection::Selector selector_;
   mutable Probes probes_;
   const std::shared_ptr<shapes::Recorder> recorder_;
+  mutable std::mutex mutex_;
+  std::map<std::string, std::string> rejections_;  ///< The reason for each choice and shape.
 };
 
 }  // namespace mlgo::gemm

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <vector>
 
 #include "base/arithmetic.hpp"
@@ -20,23 +19,23 @@ int value_at(std::uint64_t index, std::uint32_t seed) {
   return static_cast<int>(((mixed ^ mixed >> 29) * 0xbf58476d1ce4e5b9 >> 40) % 3) - 1;
 }
 
+std::size_t place_in(const Matrix& matrix, std::size_t x, std::size_t k) {
+  return x * matrix.x_stride() + k * matrix.k_stride();
+}
+
 bool holds(const unsigned char* from, const types::Element& c, double sum) {
   if (c.is_integer())
     return c.read(from) == std::clamp<double>(sum + c.middle(), c.lowest, c.highest);
-  return std::abs(c.read(from) - sum) <= c.relative_error * std::abs(sum);
+  // A kernel that scales its operands to bytes is not quite exact. A fault is off by 1 or more.
+  return std::abs(c.read(from) - sum) <= 0.25 + std::max(c.relative_error, 1e-5) * std::abs(sum);
 }
 
-Problem square_like(const Problem& like, const Types& types, std::uint32_t k, std::uint32_t side) {
+Problem sized_like(const Problem& like, const Types& types, std::uint32_t k,
+                   kernels::TileSize size) {
   if (types.b->blocks && !types.b->blocks->pads_rows) k = round_up(k, types.b->blocks->block);
-  Problem problem{side,
-                  side,
-                  k,
-                  1,
-                  types.dtype,
-                  like.order,
-                  {like.a.transposed},
-                  {like.b.transposed},
-                  {like.c.transposed}};
+  Problem problem{
+      size.rows,           size.columns,       k, 1, types.dtype, like.order, {like.a.transposed},
+      {like.b.transposed}, {like.c.transposed}};
   problem.c_type = types.c->type;
   problem.precision = types.may_round ? Precision::Reduced : Precision::Full;
   return problem;
@@ -45,21 +44,23 @@ Problem square_like(const Problem& like, const Types& types, std::uint32_t k, st
 }  // namespace
 
 ProbeProblem::ProbeProblem(Engine& engine, const Problem& like, const Types& types, std::uint32_t k,
-                           std::uint32_t side)
+                           kernels::TileSize size)
     : types_(types),
-      problem_(square_like(like, types, k, side)),
+      problem_(sized_like(like, types, k, size)),
       queue_(engine.make_queue()),
-      a_(upload(engine, *types.a, kSeedOfA)),
-      c_(make_buffer(engine.context, std::size_t{side} * side * kSumBytes)) {
+      a_(upload(engine, *types.a, size.rows, kSeedOfA)),
+      c_(make_buffer(engine.context, std::size_t{size.rows} * size.columns * kSumBytes)) {
   if (!types.has_blocks()) {
-    b_ = upload(engine, *types.b, kSeedOfB);
+    b_ = upload(engine, *types.b, size.columns, kSeedOfB);
     return;
   }
   const auto& bytes =
-      blocks_.emplace(*types.b, side, problem_.k, kSeedOfB, types::StoredBlocks::Values::Whole)
+      blocks_
+          .emplace(*types.b, size.columns, problem_.k, kSeedOfB, types::StoredBlocks::Values::Whole)
           .bytes();
-  packed_blocks_.emplace(pack_blocks(
-      engine, queue_(), types::weights_of(*types.b, side, problem_.k), bytes.data(), bytes.size()));
+  packed_blocks_.emplace(pack_blocks(engine, queue_(),
+                                     types::weights_of(*types.b, size.columns, problem_.k),
+                                     bytes.data(), bytes.size()));
 }
 
 Job ProbeProblem::job() const {
@@ -68,8 +69,8 @@ Job ProbeProblem::job() const {
 }
 
 cl::Buffer ProbeProblem::upload(const Engine& engine, const types::Element& element,
-                                std::uint32_t seed) const {
-  const std::size_t count = problem_.m * problem_.k;
+                                std::size_t lines, std::uint32_t seed) const {
+  const std::size_t count = lines * problem_.k;
   const std::size_t size = element.bytes;
   std::vector<unsigned char> bytes(count * size);
   for (std::size_t i = 0; i < count; ++i)
@@ -88,35 +89,54 @@ void ProbeProblem::perform(detail::Executor& executor, const PackedRhs* weights)
   opencl::check(queue_.finish(), "clFinish");
 }
 
-bool ProbeProblem::has_right_result() const {
+std::vector<float> ProbeProblem::exact_sums() const {
   // As if B were constant, so that nothing is swapped.
   const Product product = product_of(problem_, types_.b);
-  const std::size_t side = problem_.m;
-  std::vector<unsigned char> c(side * side * product.c.element_bytes);
-  opencl::check(queue_.enqueueReadBuffer(c_, CL_TRUE, 0, c.size(), c.data()),
-                "clEnqueueReadBuffer");
-  const auto place = [](const Matrix& matrix, std::size_t x, std::size_t k) {
-    return x * matrix.x_stride() + k * matrix.k_stride();
-  };
-  const auto line = [&](const Matrix& matrix, std::size_t x, std::uint32_t seed) {
-    std::vector<double> values(problem_.k);
-    for (std::size_t k = 0; k < values.size(); ++k) values[k] = value_at(place(matrix, x, k), seed);
-    return values;
-  };
-  std::vector<std::vector<double>> rows;
-  for (std::size_t row = 0; row < side; ++row) rows.push_back(line(product.a, row, kSeedOfA));
-  // A few rows of each column. They move on from one column to the next, and so meet every row.
-  constexpr std::size_t kRowsApart = 27;
-  for (std::size_t column = 0; column < side; ++column) {
-    const std::vector<double> weights =
-        blocks_ ? blocks_->weights(column) : line(product.b, column, kSeedOfB);
-    for (std::size_t row = column % kRowsApart; row < side; row += kRowsApart) {
-      const double sum = std::inner_product(weights.begin(), weights.end(), rows[row].begin(), 0.0);
-      if (!holds(&c[place(product.c, row, column) * product.c.element_bytes], *types_.c, sum))
-        return false;
+  const std::size_t n = problem_.n;
+  const std::size_t depth = problem_.k;
+  std::vector<float> b(depth * n);
+  for (std::size_t column = 0; column < n; ++column) {
+    const std::vector<double> weights = blocks_ ? blocks_->weights(column) : std::vector<double>();
+    for (std::size_t k = 0; k < depth; ++k) {
+      b[k * n + column] = static_cast<float>(
+          blocks_ ? weights[k] : value_at(place_in(product.b, column, k), kSeedOfB));
     }
   }
-  return true;
+  std::vector<float> sums(problem_.m * n);
+  for (std::size_t row = 0; row < problem_.m; ++row) {
+    float* const to = &sums[row * n];
+    for (std::size_t k = 0; k < depth; ++k) {
+      const auto a = static_cast<float>(value_at(place_in(product.a, row, k), kSeedOfA));
+      if (a == 0) continue;
+      const float* const from = &b[k * n];
+      for (std::size_t column = 0; column < n; ++column) to[column] += a * from[column];
+    }
+  }
+  return sums;
+}
+
+std::optional<std::string> ProbeProblem::mismatch(detail::Executor& executor,
+                                                  const PackedRhs* weights) const {
+  const Matrix matrix = product_of(problem_, types_.b).c;
+  // In any type, this is far from the sums. An element that is never written keeps it.
+  constexpr unsigned char kUnwritten = 0x5b;
+  std::vector<unsigned char> c(problem_.m * problem_.n * matrix.element_bytes, kUnwritten);
+  opencl::check(queue_.enqueueWriteBuffer(c_, CL_TRUE, 0, c.size(), c.data()),
+                "clEnqueueWriteBuffer");
+  perform(executor, weights);
+  opencl::check(queue_.enqueueReadBuffer(c_, CL_TRUE, 0, c.size(), c.data()),
+                "clEnqueueReadBuffer");
+  if (sums_.empty()) sums_ = exact_sums();
+  for (std::size_t row = 0; row < problem_.m; ++row) {
+    for (std::size_t column = 0; column < problem_.n; ++column) {
+      const float sum = sums_[row * problem_.n + column];
+      if (holds(&c[place_in(matrix, row, column) * matrix.element_bytes], *types_.c, sum)) continue;
+      return "at row " + std::to_string(row) + " and column " + std::to_string(column) + " of " +
+             std::to_string(problem_.m) + "x" + std::to_string(problem_.n) + "x" +
+             std::to_string(problem_.k);
+    }
+  }
+  return std::nullopt;
 }
 
 Choice always_splitting(Choice choice) {

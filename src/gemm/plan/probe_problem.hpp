@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "gemm/run/executor.hpp"
 #include "types/stored_blocks.hpp"
@@ -12,11 +14,9 @@ namespace mlgo::gemm {
 /// elements are small whole numbers, so that every kernel has the exact sums.
 class ProbeProblem {
  public:
-  static constexpr std::uint32_t kAlignedSide = 80;
-
-  /// Takes the order and transposes of `like`. `side` is M and N, and no multiple of 3.
+  /// Takes the order and transposes of `like`.
   ProbeProblem(Engine& engine, const Problem& like, const Types& types, std::uint32_t k,
-               std::uint32_t side = kAlignedSide);
+               kernels::TileSize size = {80, 80});
 
   const Problem& problem() const { return problem_; }
   /// With a changing B, unless that is block-quantised.
@@ -26,10 +26,14 @@ class ProbeProblem {
 
   /// Runs it to its end.
   void perform(detail::Executor& executor, const PackedRhs* weights = nullptr) const;
-  bool has_right_result() const;
+  /// Runs it on a C of other values, and compares every element. Returns the first that is wrong.
+  std::optional<std::string> mismatch(detail::Executor& executor,
+                                      const PackedRhs* weights = nullptr) const;
 
  private:
-  cl::Buffer upload(const Engine& engine, const types::Element& element, std::uint32_t seed) const;
+  cl::Buffer upload(const Engine& engine, const types::Element& element, std::size_t lines,
+                    std::uint32_t seed) const;
+  std::vector<float> exact_sums() const;
 
   Types types_;
   Problem problem_;
@@ -39,6 +43,7 @@ class ProbeProblem {
   cl::Buffer c_;
   std::optional<types::StoredBlocks> blocks_;
   std::optional<PackedRhs> packed_blocks_;
+  mutable std::vector<float> sums_;  ///< Row by row, once they are needed.
 };
 
 /// `choice` with K split in two if it may ever split, so that all its kernels run.

@@ -5,32 +5,32 @@
 #include <mutex>
 #include <optional>
 #include <string>
-#include <tuple>
 
 #include "gemm/run/executor.hpp"
 
 namespace mlgo::gemm {
 
-/// Inline PTX is no documented part of NVIDIA's OpenCL. So each kernel that holds any must build,
-/// and give the exact result of a small product, before its first real use. Thread-safe.
+/// Drivers miscompile kernels, and inline PTX is no documented part of NVIDIA's OpenCL. So a kernel
+/// must launch, and give the exact result of a small product, before its first real use. The cache
+/// remembers those that have. Thread-safe.
 class Probes {
  public:
-  explicit Probes(std::shared_ptr<Engine> engine) : engine_(std::move(engine)) {}
+  explicit Probes(std::shared_ptr<Engine> engine);
 
-  /// Why the kernel that `choice` would run for `job` cannot be trusted, if it cannot.
-  std::optional<std::string> failure(const Choice& choice, const Job& job, opencl::Wait wait);
+  /// Why the kernels that `built` runs for `choice` cannot be trusted, if they cannot. It needs
+  /// no program that `built` did not, but for one to add a split K with inline PTX.
+  std::optional<std::string> failure(const Choice& choice, const detail::Executor& built,
+                                     opencl::Wait wait);
 
  private:
-  /// All that a program is built from.
-  using Key = std::tuple<std::string, const types::Element*, const types::Element*,
-                         const types::Element*, bool, bool>;
-
-  std::optional<std::string> probe(const Choice& choice, const Problem& like,
-                                   const Types& types) const;
+  std::optional<std::string> probe(const Choice& choice, const detail::Executor& built) const;
+  std::optional<std::string> remembered(const Choice& choice, const detail::Executor& built,
+                                        opencl::Wait wait);
 
   const std::shared_ptr<Engine> engine_;
+  const bool probes_plain_kernels_;  ///< False under `MLGO_PROBE=0`.
   std::mutex mutex_;
-  std::map<Key, std::optional<std::string>> outcomes_;
+  std::map<std::string, std::optional<std::string>> outcomes_;
 };
 
 }  // namespace mlgo::gemm

@@ -115,12 +115,10 @@ void BlockMover::move(const Slice& slice, const Tables& tables, cl_mem from, Pla
                       cl_mem to, const Planes& targets) {
   const cl::Buffer source_planes = copy_of(engine_.context, std::move(sources));
   const std::uint32_t rows = slice.rows * slice.matrices;
-  const std::size_t group = helper_group_size(engine_.device);
   for (std::size_t i = 0; i < targets.size(); ++i) {
     const cl::Buffer table = copy_of(engine_.context, tables[i]);
-    Step step(
-        engine_, move_bits_source(), opencl::Wait::Yes, {group, 1},
-        {static_cast<std::size_t>(ceil_div(std::uint64_t{rows} * targets[i].length, group)), 1});
+    Step step = Step::of_helper(engine_, move_bits_source(), opencl::Wait::Yes,
+                                {std::size_t{rows} * targets[i].length, 1});
     step.bind({from, to, table(), source_planes()},
               abi::MoveArguments{targets[i], slice.rows, rows});
     Chain(queue_, {}, nullptr, true).end_with(step);

@@ -15,15 +15,19 @@ class Engine {
 
   /// A new in-order queue.
   cl::CommandQueue make_queue() const;
+  /// The same device and settings in a new context.
+  std::shared_ptr<Engine> in_new_context() const;
 
   const cl::Context context;
   const Device device;
   const bool allows_inline_ptx;
+  const std::uint64_t max_launch_flop;  ///< 0 for no bound.
   Log log;
   opencl::Programs programs;
   ScratchPool scratch;
 
  private:
+  const std::optional<std::string> cache_dir_;
   opencl::HostQueues host_queues_;
 };
 

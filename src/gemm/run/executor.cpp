@@ -90,10 +90,9 @@ Executor::Executor(std::shared_ptr<gemm::Engine> engine, const gemm::Job& job, c
   const View b = strides == Strides::AtLaunch ? standby_rhs() : prepare_rhs(choice, wait);
 
   const auto& facts = description.facts;
-  const kernels::Tiling tiling = kernels::tiling_of(choice, {device, product.types},
-                                                    strides == Strides::AtLaunch ? 1 : shape.m);
-  abi::Schedule schedule =
-      gemm::schedule_of(choice, tiling, shape, product.types, device.compute_units);
+  const kernels::Tiling tiling =
+      build_product(choice, a, b, strides == Strides::AtLaunch ? 1 : shape.m, wait);
+  abi::Schedule schedule = gemm::schedule_of(choice, tiling, shape, product.types, device);
   schedule.partials_offset =
       reserve(gemm::partial_sums(schedule) * types::kSumBytes) / types::kSumBytes;
   gemm::require_room_for("the workspace", workspace_bytes_, device);
@@ -102,25 +101,49 @@ Executor::Executor(std::shared_ptr<gemm::Engine> engine, const gemm::Job& job, c
       a.operand, b.operand,           {}, schedule, shape.m, shape.n, shape.k, product.stack,
       0,         product.index_stride};
 
-  const gemm::Step::Range local = !facts.shares_local_memory
-                                      ? gemm::Step::Range{tiling.lws[0], tiling.lws[1]}
-                                      : gemm::Step::Range{tiling.work_items(), 1};
-  const opencl::ProgramSource program =
-      product_source(choice, tiling, {device, product.types}, a, b);
-  multiply_.emplace(*engine_, program, wait, local, gemm::Step::Range{schedule.groups, 1});
+  gemm::Step& multiply = multiply_.value();
+  multiply.global[0] *= schedule.groups;
+  multiply.most_groups = gemm::groups_in_a_launch(schedule, tiling, shape, engine_->max_launch_flop,
+                                                  device.compute_units);
+  multiply.writes_c = true;
   if (conversion) {
-    convert_a_.emplace(
-        Conversion{gemm::Converter(*engine_, program, *conversion, view_of(product.a), shape, wait),
-                   converted_at / kConvertedBytes});
+    convert_a_.emplace(Conversion{
+        gemm::Converter(*engine_, program_, *conversion, view_of(product.a), shape, wait),
+        converted_at / kConvertedBytes});
   } else if (facts.packing == kernels::Packing::Lines && !product.types.has_blocks()) {
-    consider_realigning(choice, tiling, a, b, program, wait);
+    consider_realigning(choice, tiling, a, b, program_, wait);
   }
   if (gemm::split_tiles(schedule) != 0) {
-    const std::size_t group = gemm::helper_group_size(device);
-    const std::size_t groups = ceil_div(tiling.rows * tiling.columns / 4, group);
-    combine_.emplace(*engine_, gemm::combine_source(product.types), wait,
-                     gemm::Step::Range{group, 1},
-                     gemm::Step::Range{groups, gemm::split_tiles(schedule)});
+    combine_ =
+        gemm::Step::of_helper(*engine_, gemm::combine_source(product.types), wait,
+                              {tiling.rows * tiling.columns / 4, gemm::split_tiles(schedule)});
+  }
+}
+
+kernels::Tiling Executor::build_product(const Choice& choice, const View& a, const View& b,
+                                        std::uint32_t m, opencl::Wait wait) {
+  const bool is_flat = kernels::description_of(choice.launch.kernel).facts.shares_local_memory;
+  std::optional<Device> narrowed;
+  for (;;) {
+    const kernels::Target target{narrowed ? *narrowed : engine_->device, job_.product.types};
+    const kernels::Tiling tiling = kernels::tiling_of(choice, target, m);
+    program_ = product_source(choice, tiling, target, a, b, engine_->max_launch_flop != 0);
+    lws_ = tiling.lws;
+    try {
+      const gemm::Step::Range local = is_flat ? gemm::Step::Range{tiling.work_items(), 1}
+                                              : gemm::Step::Range{tiling.lws[0], tiling.lws[1]};
+      multiply_.emplace(*engine_, program_, wait, local, gemm::Step::Range{1, 1});
+      return tiling;
+    } catch (const gemm::GroupTooLarge& error) {
+      // Sizes that the choice leaves open can shrink to what the built kernel allows.
+      narrowed = engine_->device;
+      narrowed->max_work_group_size = error.limit;
+      const kernels::Target smaller{*narrowed, target.types};
+      if (kernels::why_unsupported(choice, smaller) ||
+          kernels::tiling_of(choice, smaller, m).work_items() > error.limit) {
+        throw;
+      }
+    }
   }
 }
 
@@ -255,8 +278,8 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
   callers_b.zero = operands.quantization.b_zero;
   callers_b.has_zeros = operands.quantization.b_zeros.memory != nullptr;
 
-  const bool is_single =
-      !convert_a_ && !repack_a_ && !repack_b_ && !realign_a_ && !realign_b_ && !combine_;
+  const bool is_single = !convert_a_ && !repack_a_ && !repack_b_ && !realign_a_ && !realign_b_ &&
+                         !combine_ && multiply_->most_groups == 0;
   gemm::Chain chain(queue, events, weights != nullptr ? weights->pending() : nullptr, is_single);
   gemm::ScratchPool::Loan loan;
   cl_mem workspace = nullptr;

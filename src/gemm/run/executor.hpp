@@ -36,6 +36,10 @@ class Executor {
   std::size_t workspace_bytes() const { return workspace_bytes_; }
 
   bool packs_rhs() const { return repack_b_.has_value(); }
+  bool splits_k() const { return combine_.has_value(); }
+  /// The multiplying kernel's program and work-group, as fitted to the device.
+  const opencl::ProgramSource& program() const { return program_; }
+  const kernels::Lws& lws() const { return lws_; }
 
   /// The multiplying launch, with the arguments of the last run. Empty products have none.
   const gemm::Step& product_step() const { return multiply_.value(); }
@@ -66,6 +70,9 @@ class Executor {
   gemm::View prepare(std::optional<Repack>& repack, const gemm::View& from,
                      const kernels::PackFormat& format, const Choice& choice, bool is_rhs,
                      opencl::Wait wait);
+  /// Makes `multiply_`, for a single work-group.
+  kernels::Tiling build_product(const Choice& choice, const gemm::View& a, const gemm::View& b,
+                                std::uint32_t m, opencl::Wait wait);
   gemm::View prepare_rhs(const Choice& choice, opencl::Wait wait);
   gemm::View standby_rhs();
   gemm::View view_of_weights(const kernels::PackFormat& format,
@@ -84,6 +91,8 @@ class Executor {
   bool reads_plain_copy_ = false;
   std::uint64_t workspace_bytes_ = 0;
   kernels::abi::Arguments arguments_{};
+  opencl::ProgramSource program_;
+  kernels::Lws lws_{};
 
   std::mutex mutex_;  ///< Held from setting a kernel's arguments until it is enqueued.
   std::optional<Conversion> convert_a_;
@@ -97,3 +106,12 @@ class Executor {
 };
 
 }  // namespace mlgo::detail
+
+namespace mlgo::gemm {
+
+inline detail::Executor::Strides strides_for(const Choice& choice) {
+  using Strides = detail::Executor::Strides;
+  return choice == kernels::kStandbyChoice ? Strides::AtLaunch : Strides::BuiltIn;
+}
+
+}  // namespace mlgo::gemm

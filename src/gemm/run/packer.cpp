@@ -15,9 +15,8 @@ Step pack_step(Engine& engine, const View& from, const PackedGeometry& to, openc
   const Patch patch = from.layout == View::Layout::AlongK ? along_k : Patch{32, 2};
   const std::uint64_t items =
       round_up(to.rows * to.group, patch.strip) * round_up(to.depth_blocks, patch.descent);
-  const std::size_t local = helper_group_size(engine.device);
-  return Step(engine, pack_source(from, to, patch), wait, {local, 1},
-              {static_cast<std::size_t>(ceil_div(items, local)), to.matrices.count()});
+  return Step::of_helper(engine, pack_source(from, to, patch), wait,
+                         {static_cast<std::size_t>(items), to.matrices.count()});
 }
 
 }  // namespace

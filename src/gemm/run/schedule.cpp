@@ -101,6 +101,37 @@ Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& sh
   return schedule;
 }
 
+Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& shape,
+                     const Types& types, const Device& device) {
+  const std::uint32_t units = device.compute_units;
+  if (!choice.launch.balance || !device.is_gpu || device.compute_capability != 0) {
+    return schedule_of(choice, tiling, shape, types, units);
+  }
+  Choice unsplit = choice;
+  unsplit.launch.balance = false;
+  const Schedule whole = schedule_of(unsplit, tiling, shape, types, units);
+  // K is split only where a compute unit would stand idle, and only into parts that do far more
+  // products than they leave sums to add.
+  constexpr std::uint32_t kLeastDepth = 256;
+  if (whole.tiles >= units) return whole;
+  const std::uint64_t room = std::uint64_t{units} * std::max(choice.launch.resident, 1U);
+  return split_evenly(whole, whole.tiles,
+                      std::min<std::uint64_t>(room / whole.tiles, shape.k / kLeastDepth));
+}
+
+std::size_t groups_in_a_launch(const Schedule& schedule, const Tiling& tiling, const Shape& shape,
+                               std::uint64_t most_flop, std::uint32_t compute_units) {
+  if (most_flop == 0) return 0;
+  const std::uint64_t depth =
+      schedule.whole_tiles != 0 ? shape.k : std::uint64_t{schedule.share} * tiling.depth;
+  // A tile that overhangs the matrix takes as long as a whole one.
+  const std::uint64_t flop =
+      times(2ULL * schedule.tile_rows * schedule.tile_columns, std::max<std::uint64_t>(depth, 1));
+  const std::uint64_t groups =
+      std::max<std::uint64_t>(most_flop / flop / compute_units, 1) * compute_units;
+  return groups < schedule.groups ? groups : 0;
+}
+
 std::uint64_t partial_sums(const Schedule& schedule) {
   const std::uint64_t slots = std::uint64_t{schedule.groups} - schedule.whole_tiles +
                               std::uint64_t{schedule.straddles} * split_tiles(schedule);

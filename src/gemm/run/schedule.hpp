@@ -14,6 +14,15 @@ inline constexpr std::uint32_t kMostReducedTiles = 4096;
 /// Throws if there are more than a launch can number.
 abi::Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& shape,
                           const Types& types, std::uint32_t compute_units);
+/// The costs above are an NVIDIA GPU's. Other GPUs balance by a rule that assumes none.
+abi::Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& shape,
+                          const Types& types, const Device& device);
+
+/// How many groups one launch may take to stay within `most_flop`, but at least one for each
+/// compute unit, as fewer would end no sooner. 0 if it may take them all.
+std::size_t groups_in_a_launch(const abi::Schedule& schedule, const Tiling& tiling,
+                               const Shape& shape, std::uint64_t most_flop,
+                               std::uint32_t compute_units);
 
 inline std::uint32_t split_tiles(const abi::Schedule& schedule) {
   return schedule.tiles - schedule.whole_tiles;

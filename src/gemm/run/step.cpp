@@ -11,22 +11,67 @@ namespace mlgo::gemm {
 
 using opencl::check;
 
+namespace {
+
+constexpr std::string_view kAsBuilt = "as built, the ";
+
+std::size_t group_limit(const cl::Kernel& kernel, const Device& device) {
+  // NVIDIA's driver answers 256 for any kernel that states no size, yet runs larger groups.
+  if (device.compute_capability != 0) return SIZE_MAX;
+  std::size_t limit = 0;
+  check(clGetKernelWorkGroupInfo(kernel(), device.id, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit,
+                                 &limit, nullptr),
+        "clGetKernelWorkGroupInfo");
+  return std::max<std::size_t>(limit, 1);
+}
+
+/// Whether another kernel would meet the same status.
+bool spares_the_kernel(cl_int status) {
+  switch (status) {
+    case CL_INVALID_COMMAND_QUEUE:
+    case CL_INVALID_CONTEXT:
+    case CL_INVALID_EVENT_WAIT_LIST:
+    case CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST:
+    case CL_MISALIGNED_SUB_BUFFER_OFFSET:
+    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+    case CL_OUT_OF_HOST_MEMORY:
+      return true;
+    default:
+      return false;
+  }
+}
+
+}  // namespace
+
+GroupTooLarge::GroupTooLarge(const std::string& kernel, std::size_t its_limit, std::size_t wanted)
+    : Error(ErrorCode::Unsupported, std::string(kAsBuilt) + kernel + " kernel allows " +
+                                        std::to_string(its_limit) + " work-items in a group, not " +
+                                        std::to_string(wanted)),
+      limit(its_limit) {}
+
+bool GroupTooLarge::is_message(std::string_view text) {
+  return text.find(kAsBuilt) != std::string_view::npos;
+}
+
 Step::Step(Engine& engine, const opencl::ProgramSource& source, opencl::Wait wait, Range its_local,
            Range groups)
     : kernel(engine.programs.kernel(source, wait)),
       local(its_local),
       global{local[0] * groups[0], local[1] * groups[1]} {
-  // NVIDIA's driver answers 256 for any kernel that states no size, yet runs larger groups.
-  if (engine.device.compute_capability != 0) return;
-  std::size_t limit = 0;
-  check(clGetKernelWorkGroupInfo(kernel(), engine.device.id, CL_KERNEL_WORK_GROUP_SIZE,
-                                 sizeof limit, &limit, nullptr),
-        "clGetKernelWorkGroupInfo");
-  if (local[0] * local[1] > limit) {
-    throw Error(ErrorCode::Unsupported, "as built, the " + source.kernel + " kernel allows " +
-                                            std::to_string(limit) + " work-items in a group, not " +
-                                            std::to_string(local[0] * local[1]));
-  }
+  const std::size_t items = local[0] * local[1];
+  if (items == 1) return;
+  const std::size_t limit = group_limit(kernel, engine.device);
+  if (items > limit) throw GroupTooLarge(source.kernel, limit, items);
+}
+
+Step Step::of_helper(Engine& engine, const opencl::ProgramSource& source, opencl::Wait wait,
+                     Range items, std::size_t most) {
+  const Device& device = engine.device;
+  Step step(engine, source, wait, {1, 1}, items);
+  step.local[0] = std::min({most, device.max_work_group_size, device.max_work_item_sizes[0],
+                            group_limit(step.kernel, device)});
+  step.global[0] = round_up(items[0], step.local[0]);
+  return step;
 }
 
 void Step::set_buffer(cl_uint index, cl_mem buffer) {
@@ -45,10 +90,6 @@ void Step::set_struct(cl_uint index, const void* arguments, std::size_t bytes) {
   check(clSetKernelArg(kernel(), index, bytes, arguments), "clSetKernelArg");
   const auto* first = static_cast<const char*>(arguments);
   bound_arguments_.assign(first, first + bytes);
-}
-
-std::size_t helper_group_size(const Device& device) {
-  return std::min<std::size_t>(64, device.max_work_group_size);
 }
 
 Chain::Chain(cl_command_queue queue, const Events& events, cl_event also_after, bool is_single)
@@ -74,12 +115,30 @@ Chain::Chain(cl_command_queue queue, const Events& events, cl_event also_after, 
 }
 
 void Chain::enqueue(const Step& step, bool is_last) {
+  std::size_t first = 0;
+  const std::size_t most = step.most_groups * step.local[0];
+  for (; most != 0 && step.global[0] - first > most; first += most) {
+    launch(step, first, most, false);
+    // Else the driver may hand the device many launches as one piece of work.
+    check(clFlush(queue_), "clFlush");
+  }
+  launch(step, first, step.global[0] - first, is_last);
+}
+
+void Chain::launch(const Step& step, std::size_t first, std::size_t items, bool is_last) {
   cl_event* const done = is_last ? events_.done : nullptr;
   cl_event own = nullptr;
-  check(clEnqueueNDRangeKernel(queue_, step.kernel(), 2, nullptr, step.global.data(),
-                               step.local.data(), events_.wait_count, events_.wait,
-                               is_out_of_order_ ? &own : done),
-        "clEnqueueNDRangeKernel");
+  const Step::Range offset{first, 0};
+  const Step::Range global{items, step.global[1]};
+  const cl_int status = clEnqueueNDRangeKernel(
+      queue_, step.kernel(), 2, first != 0 ? offset.data() : nullptr, global.data(),
+      step.local.data(), events_.wait_count, events_.wait, is_out_of_order_ ? &own : done);
+  if (status != CL_SUCCESS) {
+    if (spares_the_kernel(status)) opencl::fail(status, "clEnqueueNDRangeKernel");
+    throw LaunchFailed("clEnqueueNDRangeKernel failed with " + opencl::describe_status(status),
+                       has_written_);
+  }
+  has_written_ |= step.writes_c;
   events_.wait = nullptr;
   events_.wait_count = 0;
   if (!is_out_of_order_) return;

@@ -3,6 +3,8 @@
 #include <array>
 #include <cstddef>
 #include <initializer_list>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "gemm/run/engine.hpp"
@@ -18,13 +20,33 @@ struct BufferList {
   }
 };
 
+/// A built kernel may allow smaller work-groups than its device does.
+struct GroupTooLarge : Error {
+  GroupTooLarge(const std::string& kernel, std::size_t its_limit, std::size_t wanted);
+  /// For an error of which only the text is left.
+  static bool is_message(std::string_view text);
+
+  std::size_t limit;
+};
+
+/// The driver would not enqueue a kernel, through no fault of the caller's.
+struct LaunchFailed : Error {
+  LaunchFailed(const std::string& message, bool written)
+      : Error(ErrorCode::OpenCL, message), has_written(written) {}
+
+  bool has_written;  ///< A launch before it writes to C, so the call cannot be made again.
+};
+
 /// One kernel launch of a run. Not thread-safe, as `clSetKernelArg` is not.
 struct Step {
   using Range = std::array<std::size_t, 2>;
 
-  /// Throws if the built kernel cannot have a work-group that large.
+  /// Throws GroupTooLarge if the built kernel cannot have such a work-group.
   Step(Engine& engine, const opencl::ProgramSource& source, opencl::Wait wait, Range its_local,
        Range groups);
+  /// For a kernel that works with any group: it gets the largest that it allows, up to `most`.
+  static Step of_helper(Engine& engine, const opencl::ProgramSource& source, opencl::Wait wait,
+                        Range items, std::size_t most = 64);
 
   /// Every kernel takes buffers, and then one struct. `more` is for those of an Epilogue.
   template <typename Arguments>
@@ -39,6 +61,9 @@ struct Step {
   cl::Kernel kernel;
   Range local;
   Range global;
+  /// If not 0, each launch takes at most this many groups (see common/partial_launches.cl).
+  std::size_t most_groups = 0;
+  bool writes_c = false;
 
  private:
   void set_buffer(cl_uint index, cl_mem buffer);
@@ -55,9 +80,6 @@ inline opencl::ProgramSource with_kernel(opencl::ProgramSource program, const ch
   program.kernel = name;
   return program;
 }
-
-/// A work-group size for kernels that work with any.
-std::size_t helper_group_size(const Device& device);
 
 /// Enqueues steps that run one after another, on any kind of queue.
 class Chain {
@@ -76,11 +98,13 @@ class Chain {
 
  private:
   void enqueue(const Step& step, bool is_last);
+  void launch(const Step& step, std::size_t first, std::size_t items, bool is_last);
 
   cl_command_queue queue_;
   Events events_;
   std::vector<cl_event> longer_wait_list_;
   bool is_out_of_order_ = false;
+  bool has_written_ = false;
   cl::Event latest_;
 };
 

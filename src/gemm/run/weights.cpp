@@ -21,9 +21,8 @@ cl::Memory allocate(const gemm::Engine& engine, const kernels::PackedGeometry& p
 
 void end_with_column_sums(gemm::Engine& engine, PackedWeights& weights, gemm::Chain& chain) {
   const gemm::WeightsLayout& layout = weights.layout;
-  const std::size_t group = gemm::helper_group_size(engine.device);
-  gemm::Step step(engine, gemm::column_sums_source(*layout.element), opencl::Wait::Yes, {group, 1},
-                  {static_cast<std::size_t>(ceil_div(layout.n, group)), layout.matrices});
+  gemm::Step step = gemm::Step::of_helper(engine, gemm::column_sums_source(*layout.element),
+                                          opencl::Wait::Yes, {layout.n, layout.matrices});
   weights.column_sums = gemm::make_buffer(engine.context, layout.column_sums() * types::kSumBytes);
   const gemm::View lines = gemm::view_of(layout.arranged(layout.format), {});
   step.bind({weights.packed(), weights.column_sums()},

@@ -4,8 +4,8 @@
 #include "common/product.cl"
 
 #if !defined(LWS_X) || !defined(LWS_Y) || !defined(LWS_Z) || !defined(LOCAL_BYTES) || \
-    !defined(CAPS_REGISTERS)
-#error needs LWS_X, LWS_Y, LWS_Z, LOCAL_BYTES, CAPS_REGISTERS
+    !defined(STATES_GROUP_SIZE)
+#error needs LWS_X, LWS_Y, LWS_Z, LOCAL_BYTES, STATES_GROUP_SIZE
 #endif
 
 #define THREADS (LWS_X * LWS_Y * LWS_Z)
@@ -16,9 +16,8 @@
 #define ASSERT_FITS(memory) \
   STATIC_ASSERT(more_local_memory_than_expected, sizeof(memory) <= LOCAL_BYTES)
 
-// NVIDIA ignores a cap on registers for a kernel that states its work-group size.
-#if CAPS_REGISTERS
-#define GROUP_KERNEL kernel
-#else
+#if STATES_GROUP_SIZE
 #define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(THREADS, 1, 1)))
+#else
+#define GROUP_KERNEL kernel
 #endif

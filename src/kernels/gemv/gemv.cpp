@@ -33,7 +33,7 @@ constexpr Designs kLineGemvDesigns = {
     {Mode::Normal, 8, 4, 8, {2, 1, 64}, 0, 4},
 };
 
-/// The local memory in which the slices' sums are added: 16 KB, which any GPU has.
+/// The local memory in which the slices' sums are added: 16 KB, or all that there is.
 constexpr std::size_t kGemvLocalFloats = 4096;
 
 void offer_on_lines(const Candidates& candidates) {
@@ -61,8 +61,9 @@ class GemvKernel : public Description {
     return {8, 1, 8};
   }
 
-  void plan(Tiling& tiling, const Choice& choice, const Target& /*target*/) const override {
-    tiling.plan_output(choice.config.m0, kGemvLocalFloats);
+  void plan(Tiling& tiling, const Choice& choice, const Target& target) const override {
+    const std::size_t room = target.device.local_memory_bytes / types::kSumBytes;
+    tiling.plan_output(choice.config.m0, std::min(kGemvLocalFloats, room));
   }
 
   void offer(const Candidates& candidates) const override {
