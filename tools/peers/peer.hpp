@@ -11,6 +11,11 @@ namespace mlgo::peers {
 /// A peer's call throws this for a shape that the library does not accept.
 struct Declined : std::exception {};
 
+/// Making a peer throws this for a data type that the library is not timed in.
+struct WrongType : Error {
+  using Error::Error;
+};
+
 /// Another GEMM library, with its best call for each workload.
 class Peer {
  public:
@@ -38,9 +43,9 @@ std::unique_ptr<Peer> make_own_untransposed(tuning::OpenClTestbed& ours, RhsUse 
 
 inline void require_f32(const tuning::Testbed& ours, const std::string& peer) {
   if (ours.dtype() == DataType::F32) return;
-  throw Error(ErrorCode::Unsupported, peer + " is timed in F32 only; for " +
-                                          to_string(ours.dtype()) +
-                                          ", try --against cublas or --against f32");
+  throw WrongType(ErrorCode::Unsupported, peer + " is timed in F32 only; for " +
+                                              to_string(ours.dtype()) +
+                                              ", try --against cublas or --against f32");
 }
 
 }  // namespace mlgo::peers

@@ -40,6 +40,8 @@ double bytes_a_second(const Row& row) {
   return static_cast<double>(bytes) / row.ours.front().us * 1e6;
 }
 
+bool has_transposed_b(const Row& row) { return row.workload.transpose_b; }
+
 struct Speedup {
   double ratio;
   Shape shape;
@@ -54,7 +56,8 @@ std::vector<Speedup> speedups(const std::vector<Row>& rows, const std::string& p
     if (timed == row.peer_us.end()) continue;
     if (group == "all" || group == class_of(row.workload.shape) ||
         (group == "heavy" && timed->second > kHeavyMicroseconds)) {
-      found.push_back({timed->second / row.ours[use].us, row.workload.shape});
+      found.push_back(
+          {timed->second / (use == 0 ? row.ours.front() : row.ours.back()).us, row.workload.shape});
     }
   }
   std::sort(found.begin(), found.end(),
@@ -76,6 +79,9 @@ std::vector<Speedup> worst_of(const std::vector<Row>& rows, const std::string& p
 
 Json row_fields(const Row& row) {
   Json json = fields_of(row.workload.shape);
+  json["dtype"] = to_string(row.workload.dtype);
+  json["rhs"] = to_string(row.ours.front().rhs);
+  json["transpose_b"] = row.workload.transpose_b;
   json["class"] = class_of(row.workload.shape);
   json["us"]["mlgo"] = row.ours.front().us;
   for (const auto& [peer, us] : row.peer_us) json["us"][peer] = us;
@@ -108,13 +114,17 @@ std::string BenchReport::line(const Row& row) const {
   std::string text =
       fmt::format("{:<22}{:<8}", shapes::name_of(row.workload.shape), class_of(row.workload.shape));
   for (const Ours& ours : row.ours) text += fmt::format("{:>10.1f}", ours.us);
+  if (row.ours.size() < uses.size()) text += fmt::format("{:>10}", "-");
   for (const Peer& peer : peers) {
     const auto timed = row.peer_us.find(peer.name);
     text += timed == row.peer_us.end() ? fmt::format("{:>11}{:>7}", "-", "")
                                        : fmt::format("{:>11.1f}{:>7.2f}", timed->second,
                                                      timed->second / row.ours.front().us);
   }
-  return text + fmt::format("{:>10.1f}{:>8.1f}\n", gflops_of(row), bytes_a_second(row) / 1e9);
+  text += fmt::format("{:>10.1f}{:>8.1f}", gflops_of(row), bytes_a_second(row) / 1e9);
+  if (has_several_types) text += "  " + types::name_of(row.workload.dtype);
+  if (row.ours.front().rhs != uses.front()) text += "  " + to_string(row.ours.front().rhs);
+  return text + '\n';
 }
 
 std::string BenchReport::summary() const {
@@ -142,18 +152,19 @@ std::string BenchReport::summary() const {
 }
 
 std::string BenchReport::json() const {
-  Json report = {{"device", device.name},
-                 {"ip", device.ip},
-                 {"driver", device.driver},
-                 {"dtype", rows.empty() ? "" : to_string(rows.front().workload.dtype)},
-                 {"rhs", to_string(uses.front())},
-                 {"transpose_b", !rows.empty() && rows.front().workload.transpose_b},
-                 {"copy_gb_per_s", copy_bytes_a_second / 1e9},
-                 {"peers", Json::object()},
-                 {"rows", Json::array()},
-                 {"speedup", Json::object()},
-                 {"declined", declined},
-                 {"failures", failures}};
+  Json report = {
+      {"device", device.name},
+      {"ip", device.ip},
+      {"driver", device.driver},
+      {"dtype", rows.empty() || has_several_types ? "" : to_string(rows.front().workload.dtype)},
+      {"rhs", to_string(uses.front())},
+      {"transpose_b", !rows.empty() && std::all_of(rows.begin(), rows.end(), has_transposed_b)},
+      {"copy_gb_per_s", copy_bytes_a_second / 1e9},
+      {"peers", Json::object()},
+      {"rows", Json::array()},
+      {"speedup", Json::object()},
+      {"declined", declined},
+      {"failures", failures}};
   for (const Row& row : rows) report["rows"].push_back(row_fields(row));
   for (const Peer& peer : peers) {
     report["peers"][peer.name] = peer.version;

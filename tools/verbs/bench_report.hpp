@@ -14,11 +14,12 @@ namespace mlgo::cli {
 struct BenchReport {
   struct Ours {
     Choice choice;
+    RhsUse rhs = RhsUse::Changing;
     double us = 0;
   };
   struct Row {
     tuning::Workload workload;
-    std::vector<Ours> ours;                 ///< One for each use. The first is the headline.
+    std::vector<Ours> ours;  ///< One for each of its uses. The first is the headline.
     std::map<std::string, double> peer_us;  ///< Without a peer that failed here.
   };
   struct Peer {
@@ -32,7 +33,8 @@ struct BenchReport {
   std::string json() const;
 
   Device device;
-  std::vector<RhsUse> uses;
+  std::vector<RhsUse> uses;  ///< That any row has.
+  bool has_several_types = false;
   std::vector<Peer> peers;
   double copy_bytes_a_second = 0;
   std::vector<Row> rows;
