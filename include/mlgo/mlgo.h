@@ -272,6 +272,9 @@ MLGO_API mlgo_status mlgo_runtime_load(mlgo_runtime* runtime, const char* mlgo_f
 /* Builds every kernel that the trees can choose for problems like this one. */
 MLGO_API mlgo_status mlgo_runtime_precompile(const mlgo_runtime* runtime, const mlgo_problem* like);
 
+/* Builds just what the calls in a record or shapes file need. Rows that name no type are F32. */
+MLGO_API mlgo_status mlgo_runtime_precompile_shapes(const mlgo_runtime* runtime, const char* file);
+
 /* Enqueues a product and returns without waiting. The last three are as in any OpenCL enqueue. */
 MLGO_API mlgo_status mlgo_gemm(const mlgo_runtime* runtime, cl_command_queue queue,
                                const mlgo_problem* problem, const mlgo_operands* operands,
@@ -302,6 +305,14 @@ MLGO_API mlgo_status mlgo_packed_blocks_at(const mlgo_runtime* runtime,
 /* Gives back the very bytes that were packed, and waits until that is done. */
 MLGO_API mlgo_status mlgo_unpack_blocks(const mlgo_runtime* runtime, cl_command_queue queue,
                                         const mlgo_packed_rhs* packed, void* data, size_t bytes);
+
+/* Saving writes mlgo_saved_bytes() to the host's memory. Any runtime can load them, and packs them
+ * for its own device. Both wait until they are done. */
+MLGO_API mlgo_status mlgo_saved_bytes(const mlgo_packed_rhs* packed, size_t* bytes);
+MLGO_API mlgo_status mlgo_save_packed(const mlgo_runtime* runtime, cl_command_queue queue,
+                                      const mlgo_packed_rhs* packed, void* data, size_t bytes);
+MLGO_API mlgo_status mlgo_load_packed(const mlgo_runtime* runtime, cl_command_queue queue,
+                                      const void* data, size_t bytes, mlgo_packed_rhs** packed);
 
 /* Chooses and builds a problem's kernels. `packed` is NULL for a B that changes on every call.
  * A plan may outlive its runtime. */

@@ -21,9 +21,10 @@ class MLGO_API PackedRhs {
   ElementType type() const;  ///< Their own. They serve any type of A that goes with it.
   std::size_t k() const;
   std::size_t n() const;
-  std::size_t batch() const;   ///< 1 for weights that any batch shares.
-  std::size_t bytes() const;   ///< Device memory held.
-  std::string layout() const;  ///< A name to show to people, such as `panels32`.
+  std::size_t batch() const;        ///< 1 for weights that any batch shares.
+  std::size_t bytes() const;        ///< Device memory held.
+  std::string layout() const;       ///< A name to show to people, such as `panels32`.
+  std::size_t saved_bytes() const;  ///< What `Runtime::save_packed` writes.
 
   // There is no move, which would leave an object that cannot be used.
   PackedRhs(const PackedRhs&) = default;

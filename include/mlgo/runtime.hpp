@@ -90,6 +90,12 @@ class MLGO_API Runtime {
   void unpack_blocks(cl_command_queue queue, const PackedRhs& weights, void* data,
                      std::size_t bytes) const;
 
+  /// Writes `weights.saved_bytes()` to the host's memory, and waits until that is done.
+  void save_packed(cl_command_queue queue, const PackedRhs& weights, void* data,
+                   std::size_t bytes) const;
+  /// Packs what any runtime saved, for this device and its trees, and waits until that is done.
+  PackedRhs load_packed(cl_command_queue queue, const void* data, std::size_t bytes) const;
+
   /// What the trees choose for a dense row-major shape. Builds nothing.
   Explanation explain(const Shape& shape, DataType dtype = DataType::F32,
                       RhsUse rhs = RhsUse::Changing) const;
@@ -97,6 +103,10 @@ class MLGO_API Runtime {
   /// Builds every kernel that the trees can choose, for the data types, order and
   /// transposes of `like`, and returns how many choices that was.
   std::size_t precompile(const Problem& like = {}) const;
+  /// Builds just what the calls in a record or shapes file need, and returns how many calls that
+  /// was. `dtype` is for rows that name none. If some cannot run, it builds for the rest and
+  /// throws.
+  std::size_t precompile_shapes(const std::string& file, DataType dtype = DataType::F32) const;
 
   // There is no move, which would leave an object that cannot be used.
   Runtime(const Runtime&) = default;

@@ -5,7 +5,8 @@ import typing as _typing
 
 from mlgo._core import Choice, Device, Explanation, Heuristics, __version__, devices
 from mlgo._errors import Error, ParseError
-from mlgo._runtime.arrays import DeviceArray, PackedRhs
+from mlgo._runtime.arrays import DeviceArray
+from mlgo._runtime.packed import PackedRhs
 from mlgo._runtime.quantization import Requantize
 from mlgo._runtime.runtime import Runtime
 

@@ -92,6 +92,13 @@ mlgo_status mlgo_runtime_precompile(const mlgo_runtime* runtime, const mlgo_prob
                  [&] { required(runtime, "runtime").runtime.precompile(to_problem(like)); });
 }
 
+mlgo_status mlgo_runtime_precompile_shapes(const mlgo_runtime* runtime, const char* file) {
+  return guarded(__func__, [&] {
+    required(file, "file");
+    required(runtime, "runtime").runtime.precompile_shapes(file);
+  });
+}
+
 mlgo_status mlgo_gemm(const mlgo_runtime* runtime, cl_command_queue queue,
                       const mlgo_problem* problem, const mlgo_operands* operands,
                       cl_uint wait_count, const cl_event* wait, cl_event* done) {
@@ -148,6 +155,27 @@ mlgo_status mlgo_unpack_blocks(const mlgo_runtime* runtime, cl_command_queue que
   return guarded(__func__, [&] {
     required(runtime, "runtime")
         .runtime.unpack_blocks(queue, required(packed, "packed").weights, data, bytes);
+  });
+}
+
+mlgo_status mlgo_saved_bytes(const mlgo_packed_rhs* packed, size_t* bytes) {
+  return guarded(__func__, [&] {
+    required(bytes, "bytes") = required(packed, "packed").weights.saved_bytes();
+  });
+}
+
+mlgo_status mlgo_save_packed(const mlgo_runtime* runtime, cl_command_queue queue,
+                             const mlgo_packed_rhs* packed, void* data, size_t bytes) {
+  return guarded(__func__, [&] {
+    required(runtime, "runtime")
+        .runtime.save_packed(queue, required(packed, "packed").weights, data, bytes);
+  });
+}
+
+mlgo_status mlgo_load_packed(const mlgo_runtime* runtime, cl_command_queue queue, const void* data,
+                             size_t bytes, mlgo_packed_rhs** packed) {
+  return create(__func__, packed, [&] {
+    return mlgo_packed_rhs{required(runtime, "runtime").runtime.load_packed(queue, data, bytes)};
   });
 }
 

@@ -3,14 +3,19 @@
 #include <utility>
 
 #include "base/environment.hpp"
+#include "base/refuse.hpp"
 #include "gemm/background.hpp"
 #include "gemm/learned_trees.hpp"
 #include "gemm/plan/plan_cache.hpp"
+#include "gemm/plan/precompile.hpp"
+#include "gemm/plan/recorded_call.hpp"
 #include "gemm/plan/warm_up.hpp"
 #include "gemm/run/block_weights.hpp"
+#include "gemm/saved/transfer.hpp"
 #include "mlgo/error.hpp"
 #include "mlgo/heuristics.hpp"
 #include "opencl/devices.hpp"
+#include "shapes/reader.hpp"
 
 namespace mlgo {
 
@@ -180,6 +185,17 @@ void Runtime::unpack_blocks(cl_command_queue queue, const PackedRhs& weights, vo
   gemm::unpack_blocks(*state_->engine, queue, weights, data, bytes);
 }
 
+void Runtime::save_packed(cl_command_queue queue, const PackedRhs& weights, void* data,
+                          std::size_t bytes) const {
+  gemm::save_weights(*this, queue, weights, gemm::saved_header_of(weights), data, bytes);
+}
+
+PackedRhs Runtime::load_packed(cl_command_queue queue, const void* data, std::size_t bytes) const {
+  if (data == nullptr && bytes != 0) refuse("the saved weights' data is null");
+  return gemm::load_weights(*this, queue,
+                            gemm::parse_saved({static_cast<const char*>(data), bytes}));
+}
+
 Explanation Runtime::explain(const Shape& shape, DataType dtype, RhsUse rhs) const {
   return state_->planner.explain(shape, dtype, rhs);
 }
@@ -202,6 +218,15 @@ std::size_t Runtime::precompile(const Problem& like) const {
   }
   gemm::warm_up_standby(state_->engine, types);
   return built;
+}
+
+std::size_t Runtime::precompile_shapes(const std::string& file, DataType dtype) const {
+  opencl::refuse_if_forked();
+  const auto [table, warnings] = shapes::load({file});
+  for (const std::string& warning : warnings) state_->engine->log.warn(warning);
+  const std::vector<shapes::Counted> calls = gemm::completed(table.entries(), dtype);
+  gemm::precompile_calls(*this, *state_->engine, calls);
+  return calls.size();
 }
 
 }  // namespace mlgo

@@ -169,6 +169,39 @@ void bind_runtime_values(py::module_& module) {
   py::class_<PackedRhs>(module, "Weights").def_property_readonly("nbytes", &PackedRhs::bytes);
 }
 
+py::bytes save_packed(const Stream& stream, const PackedRhs& weights,
+                      const std::vector<std::uint32_t>& batch_axes) {
+  gemm::SavedHeader header = gemm::saved_header_of(weights);
+  header.axes = batch_axes;
+  py::bytes saved(nullptr, header.total_bytes());
+  char* const data = PyBytes_AsString(saved.ptr());
+  checked_call([&] { stream.save(weights, header, data); });
+  return saved;
+}
+
+/// Saved weights that have been checked, with the bytes that they lie in.
+struct Saved {
+  py::bytes bytes;
+  gemm::SavedWeights parsed;
+};
+
+void bind_saved(py::module_& module) {
+  py::class_<Saved>(module, "Saved")
+      .def(py::init([](const py::bytes& bytes) {
+        const std::string_view view(bytes);
+        return Saved{bytes, checked_call([&] { return gemm::parse_saved(view); })};
+      }))
+      .def_readonly("data", &Saved::bytes)
+      .def_property_readonly("description", [](const Saved& self) {
+        const BlockWeights& weights = self.parsed.header.weights;
+        const bool has_scales = weights.scale_type != ElementType::Default;
+        return py::make_tuple(types::element(weights.type).name, self.parsed.header.axes, weights.k,
+                              weights.n, weights.group_size,
+                              has_scales ? types::element(weights.scale_type).name : "",
+                              weights.has_zero_points);
+      });
+}
+
 // Dropping a stream waits for its queue, where a Python callback may be waiting for the GIL.
 struct DeleteWithoutGil {
   void operator()(const Stream* stream) const {
@@ -182,6 +215,7 @@ struct DeleteWithoutGil {
 void bind_runtime(py::module_& module) {
   bind_types(module);
   bind_runtime_values(module);
+  bind_saved(module);
 
   py::class_<Stream, std::unique_ptr<Stream, DeleteWithoutGil>>(module, "Stream")
       .def(
@@ -233,6 +267,17 @@ void bind_runtime(py::module_& module) {
              const py::buffer_info flat = data.request(/*writable=*/true);
              checked_call([&] { self.unpack_blocks(weights, flat.ptr, bytes_of(flat)); });
            })
+      .def("save_packed", &save_packed)
+      .def("load_packed",
+           [](const Stream& self, const Saved& saved) {
+             return checked_call([&] { return self.load(saved.parsed); });
+           })
+      .def(
+          "precompile_shapes",
+          [](Stream& self, const std::string& file, const std::string& dtype) {
+            return self.runtime().precompile_shapes(file, parse_data_type(dtype));
+          },
+          WithoutGil())
       .def(
           "load_file", [](Stream& self, const std::string& path) { self.runtime().load(path); },
           WithoutGil())

@@ -116,6 +116,16 @@ void Stream::unpack_blocks(const PackedRhs& weights, void* data, std::size_t byt
   runtime_.unpack_blocks(next_in_order(), weights, data, bytes);
 }
 
+void Stream::save(const PackedRhs& weights, const gemm::SavedHeader& header, void* data) const {
+  const opencl::DriverUse use;
+  gemm::save_weights(runtime_, next_in_order(), weights, header, data, header.total_bytes());
+}
+
+PackedRhs Stream::load(const gemm::SavedWeights& saved) const {
+  const opencl::DriverUse use;
+  return gemm::load_weights(runtime_, next_in_order(), saved);
+}
+
 void Stream::finish() const {
   const opencl::DriverUse use;
   opencl::check(clFinish(queue_.get()), "clFinish");

@@ -4,6 +4,7 @@
 #include <memory>
 #include <type_traits>
 
+#include "gemm/saved/transfer.hpp"
 #include "mlgo/runtime.hpp"
 
 namespace mlgo::python {
@@ -41,6 +42,8 @@ class Stream {
   PackedRhs pack_blocks(const BlockWeights& weights, const void* data, std::size_t bytes,
                         Buffer into) const;
   void unpack_blocks(const PackedRhs& weights, void* data, std::size_t bytes) const;
+  void save(const PackedRhs& weights, const gemm::SavedHeader& header, void* data) const;
+  PackedRhs load(const gemm::SavedWeights& saved) const;
   void finish() const;
 
  private:

@@ -10,6 +10,7 @@
 
 #include "mlgo/mlgo.h"
 #include "mlgo/types.hpp"
+#include "scratch_folder.hpp"
 
 namespace {
 
@@ -312,6 +313,32 @@ TEST_F(CApi, APlanOverPackedWeightsOutlivesItsRuntime) {
   EXPECT_THAT(mlgo_plan_explanation(plan), HasSubstr("M=2,N=2,K=3"));
   mlgo_plan_release(plan);
   mlgo_packed_rhs_release(packed);
+}
+
+TEST_F(CApi, PackedWeightsAreSavedAndLoaded) {
+  mlgo_packed_rhs* packed = nullptr;
+  ASSERT_EQ(mlgo_pack(runtime_, queue_, &problem_, operands_.b, 0, nullptr, nullptr, &packed),
+            MLGO_OK);
+  std::size_t bytes = 0;
+  ASSERT_EQ(mlgo_saved_bytes(packed, &bytes), MLGO_OK);
+  std::vector<char> saved(bytes);
+  ASSERT_EQ(mlgo_save_packed(runtime_, queue_, packed, saved.data(), bytes), MLGO_OK);
+  mlgo_packed_rhs_release(packed);
+
+  EXPECT_EQ(mlgo_load_packed(runtime_, queue_, saved.data(), bytes - 1, &packed), MLGO_PARSE_ERROR);
+  ASSERT_EQ(mlgo_load_packed(runtime_, queue_, saved.data(), bytes, &packed), MLGO_OK);
+  operands_.packed_b = packed;
+  ASSERT_EQ(multiply(), MLGO_OK) << mlgo_last_error();
+  EXPECT_THAT(result(), ElementsAre(7, -7, 16, -13));
+  mlgo_packed_rhs_release(packed);
+}
+
+TEST_F(CApi, PrecompilesTheShapesInAFile) {
+  const mlgo::testing::ScratchFolder folder;
+  const std::string file = folder.write("s.csv", "m,n,k,rhs\n2,2,3,changing\n");
+  EXPECT_EQ(mlgo_runtime_precompile_shapes(runtime_, file.c_str()), MLGO_OK) << mlgo_last_error();
+  EXPECT_EQ(mlgo_runtime_precompile_shapes(runtime_, folder.path("no").c_str()), MLGO_IO_ERROR);
+  EXPECT_EQ(mlgo_runtime_precompile_shapes(runtime_, nullptr), MLGO_INVALID_ARGUMENT);
 }
 
 TEST_F(CApi, WaitsForAnEventAndReturnsOne) {

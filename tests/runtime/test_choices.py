@@ -2,6 +2,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from products import assert_same, native_file, whole
 
@@ -39,6 +40,18 @@ def test_precompile_fills_the_cache(rt, tmp_path):
     path = native_file(tmp_path, rt.device.ip, "[2,4,1]")
     assert mlgo.Runtime(mlgo_file=path, cache_dir=tmp_path / "cache").precompile() >= 1
     assert any(entry.is_file() for entry in (tmp_path / "cache").rglob("*"))
+
+
+def test_after_precompiling_from_a_record_its_program_builds_nothing(rt, tmp_path):
+    path = native_file(tmp_path, rt.device.ip, "[2,4,1]")
+    (tmp_path / "s.csv").write_text("m,n,k,rhs\n3,5,7,changing\n")
+    own = mlgo.Runtime(mlgo_file=path, cache_dir=tmp_path / "cache")
+    assert own.precompile(shapes=tmp_path / "s.csv") == 1
+    [built] = (tmp_path / "cache").rglob("*.*")
+    own.gemm(np.ones((3, 7), np.float32), np.ones((7, 5), np.float32))
+    assert list((tmp_path / "cache").rglob("*.*")) == [built]
+    with pytest.raises(ValueError, match="omit them"):
+        own.precompile(shapes=tmp_path / "s.csv", requantize=True)
 
 
 def test_a_device_is_found_by_its_index():

@@ -18,6 +18,9 @@ class PrecompileVerb : public Verb {
     command.add_flag("--transpose-b", like_.b.transposed, "For a B that is stored transposed");
     command.add_flag("--column-major", column_major_, "For column-major matrices");
     command.add_flag("--requantize", like_.requantize, "For 8-bit types with 8-bit results");
+    command.add_option("--shapes", files_, "Build just what the calls in these records need")
+        ->type_name("FILE")
+        ->excludes("--transpose-a", "--transpose-b", "--column-major", "--requantize");
     options_.declare(command);
     add_json(command, json_);
   }
@@ -31,12 +34,14 @@ class PrecompileVerb : public Verb {
     const Runtime runtime(options_.runtime);
     std::cerr << "Building for " << runtime.device().name << '\n';
     const double start = tuning::wall_seconds();
-    const std::size_t choices = runtime.precompile(like_);
+    std::size_t count = files_.empty() ? runtime.precompile(like_) : 0;
+    for (const std::string& file : files_) count += runtime.precompile_shapes(file, like_.dtype);
     const double seconds = tuning::wall_seconds() - start;
+    const char* const counted = files_.empty() ? "choices" : "calls";
     std::cout << (json_ ? text_of({{"device", runtime.device().name},
-                                   {"choices", choices},
+                                   {counted, count},
                                    {"seconds", seconds}})
-                        : fmt::format("Built the kernels of {} choices in {}", choices,
+                        : fmt::format("Built the kernels of {} {} in {}", count, counted,
                                       duration_text(seconds)))
               << '\n';
     return kDone;
@@ -45,6 +50,7 @@ class PrecompileVerb : public Verb {
  private:
   DeviceOptions options_;
   Problem like_;
+  std::vector<std::string> files_;
   bool column_major_ = false;
   bool json_ = false;
 };

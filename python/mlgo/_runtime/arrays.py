@@ -1,6 +1,6 @@
-"""Arrays and packed weights that stay on the device."""
+"""Arrays that stay on the device."""
 
-from typing import Any, NamedTuple, SupportsIndex
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -91,53 +91,3 @@ class DeviceArray:
         (shape, strides, offset), item = self._geometry, self._dtype.itemsize
         first = as_strided(origin, (2,), (offset * item,))[1:]
         return as_strided(first, (*shape, item), (*(step * item for step in strides), 1))
-
-
-class Stored(NamedTuple):
-    """The arrays in which block-quantised weights were given."""
-
-    format: str
-    parts: tuple[tuple[Sizes, np.dtype[Any]], ...]
-
-
-class PackedRhs:
-    """Weights packed once by `Runtime.pack` or `pack_blocks`, which then serve every m.
-
-    Their shape ends in (k, n), as that of any `b` does. Block-quantised weights stand for float32.
-    """
-
-    def __init__(
-        self,
-        stream: _core.Stream,
-        weights: _core.Weights,
-        dtype: np.dtype[Any],
-        shape: Sizes,
-        stored: Stored | None = None,
-    ) -> None:
-        self._stream = stream
-        self._weights = weights
-        self._dtype = dtype
-        self._shape = shape
-        self._stored = stored
-
-    @property
-    def format(self) -> str | None:
-        """That of block-quantised weights, such as "q4_k"."""
-        return self._stored.format if self._stored else None
-
-    @property
-    def shape(self) -> Sizes:
-        return self._shape
-
-    @property
-    def dtype(self) -> np.dtype[Any]:
-        return self._dtype
-
-    @property
-    def nbytes(self) -> int:
-        """Device memory held."""
-        return self._weights.nbytes
-
-    def __repr__(self) -> str:
-        kind = f"format={self.format!r}" if self.format else f"dtype={self._dtype}"
-        return f"PackedRhs(shape={self._shape}, {kind})"

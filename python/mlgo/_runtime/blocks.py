@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from mlgo import _core
 from mlgo._runtime import dtypes, operands
-from mlgo._runtime.arrays import Stored
 from mlgo._runtime.dtypes import DType
 from mlgo._runtime.errors import ArgumentTypeError, ArgumentValueError
 from mlgo._runtime.geometry import Sizes, as_sizes
 from mlgo._runtime.operands import Array
+from mlgo._runtime.packed import Stored
 
 
 class Blocks(NamedTuple):

@@ -32,6 +32,14 @@ def element(dtype: DType) -> str:
     return _ELEMENTS.get(dtype.name, "") if dtype.isnative else ""
 
 
+def of_element(name: str) -> DType:
+    if name == "bf16":
+        import ml_dtypes
+
+        return np.dtype(ml_dtypes.bfloat16)
+    return np.dtype(_NUMPY_NAMES[name])
+
+
 def parse(dtype: DTypeLike, name: str) -> DType:
     try:
         return np.dtype(dtype)

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from mlgo import _core
 from mlgo._runtime import batches
-from mlgo._runtime.arrays import DeviceArray, PackedRhs
+from mlgo._runtime.arrays import DeviceArray
 from mlgo._runtime.errors import ArgumentValueError
 from mlgo._runtime.geometry import Geometry, Layout, remembered
+from mlgo._runtime.packed import PackedRhs
 
 
 class _Problem(NamedTuple):
@@ -77,7 +78,7 @@ def gemm(
         )
 
     places = {name: (array._memory, array._geometry.offset) for name, array in arrays.items()}
-    packed = weights._weights if weights else None
+    packed = weights._on_device(stream).weights if weights else None
     if not arranged.rest:
         stream.gemm(sizes, types, layouts, stack, places, packed, epilogue, integers)
         return

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from mlgo import _core
+from mlgo._errors import Error
 from mlgo._runtime import (
     blocks,
     dtypes,
@@ -20,10 +21,11 @@ from mlgo._runtime import (
     quantization,
     settings,
 )
-from mlgo._runtime.arrays import DeviceArray, PackedRhs
+from mlgo._runtime.arrays import DeviceArray
 from mlgo._runtime.errors import ArgumentTypeError, ArgumentValueError
 from mlgo._runtime.geometry import as_sizes
 from mlgo._runtime.operands import Array, KnownArray, Shapes
+from mlgo._runtime.packed import OnDevice, PackedRhs, restored
 from mlgo._runtime.quantization import Requantize, ZeroPoints
 from mlgo._runtime.settings import Activation, Precision
 from mlgo._runtime.staging import Stager
@@ -159,7 +161,8 @@ class Runtime:
         staged = self._stager.input(b, "b", b.shape[:-2])
         if not launches.can_pack(staged._geometry):
             staged = self._stager.array(b, "b")
-        return PackedRhs(self._stream, launches.pack(self._stream, pair, staged), b.dtype, b.shape)
+        weights = launches.pack(self._stream, pair, staged)
+        return PackedRhs(OnDevice(self._stream, weights), b.dtype, b.shape)
 
     def pack_blocks(
         self,
@@ -185,7 +188,7 @@ class Runtime:
         given = blocks.checked(data, format, k, scales, zero_points)
         into = None if out is None else self._room(out, given.description.packed_bytes)
         weights = self._stream.pack_blocks(given.description, given.data, into)
-        return PackedRhs(self._stream, weights, dtypes.FLOAT32, given.shape, given.stored)
+        return PackedRhs(OnDevice(self._stream, weights), dtypes.FLOAT32, given.shape, given.stored)
 
     def unpack_blocks(self, weights: PackedRhs) -> NDArray[np.uint8] | tuple[NDArray[Any], ...]:
         """The `data` that was packed. With scales, a tuple of all the arrays that were given."""
@@ -194,8 +197,20 @@ class Runtime:
                 f"only the result of pack_blocks can be unpacked, not {weights!r}"
             )
         self._stager.check_owner(weights, "weights")
-        parts = blocks.unpack(self._stream, weights._weights, weights._stored)
+        parts = blocks.unpack(*weights._on_device(self._stream), weights._stored)
         return parts[0] if len(parts) == 1 else tuple(parts)
+
+    def load_packed(self, path: Path) -> PackedRhs:
+        """Reads the weights that `PackedRhs.save` wrote, and packs them for this device."""
+        try:
+            with open(path, "rb") as file:
+                weights = restored(file.read())
+        except OSError as error:
+            raise Error(f"cannot read '{os.fspath(path)}': {error.strerror}") from error
+        except Error as error:
+            raise Error(f"{os.fspath(path)}: {error}") from None
+        weights._on_device(self._stream)
+        return weights
 
     def to_device(self, array: Array) -> DeviceArray:
         """Copies a host array to the device. An array that is there already is shared."""
@@ -242,11 +257,22 @@ class Runtime:
         self,
         dtype: str = "f32",
         *,
+        shapes: Path | None = None,
         requantize: bool = False,
         out_dtype: DTypeLike | None = None,
         precision: Precision = "default",
     ) -> int:
-        """Builds the kernels that the trees can choose for untransposed arrays, and counts them."""
+        """Builds the kernels that the trees can choose for untransposed arrays, and counts them.
+
+        With `shapes`, a record or shapes file, it builds just what those calls need, and counts the
+        calls. `dtype` is then for rows that name none.
+        """
+        if shapes is not None:
+            if requantize or out_dtype is not None or precision != "default":
+                raise ArgumentValueError(
+                    "the rows of shapes give requantize, out_dtype and precision: omit them"
+                )
+            return self._stream.precompile_shapes(os.fsencode(shapes), dtype)
         c_type = None
         if out_dtype is not None:
             wanted = dtypes.parse(out_dtype, "out_dtype")

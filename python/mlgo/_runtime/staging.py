@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from mlgo import _core
 from mlgo._runtime import pyopencl_arrays
-from mlgo._runtime.arrays import DeviceArray, PackedRhs
+from mlgo._runtime.arrays import DeviceArray
 from mlgo._runtime.dtypes import DType
 from mlgo._runtime.errors import ArgumentValueError
 from mlgo._runtime.geometry import Geometry, Sizes
 from mlgo._runtime.operands import KnownArray
+from mlgo._runtime.packed import PackedRhs
 
 # A host view is sent with its gaps, unless that would move this many times its own size.
 _MOST_SPAN_PER_ELEMENT = 4
@@ -36,7 +37,10 @@ class Stager:
         return DeviceArray(self._stream, memory, dtype, geometry)
 
     def check_owner(self, array: DeviceArray | PackedRhs, name: str) -> None:
-        if array._stream is not self._stream:
+        owner = (
+            array._on_device(self._stream).stream if isinstance(array, PackedRhs) else array._stream
+        )
+        if owner is not self._stream:
             raise ArgumentValueError(f"{name} belongs to another Runtime: make it with this one")
 
     def array(self, array: KnownArray, name: str) -> DeviceArray:

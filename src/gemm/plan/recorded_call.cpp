@@ -1,5 +1,7 @@
 #include "gemm/plan/recorded_call.hpp"
 
+#include "base/refuse.hpp"
+#include "shapes/table.hpp"
 #include "types/block_element.hpp"
 
 namespace mlgo::gemm {
@@ -30,6 +32,65 @@ shapes::Traits traits_of(const Job& job) {
     traits.packed_for = job.weights->dtype;
   }
   return traits;
+}
+
+Problem recorded_problem(const shapes::Counted& entry) {
+  const Shape& shape = entry.shape;
+  const shapes::Traits& traits = entry.traits;
+  Problem problem{shape.m, shape.n, shape.k, shape.b, traits.dtype.value()};
+  problem.a.transposed = traits.a_transposed;
+  problem.b.transposed = traits.b_transposed;
+  problem.c.transposed = traits.c_transposed;
+  problem.c_type = traits.c_type;
+  problem.precision = traits.precision;
+  problem.stack = traits.stack;
+  const std::uint32_t matrices = recorded_matrices(entry);
+  if (traits.stack != 0 || matrices == shape.b) return problem;
+  if (shape.b % matrices != 0) refuse("the batch is not a multiple of b_matrices");
+
+  // The runtime did not fold this batch into M, so it gets strides that cannot be folded.
+  if (matrices > 1) {
+    problem.batch = matrices;
+    problem.outer_batch = shape.b / matrices;
+    problem.b.outer_stride = 0;
+  } else if (shape.m > 1 || traits.rhs == RhsUse::Constant) {
+    problem.b.batch_stride = 0;
+    problem.c.batch_stride = problem.m * problem.n + 4;
+  }
+  return problem;
+}
+
+std::uint32_t recorded_matrices(const shapes::Counted& entry) {
+  const shapes::Traits& traits = entry.traits;
+  if (traits.stack != 0) return traits.stack;
+  return traits.b_matrices != 0 ? traits.b_matrices : entry.shape.b;
+}
+
+BlockWeights recorded_blocks(const shapes::Counted& entry) {
+  const shapes::Traits& traits = entry.traits;
+  return {types::types_of(traits.dtype.value()).b->type,
+          entry.shape.n,
+          entry.shape.k,
+          recorded_matrices(entry),
+          traits.group_size,
+          traits.scale_type,
+          traits.has_zero_points};
+}
+
+std::vector<shapes::Counted> completed(const std::vector<shapes::Counted>& entries,
+                                       DataType dtype) {
+  shapes::Table table;
+  for (shapes::Counted entry : entries) {
+    const DataType own = entry.traits.dtype.value_or(dtype);
+    const std::optional<RhsUse> named =
+        types::types_of(own).has_blocks() ? RhsUse::Constant : entry.traits.rhs;
+    entry.traits.dtype = own;
+    for (const RhsUse rhs : {RhsUse::Changing, RhsUse::Constant}) {
+      entry.traits.rhs = rhs;
+      if (named.value_or(rhs) == rhs) table.add(entry);
+    }
+  }
+  return table.entries();
 }
 
 }  // namespace mlgo::gemm

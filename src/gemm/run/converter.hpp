@@ -18,6 +18,7 @@ class Converter {
   Converter(Engine& engine, opencl::ProgramSource program, const kernels::Conversion& conversion,
             const View& from, const Shape& shape, opencl::Wait wait);
 
+  const Step& step() const { return step_; }
   /// The step, ready to be enqueued.
   const Step& bound(const Binding& from, const Binding& to);
 

@@ -147,6 +147,18 @@ kernels::Tiling Executor::build_product(const Choice& choice, const View& a, con
   }
 }
 
+std::vector<const gemm::Step*> Executor::steps() const {
+  std::vector<const gemm::Step*> all;
+  if (convert_a_) all.push_back(&convert_a_->converter.step());
+  if (repack_a_) all.push_back(&repack_a_->packer.step());
+  if (repack_b_) all.push_back(&repack_b_->packer.step());
+  if (realign_a_) all.push_back(&realign_a_->realigner.step());
+  if (realign_b_) all.push_back(&realign_b_->realigner.step());
+  if (multiply_) all.push_back(&*multiply_);
+  if (combine_) all.push_back(&*combine_);
+  return all;
+}
+
 std::uint64_t Executor::reserve(std::uint64_t bytes) {
   if (bytes == 0) return 0;
   const std::uint64_t offset = round_up(workspace_bytes_, kWorkspaceAlignment);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include "gemm/run/converter.hpp"
 #include "gemm/run/job.hpp"
@@ -43,6 +44,8 @@ class Executor {
 
   /// The multiplying launch, with the arguments of the last run. Empty products have none.
   const gemm::Step& product_step() const { return multiply_.value(); }
+  /// Every launch that a run may make.
+  std::vector<const gemm::Step*> steps() const;
 
   // The planner sets these before anyone else sees the executor.
   Explanation explanation;

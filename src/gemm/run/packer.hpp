@@ -17,6 +17,7 @@ class Packer {
 
   const PackedGeometry& arrangement() const { return arrangement_; }
 
+  const Step& step() const { return step_; }
   /// The step, ready to be enqueued.
   const Step& bound(const Binding& from, const Binding& to);
 

@@ -36,6 +36,7 @@ class Realigner {
   /// How the product reads the copy.
   const abi::Operand& result() const { return result_; }
 
+  const Step& step() const { return step_; }
   /// The step, ready to be enqueued.
   const Step& bound(const Binding& from, const Binding& to);
 
