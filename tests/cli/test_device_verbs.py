@@ -128,6 +128,48 @@ def test_bench_reports_the_geomean_of_its_rows():
     assert bench["worst"]["openblas"][0]["speedup"] == pytest.approx(min(ratios))
 
 
+def test_a_rows_own_type_and_use_come_before_the_options():
+    Path("t.csv").write_text("m,n,k,dtype,rhs\n33,20,70,f16,changing\n33,20,70,,constant\n")
+    forced = ("--config", CONFIG, "--launch", LAUNCH)
+    bench = report("bench", "--shapes", "t.csv", "--against", "openblas", *forced)
+    assert [(row["dtype"], row["rhs"], list(row["us"])) for row in bench["rows"]] == [
+        ("F32", "constant", ["mlgo", "openblas"]),
+        ("F16", "changing", ["mlgo"]),
+    ]
+    assert "is timed in F32 only" in bench["declined"][0]
+
+
+def test_a_profile_weighs_each_call_and_names_its_runner_up():
+    other = f"[2,4,1], {LAUNCH.replace('4x2', '2x2')}"
+    trees = split_on_m("64.", f"[2,4,1], {LAUNCH}", other, ip="cpu", ip_type="cpu")
+    Path("my.mlgo").write_text(trees)
+    growing = "".join(f"33,{n},70,1\n" for n in range(32, 40))
+    Path("t.csv").write_text(f"m,n,k,count\n{growing}127,63,65,1000000\n")
+    profile = report("profile", "--shapes", "t.csv")
+    first, second = profile["rows"]
+    assert (first["m"], first["runner_up"]["launch"], second["launch"]) == (127, LAUNCH, LAUNCH)
+    assert (second["n"], second["shapes"], second["calls"]) == (35, 8, 8)
+    assert profile["total_us"] == pytest.approx(1000000 * first["us"] + 8 * second["us"])
+    assert first["share"] + second["share"] == pytest.approx(1)
+    assert first["gflops"] == pytest.approx(2 * 127 * 63 * 65 / first["us"] / 1e3)
+    assert "f32 changing, for 8 shapes" in mlgo("profile", "--shapes", "t.csv").stdout
+
+
+def test_a_profile_records_its_program():
+    done = mlgo("profile", "--json", "--", PROGRAM, "run", 3, 65, 17, "--transpose-b")
+    [row] = json.loads(done.stdout)["rows"]
+    assert (row["n"], row["transpose"], row["share"], row["runner_up"]) == (65, "NT", 1, None)
+    assert CONFIG in done.stderr  # The program's own output.
+    assert "multiplied nothing" in mlgo("profile", "--", PROGRAM, "--version", status=1).stderr
+    assert "cannot run './absent'" in mlgo("profile", "--", "./absent", status=1).stderr
+    mlgo("profile", status=2)
+
+
+def test_precompile_takes_shapes_in_place_of_layouts():
+    assert report("precompile", "--shapes", "s.csv")["calls"] == 6  # Both uses of three rows.
+    mlgo("precompile", "--shapes", "s.csv", "--transpose-b", status=2)
+
+
 def test_selftest_and_precompile_cover_the_leaves_that_the_device_can_run():
     selftest = report("selftest")
     assert (selftest["passed"], selftest["failed"]) == (2, 0)

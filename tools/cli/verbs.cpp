@@ -9,6 +9,7 @@ std::unique_ptr<Verb> make_query();
 std::unique_ptr<Verb> make_devices();
 std::unique_ptr<Verb> make_run();
 std::unique_ptr<Verb> make_bench();
+std::unique_ptr<Verb> make_profile();
 std::unique_ptr<Verb> make_precompile();
 std::unique_ptr<Verb> make_selftest();
 std::unique_ptr<Verb> make_tune();
@@ -22,7 +23,8 @@ const std::vector<VerbEntry>& verbs() {
       {"query", "Show what the trees choose for a shape, with no device", make_query},
       {"run", "Select, launch, check and time one product", make_run},
       {"bench", "Time shapes side by side with other libraries", make_bench},
-      {"precompile", "Build every kernel that the trees can choose, into the cache",
+      {"profile", "Show where the time of a program's products goes", make_profile},
+      {"precompile", "Build the kernels that a record needs, or all that the trees can choose",
        make_precompile},
       {"selftest", "Verify every leaf that the device would use", make_selftest},
       {"tune", "Measure candidate kernels on shapes", make_tune},
