@@ -1,6 +1,7 @@
 """Which NumPy types go together in a product, and what the runtime calls them."""
 
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -34,9 +35,7 @@ def element(dtype: DType) -> str:
 
 def of_element(name: str) -> DType:
     if name == "bf16":
-        import ml_dtypes
-
-        return np.dtype(ml_dtypes.bfloat16)
+        import_module("ml_dtypes")  # Which teaches NumPy the name.
     return np.dtype(_NUMPY_NAMES[name])
 
 
