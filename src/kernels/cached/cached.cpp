@@ -12,6 +12,14 @@ constexpr std::size_t kMostPrivateBytes = std::size_t{1} << 20;
 // This many products of two bytes add up to less than 2^24.
 constexpr std::uint32_t kExactBytesInFloat = 256;
 
+bool host_has_vnni() {
+#if defined(__x86_64__)
+  return __builtin_cpu_supports("avx512vnni");
+#else
+  return false;
+#endif
+}
+
 class CachedKernel : public Description {
  public:
   CachedKernel() : Description({"cached/cached.cl", "cached", Packing::Panels}) {}
@@ -83,6 +91,7 @@ class CachedKernel : public Description {
     while (vector > 4 && (vector > target.device.vector_width || choice.config.n0 % vector != 0))
       vector /= 2;
     options.define("TILE_M", tiling.rows).define("TILE_N", tiling.columns).define("VECTOR", vector);
+    if (target.types.is_integer()) options.define("HOST_HAS_VNNI", host_has_vnni());
   }
 
   void offer(const Candidates& candidates) const override { offer_blockings(candidates); }

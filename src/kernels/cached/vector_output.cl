@@ -31,6 +31,24 @@ INLINE void finish_vector(const sum_vector_t sums, const uint count, const Epilo
                           const Output out, const Batch batch, const uint row, const uint column) {
   uint lanes[VECTOR];
   JOIN(vstore, VECTOR)(sums, 0, lanes);
+  if (count == VECTOR && out.direct) {
+    // Apart from the loads and the store, the loop has no branch, so it is compiled to vectors.
+    int biases[VECTOR], multipliers[VECTOR], shifts[VECTOR];
+    UNROLL for (uint j = 0; j < VECTOR; ++j) {
+      const Column own = read_column(epilogue, out, column + j);
+      biases[j] = own.bias;
+      multipliers[j] = own.multiplier;
+      shifts[j] = own.shift;
+    }
+    output_t values[VECTOR];
+    UNROLL for (uint j = 0; j < VECTOR; ++j) {
+      const Column own = {biases[j], multipliers[j], shifts[j]};
+      values[j] = finished(lanes[j], own, out);
+    }
+    JOIN(vstore, VECTOR)
+    (JOIN(vload, VECTOR)(0, values), 0, epilogue.c + c_offset(out, batch, row, column));
+    return;
+  }
   for (uint j = 0; j < count; ++j) finish_element(lanes[j], epilogue, out, batch, row, column + j);
 }
 
@@ -72,3 +90,25 @@ INLINE void finish_vector(const vector_t sums, const uint count, const Epilogue 
 }
 
 #endif
+
+// Keeps a block's sums in `saved` for the next run of K0, or after the last one writes them to C,
+// where `rows` and `columns` are left from the block's first on.
+INLINE void finish_run(const sum_vector_t* sums, sum_vector_t* saved, const bool last,
+                       const uint rows, const uint columns, const Epilogue epilogue,
+                       const Output out, const Batch batch, const uint row, const uint column) {
+  if (last && is_plain(out) && M0 <= rows && N0 <= columns) {
+    global output_t* to = epilogue.c + c_offset(out, batch, row, column);
+    UNROLL for (uint i = 0; i < M0 * VECTORS; ++i) {
+      write_plain_vector(sums[i], to + i / VECTORS * out.row_stride + i % VECTORS * VECTOR, out);
+    }
+    return;
+  }
+  UNROLL for (uint i = 0; i < M0 * VECTORS; ++i) saved[i] = sums[i];
+  if (!last) return;
+  NO_UNROLL for (uint i = 0; i < min((uint)M0, rows) * VECTORS; ++i) {
+    const uint across = i % VECTORS * VECTOR;
+    if (across >= columns) continue;
+    finish_vector(saved[i], min(columns - across, (uint)VECTOR), epilogue, out, batch,
+                  row + i / VECTORS, column + across);
+  }
+}
