@@ -19,6 +19,8 @@ enum class Kernel : std::uint8_t {
   Wgmma,         ///< The same with Hopper's `wgmma`.
   DequantMma,    ///< Block-quantised weights on the tensor cores, for few rows.
   DequantWgmma,  ///< The same with `wgmma`, for many rows.
+  Shuffle,       ///< Register blocks whose sub-group shares A, with no local memory.
+  Dot,           ///< Block-quantised weights times A as bytes, by integer dot products.
 };
 
 /// How a config is launched. A zero means "derive it from the device and the shape".

@@ -76,12 +76,13 @@ enum {
   MLGO_GELU_TANH = 5
 };
 
-/* Whether a kernel may round operands to fewer bits than they have. Sums stay in float32. */
+/* Whether a kernel may round operands to fewer bits than they have. */
 typedef int32_t mlgo_precision;
 enum {
   MLGO_PRECISION_DEFAULT = 0, /* Reduced with block-quantised weights, and full otherwise. */
   MLGO_PRECISION_FULL = 1,
-  MLGO_PRECISION_REDUCED = 2
+  MLGO_PRECISION_REDUCED = 2, /* Sums stay in float32. */
+  MLGO_PRECISION_HALF = 3     /* As reduced, and runs of 32 F16 products may be added in F16. */
 };
 
 typedef int32_t mlgo_rounding;

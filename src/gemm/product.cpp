@@ -97,11 +97,12 @@ Types types_of(const Problem& problem, const types::Element* packed) {
     refuse("requantising gives an 8-bit type, but c_type is " + types.c->printed_name());
   }
   if (packed != nullptr) types.b = packed;
-  if (problem.precision > Precision::Reduced) {
+  if (problem.precision > Precision::Half) {
     refuse("there is no precision " + std::to_string(static_cast<int>(problem.precision)));
   }
   if (problem.precision != Precision::Default)
-    types.may_round = problem.precision == Precision::Reduced;
+    types.may_round = problem.precision != Precision::Full;
+  types.may_sum_in_half = problem.precision == Precision::Half && types.dtype == DataType::F16;
   return types;
 }
 

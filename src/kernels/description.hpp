@@ -88,7 +88,8 @@ class Description {
     bool crosses_tiles = false;
     /// It uses inline PTX whatever the leaf says, and needs compute capability 8.0 or more.
     bool uses_tensor_cores = false;
-    /// It multiplies both operands as 16-bit floats, which a caller may forbid.
+    /// It rounds its operands, which a caller may forbid: both to 16-bit floats on tensor cores,
+    /// and otherwise A to bytes.
     bool rounds_operands = false;
   };
 

@@ -18,6 +18,8 @@
   X(wgmma)              \
   X(dequant_mma)        \
   X(dequant_wgmma)      \
+  X(shuffle)            \
+  X(dot)                \
   /* The end of the list. */
 
 namespace mlgo::kernels {

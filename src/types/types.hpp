@@ -17,8 +17,9 @@ struct Types {
   const Element* a;
   const Element* b;
   const Element* sum;
-  const Element* c;        ///< Unless the caller asks for another: A's, or int32.
-  bool may_round = false;  ///< A kernel may round the operands to 16 bits (see Precision).
+  const Element* c;              ///< Unless the caller asks for another: A's, or int32.
+  bool may_round = false;        ///< A kernel may round the operands (see Precision).
+  bool may_sum_in_half = false;  ///< It may also add short runs of F16 products in F16.
 
   bool is_integer() const { return sum->is_integer(); }
   bool requantizes() const { return c->kind == Element::Kind::Byte; }

@@ -1,5 +1,5 @@
 // No test machine has tensor cores, and few run every pair of a kernel and a type. So Clang
-// compiles each pair, for NVIDIA's target, which checks the operands of inline PTX too.
+// compiles each pair. NVIDIA's target checks the operands of inline PTX too.
 
 #include <gtest/gtest.h>
 
@@ -14,10 +14,11 @@ namespace mlgo::testing {
 namespace {
 
 bool clang_accepts(const opencl::ProgramSource& program) {
-  // Without the extension, Clang 14 lacks even vload_half.
+  // Without cl_khr_fp16, Clang 14 lacks even vload_half. Its SPIR target has every extension.
+  const bool has_ptx = program.options.find("-DUSES_PTX=1") != std::string::npos;
   const std::string command =
-      "clang -x cl -target nvptx64-nvidia-nvcl -fsyntax-only -Werror -Xclang "
-      "-cl-ext=+cl_khr_fp16 " +
+      std::string("clang -x cl -fsyntax-only -Werror -target ") +
+      (has_ptx ? "nvptx64-nvidia-nvcl -Xclang -cl-ext=+cl_khr_fp16 " : "spir64 ") +
       std::regex_replace(program.options, std::regex("-cl-nv-\\S*"), "") + " -";
   FILE* clang = popen(command.c_str(), "w");  // NOLINT(cert-env33-c): the command is ours.
   std::fwrite(program.text.data(), 1, program.text.size(), clang);
@@ -29,7 +30,7 @@ class Compiles : public ::testing::TestWithParam<Kernel> {};
 TEST_P(Compiles, ForEveryType) {
   std::size_t compiled = 0;
   for (const DataType dtype : types::data_types()) {
-    for (const Device& device : {posed_hopper(), posed_cpu()}) {
+    for (const Device& device : {posed_hopper(), posed_cpu(), posed_intel()}) {
       const kernels::Target target{device, types::types_of(dtype)};
       const std::vector<Choice> choices = offered_by(GetParam(), target);
       if (choices.empty()) continue;

@@ -73,6 +73,16 @@ std::optional<Choice> Draws::choice(Kernel kernel, GemmType family, const kernel
   return std::nullopt;
 }
 
+std::optional<Choice> Draws::small_choice(Kernel kernel, GemmType family,
+                                          const kernels::Target& target) {
+  std::optional<Choice> smallest = choice(kernel, family, target);
+  for (int draw = 0; smallest && draw < 30; ++draw) {
+    const std::optional<Choice> other = choice(kernel, family, target);
+    if (other && products_of(*other) < products_of(*smallest)) smallest = other;
+  }
+  return smallest;
+}
+
 Problem Draws::storage(DataType dtype) {
   Problem problem;
   problem.dtype = dtype;
@@ -81,6 +91,7 @@ Problem Draws::storage(DataType dtype) {
   if (problem.requantize && one_in(2)) problem.c_type = types.b->type;
   if (!types.is_integer() && one_in(3)) problem.c_type = ElementType::F32;
   if (types.b_is_narrower() && one_in(3)) problem.precision = Precision::Reduced;
+  if (dtype == DataType::F16 && one_in(2)) problem.precision = Precision::Half;
   problem.order = one_in(3) ? Order::ColumnMajor : Order::RowMajor;
   problem.a.transposed = one_in(3);
   problem.b.transposed = one_in(2);

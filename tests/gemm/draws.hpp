@@ -9,6 +9,11 @@
 
 namespace mlgo::testing {
 
+/// A work-item's multiply-adds in a step. The time to build a kernel follows them.
+inline std::uint32_t products_of(const Choice& choice) {
+  return choice.config.m0 * choice.config.n0 * choice.config.k0;
+}
+
 /// Random choices and cases. The same seed gives the same draws with any standard library.
 class Draws {
  public:
@@ -16,6 +21,8 @@ class Draws {
 
   /// One from the kernel's ranges that the target can run, or nothing if none was found.
   std::optional<Choice> choice(Kernel kernel, GemmType family, const kernels::Target& target);
+  /// The smallest block among many such, which is the quickest to build.
+  std::optional<Choice> small_choice(Kernel kernel, GemmType family, const kernels::Target& target);
 
   /// Types, order and transposes, which are built into kernels.
   Problem storage(DataType dtype);

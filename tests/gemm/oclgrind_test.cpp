@@ -176,6 +176,7 @@ TEST_F(Oclgrind, BlockQuantisedWeightsAreClean) {
       {"f32_q5_1", {{kOnlyRhs, 2, 4, 4, 1, 2, false, true}, {}}},
       {"f16_nbits4", {{kOnlyRhs, 4, 4, 8, 1, 2, false, true}, {Kernel::Tiled, {3, 2, 1}}}},
       {"f32_q2_k", {{kOnlyRhs, 2, 4, 32, 1, 2, false, true}, {Kernel::Gemv, {2, 1, 3}}}},
+      {"f32_nbits8", {{kReshaped, 2, 4, 32, 1, 1, true, true}, {Kernel::Dot, {2, 1, 3}}}},
       {"f32_q8_0", {{kOnlyRhs, 3, 16, 32, 1, 1, false, true}, {Kernel::Cached, {}, {6, 16}}}},
   };
   for (const auto& [name, choice] : paths) {

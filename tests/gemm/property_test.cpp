@@ -38,6 +38,7 @@ std::vector<Parameters> all_parameters() {
     for (const DataType dtype : types::data_types()) {
       const types::Types types = types::types_of(dtype);
       if (kernels::why_unsupported(kernel, {posed_hopper(), types}) &&
+          kernels::why_unsupported(kernel, {posed_intel(), types}) &&
           kernels::why_unsupported(kernel, {posed_cpu(), types}))
         continue;
       for (const GemmType family : heuristics::kFamilies) {
@@ -52,16 +53,24 @@ std::vector<Parameters> all_parameters() {
   return all;
 }
 
-/// Each data type once, with the portable kernels and the families in turn.
+/// Each data type once, with the families, and the kernels that any CPU runs, in turn.
 std::vector<Parameters> each_data_type() {
-  std::vector<Kernel> portable = kernels::all_kernels();
-  portable.erase(std::remove_if(portable.begin(), portable.end(),
-                                [](Kernel kernel) { return kernels::uses_ptx({kernel}); }),
-                 portable.end());
   std::vector<Parameters> some;
   for (const DataType dtype : types::data_types()) {
-    some.emplace_back(portable[some.size() % portable.size()],
-                      heuristics::kFamilies[some.size() % 3], dtype);
+    const types::Types types = types::types_of(dtype);
+    std::vector<Kernel> usable;
+    for (const Kernel kernel : kernels::all_kernels()) {
+      // PoCL takes five times as long to build a kernel with barriers in a loop over tiles.
+      if (!kernels::why_unsupported(kernel, {posed_cpu(), types}) &&
+          !kernels::description_of(kernel).facts.crosses_tiles) {
+        usable.push_back(kernel);
+      }
+    }
+    const Kernel kernel = usable[some.size() % usable.size()];
+    const bool is_reshaped_only = kernels::description_of(kernel).fields(types).is_reshaped_only;
+    some.emplace_back(
+        kernel, is_reshaped_only ? GemmType::Reshaped : heuristics::kFamilies[some.size() % 3],
+        dtype);
   }
   return some;
 }
@@ -71,18 +80,16 @@ std::string name_of(const ::testing::TestParamInfo<Parameters>& test) {
   return to_string(kernel) + "_" + to_string(family) + "_" + to_string(dtype);
 }
 
-class Property : public ::testing::TestWithParam<Parameters> {};
-
 // A build costs far more than a run, so each drawn kernel runs many drawn cases.
-TEST_P(Property, MatchesTheReference) {
-  const auto [kernel, family, dtype] = GetParam();
+void expect_the_reference(const Parameters& parameters, decltype(&Draws::choice) draw_choice) {
+  const auto [kernel, family, dtype] = parameters;
   const Runtime& runtime = shared_runtime();
   const kernels::Target target{runtime.device(), types::types_of(dtype)};
   if (const auto reason = kernels::why_unsupported(kernel, target)) GTEST_SKIP() << *reason;
   Draws draws(setting("MLGO_TEST_SEED", 1) * 1000 + unsigned(dtype) * 100 + unsigned(kernel) * 10 +
               unsigned(family));
   for (unsigned build = 0; build < setting("MLGO_TEST_KERNELS", 1); ++build) {
-    const auto choice = draws.choice(kernel, family, target);
+    const auto choice = (draws.*draw_choice)(kernel, family, target);
     ASSERT_TRUE(choice) << "nothing in the kernel's ranges can run";
     const Problem storage = draws.storage(dtype);
     const bool packs = draws.one_in(2);
@@ -102,8 +109,17 @@ TEST_P(Property, MatchesTheReference) {
   }
 }
 
+class Property : public ::testing::TestWithParam<Parameters> {};
+class SmallProperty : public Property {};
+
+TEST_P(Property, MatchesTheReference) { expect_the_reference(GetParam(), &Draws::choice); }
+
+TEST_P(SmallProperty, MatchesTheReference) {
+  expect_the_reference(GetParam(), &Draws::small_choice);
+}
+
 INSTANTIATE_TEST_SUITE_P(Kernels, Property, ::testing::ValuesIn(all_parameters()), name_of);
-INSTANTIATE_TEST_SUITE_P(Types, Property, ::testing::ValuesIn(each_data_type()), name_of);
+INSTANTIATE_TEST_SUITE_P(Types, SmallProperty, ::testing::ValuesIn(each_data_type()), name_of);
 
 }  // namespace
 }  // namespace mlgo::testing

@@ -1,6 +1,8 @@
-#include <set>
+#include <map>
+#include <utility>
 
 #include "gemm/choice_traits.hpp"
+#include "gemm/draws.hpp"
 #include "gemm/fixture.hpp"
 #include "gemm/offered.hpp"
 #include "gemm/plan/planner.hpp"
@@ -9,6 +11,8 @@
 
 namespace mlgo::testing {
 namespace {
+
+using ::testing::Key;
 
 const std::string kWgmmaLeaf = "gemm-config-native, [2,32,64], kernel=wgmma, lws=4x64, stages=4";
 
@@ -33,10 +37,10 @@ class InlinePtx : public Watched {
 };
 
 // Each choice that the tuner may ship steps down through kernels that Hopper takes, to a portable
-// one. The first such one for each kernel is run.
+// one. For each kernel, the one of those that is quickest to build is run.
 TEST(PtxFallbacks, EachStepDownCanRun) {
   const Device posed = posed_hopper();
-  std::set<Kernel> run;
+  std::map<Kernel, std::pair<Choice, DataType>> smallest;
   for (const DataType dtype : types::data_types()) {
     const kernels::Target target{posed, types::types_of(dtype)};
     for (const Kernel kernel : kernels::all_kernels()) {
@@ -50,18 +54,22 @@ TEST(PtxFallbacks, EachStepDownCanRun) {
               << to_string(choice.launch);
         }
         EXPECT_TRUE(gemm::traits_of(choice, dtype, posed).portable);
-        if (!kernels::description_of(kernel).facts.uses_tensor_cores || !run.insert(kernel).second)
-          continue;
-        // The test's device may allow smaller groups.
-        choice.launch.lws = {};
-        Trial trial(shared_runtime(), {{9, 11, 64, 1, dtype}});
-        trial.run(choice);
-        EXPECT_TRUE(trial.is_right()) << "from " << to_string(kernel);
+        if (!kernels::description_of(kernel).facts.uses_tensor_cores) continue;
+        auto& kept = smallest.try_emplace(kernel, choice, dtype).first->second;
+        if (products_of(choice) < products_of(kept.first)) kept = {choice, dtype};
       }
     }
   }
-  EXPECT_THAT(run,
-              ElementsAre(Kernel::Mma, Kernel::Wgmma, Kernel::DequantMma, Kernel::DequantWgmma));
+  EXPECT_THAT(smallest, ElementsAre(Key(Kernel::Mma), Key(Kernel::Wgmma), Key(Kernel::DequantMma),
+                                    Key(Kernel::DequantWgmma)));
+  for (auto& [kernel, kept] : smallest) {
+    auto& [choice, dtype] = kept;
+    // The test's device may allow smaller groups.
+    choice.launch.lws = {};
+    Trial trial(shared_runtime(), {{9, 11, 64, 1, dtype}});
+    trial.run(choice);
+    EXPECT_TRUE(trial.is_right()) << "from " << to_string(kernel);
+  }
 }
 
 TEST_F(InlinePtx, TurnedOffLeadsToPlainOpenClWithReasons) {

@@ -200,8 +200,11 @@ void Trial::run(const std::optional<Choice>& forced, bool packs) {
   }
   const Plan plan =
       weights ? runtime_.plan(problem, *weights, forced) : runtime_.plan(problem, forced);
-  const Kernel kernel = plan.explanation().choice.launch.kernel;
-  rounds_ = types_.may_round && kernels::description_of(kernel).facts.uses_tensor_cores;
+  const auto& facts = kernels::description_of(plan.explanation().choice.launch.kernel).facts;
+  rounds_ = facts.uses_tensor_cores
+                ? types_.may_round
+                : types_.may_sum_in_half && runtime_.device().has("cl_khr_fp16");
+  rounds_to_bytes_ = facts.rounds_operands && !facts.uses_tensor_cores;
   plan.run(runtime_.queue(), given);
 }
 
@@ -212,6 +215,8 @@ Trial::Expected Trial::expected_at(std::size_t outer, std::size_t batch, std::si
   double sum = 0;
   double size = 0;
   double squares = 0;
+  double largest_a = 0;
+  double squares_of_b = 0;
   const auto add = [&](double term) { sum += term, size += std::abs(term); };
   std::size_t b_at = b_.at(outer, batch, 0, column);
   if (p.stack != 0) {
@@ -223,10 +228,15 @@ Trial::Expected Trial::expected_at(std::size_t outer, std::size_t batch, std::si
       case_.has_column_zeros ? zeros_.values[zeros_.at(0, 0, 0, column)] : q.b_zero;
   for (std::size_t k = 0; k < (case_.alpha != 0 ? p.k : 0); ++k) {
     const double a = case_.alpha * (a_.values[a_.at(outer, batch, row, k)] - q.a_zero);
-    const double term = a * (b_.values[b_at + k * b_.row_stride] - b_zero);
+    const double b = b_.values[b_at + k * b_.row_stride] - b_zero;
+    const double term = a * b;
     const double weight = std::abs(term) + (blocks_ ? std::abs(a) : 0);
     sum += term, size += weight, squares += weight * weight;
+    largest_a = std::max(largest_a, std::abs(a)), squares_of_b += b * b;
   }
+  const double rounded = rounds_to_bytes_ ? largest_a * std::sqrt(squares_of_b)
+                         : rounds_        ? std::sqrt(squares)
+                                          : 0;
   if (case_.beta != 0) add(case_.beta * c_.values[c_.at(outer, batch, row, column)]);
   if (case_.has_bias) add(bias_.values[bias_.at(0, 0, 0, column)]);
   double expected = finish(sum, column);
@@ -239,11 +249,10 @@ Trial::Expected Trial::expected_at(std::size_t outer, std::size_t batch, std::si
 
   const double bound =
       1.2 * double(p.k + 8) * 0x1p-24 + (p.activation > Activation::Clamp ? 0x1p-19 : 0);
-  const double allowed = types_.is_integer()
-                             ? 0
-                             : bound * size + (rounds_ ? 0x1p-6 * std::sqrt(squares) : 0) +
-                                   types_.c->relative_error * std::abs(expected) +
-                                   types_.c->absolute_error;
+  const double allowed = types_.is_integer() ? 0
+                                             : bound * size + 0x1p-6 * rounded +
+                                                   types_.c->relative_error * std::abs(expected) +
+                                                   types_.c->absolute_error;
   return {expected, allowed};
 }
 

@@ -100,6 +100,7 @@ class Trial {
   Case case_;
   types::Types types_;
   bool rounds_ = false;
+  bool rounds_to_bytes_ = false;
   Matrix a_, b_, c_, bias_, zeros_, gated_, residual_;
   std::optional<PackedRhs> blocks_;
   std::vector<double> indices_;

@@ -15,6 +15,30 @@ inline Device posed_hopper(Device device = {}) {
   return device;
 }
 
+/// A GPU with sub-groups, integer dot products and F16 arithmetic.
+inline Device posed_intel() {
+  Device device;
+  device.is_gpu = true;
+  device.kind = "intel";
+  device.compute_units = 96;
+  device.max_work_group_size = 512;
+  device.local_memory_bytes = 64 << 10;
+  device.opencl_c_version = 300;
+  device.extensions = {"cl_intel_subgroups", "cl_intel_required_subgroup_size", "cl_khr_fp16",
+                       "cl_khr_integer_dot_product"};
+  device.sub_group_sizes = {8, 16, 32};
+  return device;
+}
+
+inline Device posed_amd() {
+  Device device;
+  device.is_gpu = true;
+  device.compute_units = 40;
+  device.max_work_group_size = 256;
+  device.local_memory_bytes = 64 << 10;
+  return device;
+}
+
 inline Device posed_cpu() {
   Device device;
   device.is_gpu = false;

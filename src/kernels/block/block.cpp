@@ -1,4 +1,5 @@
 #include "base/arithmetic.hpp"
+#include "kernels/block/arithmetic.hpp"
 #include "kernels/candidates.hpp"
 
 namespace mlgo::kernels {
@@ -27,6 +28,11 @@ class BlockKernel : public Description {
   Lws default_lws(const Config& config, std::uint32_t m) const override {
     // Only two sizes, because PoCL compiles again for each.
     return ceil_div(m, config.m0) < 4 ? Lws{32, 1, 1} : Lws{16, 4, 1};
+  }
+
+  void define(BuildOptions& options, const Choice& /*choice*/, const Tiling& /*tiling*/,
+              const Target& target) const override {
+    define_arithmetic(options, target);
   }
 
   void offer(const Candidates& candidates) const override {

@@ -181,7 +181,10 @@ INLINE void read_piece(const global uchar* from, const uint count, words_t* word
   if (count == 1) words[0] = lines[0];
 #else
   if (count == 1) words[0] = *(const global uint*)from;
-  if (count == 2) vstore2(*(const global uint2*)from, 0, words);
+  if (count == 2) {
+    const uint2 both = *(const global uint2*)from;
+    words[0] = both.s0, words[1] = both.s1;
+  }
   if (count != 4) return;
 #if USES_PTX
   // Weights are read once, so they need not push A out of the L1 cache.
@@ -189,7 +192,9 @@ INLINE void read_piece(const global uchar* from, const uint count, words_t* word
                    : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
                    : "l"(from));
 #else
-  vstore4(*(const global uint4*)from, 0, words);
+  // With vstore4, Intel's compiler would keep the words in memory.
+  const uint4 four = *(const global uint4*)from;
+  words[0] = four.s0, words[1] = four.s1, words[2] = four.s2, words[3] = four.s3;
 #endif
 #endif
 }

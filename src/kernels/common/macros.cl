@@ -12,6 +12,8 @@
 #define LOWEST_BIT(a) ((a) & -(a))
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
+// Intel's compiler ignores UNROLL where the body is long.
+#define EIGHT_TIMES(body) body(0), body(1), body(2), body(3), body(4), body(5), body(6), body(7)
 
 // OpenCL C has no templates. An inlined function with constant arguments does the same work.
 #define INLINE static inline __attribute__((always_inline))

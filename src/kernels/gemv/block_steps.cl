@@ -6,21 +6,20 @@
 
 #define SLICE_K CHUNK_K
 
-// `left` values of k exist from the chunk's first on.
-INLINE void multiply_chunks(const global a_t* a, const WeightChunk* chunks, const Arguments args,
-                            const uint first_row, const int left, const bool aligned, float* sums) {
+// The four values of k from `first` on. `left` values exist from the chunk's first on.
+INLINE void multiply_quad(const global a_t* a, const WeightChunk* chunks, const Arguments args,
+                          const uint first_row, const int first, const int left, const bool aligned,
+                          float* sums) {
   const size_t a_step = k_stride(A_LAYOUT, A_PANEL, args.a);
-  UNROLL for (int first = 0; first < CHUNK_K; first += 4) {
-    float a_values[4 * M0];
-    UNROLL for (uint i = 0; i < M0; ++i) {
-      const size_t row = x_offset(A_LAYOUT, A_PANEL, args.a, min(first_row + i, args.m - 1));
-      read_a(a + row + first * a_step, a_step, left - first, aligned, a_values + i);
-    }
-    UNROLL for (uint k = 0; k < 4; ++k) {
-      float b_values[N0];
-      UNROLL for (uint j = 0; j < N0; ++j) b_values[j] = weight_in_chunk(chunks + j, first + k);
-      add_products(a_values + k * M0, b_values, sums);
-    }
+  float a_values[4 * M0];
+  UNROLL for (uint i = 0; i < M0; ++i) {
+    const size_t row = x_offset(A_LAYOUT, A_PANEL, args.a, min(first_row + i, args.m - 1));
+    read_a(a + row + first * a_step, a_step, left - first, aligned, a_values + i);
+  }
+  UNROLL for (uint k = 0; k < 4; ++k) {
+    float b_values[N0];
+    UNROLL for (uint j = 0; j < N0; ++j) b_values[j] = weight_in_chunk(chunks + j, first + k);
+    add_products(a_values + k * M0, b_values, sums);
   }
 }
 
@@ -35,7 +34,9 @@ INLINE void multiply(const global a_t* a, const global b_t* b, const Arguments a
       const uint x = min(origin.column + column_in_tile(coord.x, j), args.n - 1);
       read_chunk(weight_column(b, args.b, args.n, x), index, chunks + j);
     }
-    multiply_chunks(a, chunks, args, origin.row, aligned ? CHUNK_K : left, aligned, sums);
+#define QUAD(q) \
+  multiply_quad(a, chunks, args, origin.row, 4 * q, aligned ? CHUNK_K : left, aligned, sums)
+    EIGHT_TIMES(QUAD);
     a += TILE_K * k_stride(A_LAYOUT, A_PANEL, args.a);
   }
 }

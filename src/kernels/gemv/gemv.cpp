@@ -1,4 +1,5 @@
 #include "kernels/candidates.hpp"
+#include "kernels/gemv/local_memory.hpp"
 #include "kernels/weight_planes.hpp"
 
 namespace mlgo::kernels {
@@ -33,9 +34,6 @@ constexpr Designs kLineGemvDesigns = {
     {Mode::Normal, 8, 4, 8, {2, 1, 64}, 0, 4},
 };
 
-/// The local memory in which the slices' sums are added: 16 KB, or all that there is.
-constexpr std::size_t kGemvLocalFloats = 4096;
-
 void offer_on_lines(const Candidates& candidates) {
   for (const Design& design : kLineGemvDesigns) {
     Choice choice = candidates.choice(design, candidates.likeliest_family(), true);
@@ -62,8 +60,7 @@ class GemvKernel : public Description {
   }
 
   void plan(Tiling& tiling, const Choice& choice, const Target& target) const override {
-    const std::size_t room = target.device.local_memory_bytes / types::kSumBytes;
-    tiling.plan_output(choice.config.m0, std::min(kGemvLocalFloats, room));
+    tiling.plan_output(choice.config.m0, floats_for_slices(target.device));
   }
 
   void offer(const Candidates& candidates) const override {

@@ -106,7 +106,14 @@ class TiledKernel : public Description {
   }
 
   void offer(const Candidates& candidates) const override {
-    if (!candidates.target.device.is_gpu) return;
+    const Device& device = candidates.target.device;
+    if (!device.is_gpu) return;
+    // Without real local memory its copies gain nothing, and on Intel's GPUs it spills.
+    if (!device.has_local_memory || device.has("cl_intel_subgroups")) {
+      if (candidates.tier == Mode::Exhaustive)
+        candidates.offer_designs(kBaselineTiledDesigns, false);
+      return;
+    }
     if (!candidates.has_tensor_cores) {
       candidates.offer_designs(kTiledDesigns, candidates.has_ptx);
       if (candidates.tier == kPackedTile.tier) {

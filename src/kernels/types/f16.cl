@@ -12,9 +12,17 @@
 #define F16_MAX_EXPONENT 15
 #define F16_PTX "f16"
 
+#if defined(SUMS_IN_HALF) && SUMS_IN_HALF
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+// Plain conversions, which a compiler can drop where the kernel converts back.
+#define F16_READ1(from) ((float)*(from))
+#define F16_READN(width, from) JOIN(convert_float, width)(JOIN(vload, width)(0, from))
+#define F16_READ4_ALIGNED(from) convert_float4(*(const global half4*)(from))
+#else
 #define F16_READ1(from) vload_half(0, from)
 #define F16_READN(width, from) JOIN(vload_half, width)(0, from)
 #define F16_READ4_ALIGNED(from) f16_widened(*(const global uint2*)(from))
+#endif
 
 #define F16_WRITE1(value, to) vstore_half(value, 0, to)
 #define F16_WRITEN(width, value, to) JOIN(vstore_half, width)(value, 0, to)
