@@ -3,6 +3,7 @@
 # Run tools/test.sh first: it installs what this needs.
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/setup.sh"
+need_packages libclang-rt-dev
 export PATH="$PWD/.venv/bin:$PATH"
 
 cmake --preset asan --log-level=WARNING
@@ -17,8 +18,10 @@ export LSAN_OPTIONS="suppressions=$PWD/tests/driver_leaks.txt:print_suppressions
 
 # Python is not built with the sanitizer, which must be loaded first and needs the C++ runtime to
 # follow exceptions. The interpreter does not free all its memory, so leaks are not looked for.
+runtimes="$(clang -print-file-name="libclang_rt.asan-$(uname -m).so")"
+runtimes+=" $(clang -print-file-name=libstdc++.so)"
 in_python() {
-  LD_PRELOAD="$(c++ -print-file-name=libasan.so) $(c++ -print-file-name=libstdc++.so)" \
+  LD_PRELOAD="$runtimes" \
     ASAN_OPTIONS="$ASAN_OPTIONS:detect_leaks=0" PYTHONPATH="$PWD/build/asan/python" "$@"
 }
 

@@ -6,24 +6,31 @@ set_source_files_properties(schedule_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-un
 # Nearly all the time goes on PoCL's builds. Keeping their binaries, or fitting them to each
 # work-group size, would repeat every one.
 set(few_builds MLGO_CACHE_DIR= POCL_WORK_GROUP_SPECIALIZATION=0)
-set_property(TEST gemm PROPERTY ENVIRONMENT ${few_builds} POCL_MAX_WORK_GROUP_SIZE=64
-             "GTEST_FILTER=-Kernels/*:Types/*:Formats/*:Clang/*:Oclgrind*")
+set(threads Builds.*:DiskCache.*:Exit*:Fork.*:Lifetimes.*:Queues.*:Threads.*:Workspace.*)
+set(long Kernels/*:Types/*:Formats/*:Clang/*:Compilers/*:Oclgrind*:PtxFallbacks.*)
+add_test(NAME gemm_threads COMMAND gemm_tests --gtest_filter=${threads})
+set_property(TEST gemm gemm_threads PROPERTY ENVIRONMENT ${few_builds} POCL_MAX_WORK_GROUP_SIZE=64
+             "GTEST_FILTER=-${threads}:${long}")
 
-# `gemm_tests` alone runs every kernel in every family and data type. Here, each data type meets one
-# kernel, and each kernel meets each family and each way to read B. Oclgrind runs more.
+# `gemm_tests` alone runs every kernel in every family and data type. Here, each kernel meets each
+# family and each way to read B. Below, each data type meets one kernel, and Oclgrind runs more.
 set(kernels Edges* */block_Reshaped_F32 */block_Reshaped_Only_RHS_F16 */block_Native_QASYMM8
             */cached_Native_F32 */cached_Reshaped_F16 */cached_Reshaped_Only_RHS_QASYMM8
             */tiled_Native_F32 */tiled_Reshaped_Only_RHS_QASYMM8 */tiled_Reshaped_F16
-            */gemv_Native_F16 */gemv_Reshaped_Only_RHS_F32 */gemv_Reshaped_QASYMM8)
+            */gemv_Native_F16 */gemv_Reshaped_Only_RHS_F32 */gemv_Reshaped_QASYMM8
+            */dot_Reshaped_F16_Q6_K)
 list(TRANSFORM kernels PREPEND Kernels/)
 list(JOIN kernels : kernels)
-add_test(NAME gemm_kernels COMMAND gemm_tests --gtest_filter=${kernels}:Types/*:Formats/*_Q4_0)
+add_test(NAME gemm_kernels COMMAND gemm_tests --gtest_filter=${kernels})
 set_property(TEST gemm_kernels PROPERTY ENVIRONMENT ${few_builds})
 
-# Oclgrind and the sanitizers each need to be loaded first.
+# The rest test kernels, which the sanitizers do not see. And Oclgrind, too, must be loaded first.
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   return()
 endif()
+add_test(NAME gemm_types COMMAND gemm_tests --gtest_filter=Types/*:Formats/*_Q4_0:PtxFallbacks.*)
+set_property(TEST gemm_types PROPERTY ENVIRONMENT ${few_builds})
+
 find_program(CLANG clang)
 add_test(NAME gemm_compile COMMAND gemm_tests --gtest_filter=Clang/*)
 if(NOT CLANG)
