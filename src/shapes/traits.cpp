@@ -1,6 +1,7 @@
 #include "shapes/traits.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/refuse.hpp"
 #include "base/text.hpp"
@@ -8,6 +9,8 @@
 
 namespace mlgo::shapes {
 namespace {
+
+constexpr std::array<std::string_view, 4> kPrecisionNames{"default", "full", "reduced", "half"};
 
 void add_word(std::string& text, const std::string& word) {
   if (!text.empty() && !word.empty()) text += ' ';
@@ -24,12 +27,13 @@ void read_option(std::string_view option, Traits& traits) {
   const std::size_t equals = std::min(option.find('='), option.size());
   const std::string_view name = option.substr(0, equals);
   const std::string_view value = option.substr(std::min(equals + 1, option.size()));
+  const auto* precision = std::find(kPrecisionNames.begin(), kPrecisionNames.end(), value);
   if (option == "c_transposed") {
     traits.c_transposed = true;
   } else if (name == "c") {
     traits.c_type = parse_element_type(value);
-  } else if (name == "precision" && (value == "full" || value == "reduced")) {
-    traits.precision = value == "full" ? Precision::Full : Precision::Reduced;
+  } else if (name == "precision" && precision != kPrecisionNames.end()) {
+    traits.precision = static_cast<Precision>(precision - kPrecisionNames.begin());
   } else if (name == "packed_for") {
     traits.packed_for = parse_data_type(value);
   } else if (name == "b_matrices") {
@@ -44,7 +48,7 @@ void read_option(std::string_view option, Traits& traits) {
     traits.has_zero_points = true;
   } else {
     refuse(
-        "expected c_transposed, c=TYPE, precision=full, precision=reduced, packed_for=DTYPE, "
+        "expected c_transposed, c=TYPE, precision=full|reduced|half, packed_for=DTYPE, "
         "b_matrices=N, stack=N, group=N, scales=TYPE or zero_points, saw " +
         quote(option));
   }
@@ -76,7 +80,8 @@ std::string options_text(const Traits& traits) {
   if (traits.c_transposed) add_word(text, "c_transposed");
   add_type("c=", traits.c_type);
   if (traits.precision != Precision::Default) {
-    add_word(text, traits.precision == Precision::Full ? "precision=full" : "precision=reduced");
+    add_word(text, "precision=" +
+                       std::string(kPrecisionNames.at(static_cast<std::size_t>(traits.precision))));
   }
   if (traits.packed_for) add_word(text, "packed_for=" + types::name_of(*traits.packed_for));
   add_number("b_matrices=", traits.b_matrices);

@@ -16,9 +16,12 @@ namespace {
 bool clang_accepts(const opencl::ProgramSource& program) {
   // Without cl_khr_fp16, Clang 14 lacks even vload_half. Its SPIR target has every extension.
   const bool has_ptx = program.options.find("-DUSES_PTX=1") != std::string::npos;
+  // It declares Intel's sub-group functions only in a header that is slow to read.
+  const bool has_sub_groups = program.options.find("-DSUB_GROUP") != std::string::npos;
   const std::string command =
       std::string("clang -x cl -fsyntax-only -Werror -target ") +
       (has_ptx ? "nvptx64-nvidia-nvcl -Xclang -cl-ext=+cl_khr_fp16 " : "spir64 ") +
+      (has_sub_groups ? "-cl-no-stdinc -include opencl-c.h " : "") +
       std::regex_replace(program.options, std::regex("-cl-nv-\\S*"), "") + " -";
   FILE* clang = popen(command.c_str(), "w");  // NOLINT(cert-env33-c): the command is ours.
   std::fwrite(program.text.data(), 1, program.text.size(), clang);
