@@ -57,14 +57,16 @@ TreeData: TypeAlias = tuple[str, str, str, str, list[NodeData]]
 ScopeData: TypeAlias = tuple[str, str, list[list[int]], bool]
 
 class DeviceResults(TypedDict):
-    # IP, name, family, whether it is a GPU, driver.
-    device: tuple[str, str, str, bool, str]
+    # IP, name, family, whether it is a GPU, driver, pose.
+    device: tuple[str, str, str, bool, str, str]
     # Data type, RHS use, choice, layout, portable, local bytes, work-group size, source hash.
     candidates: list[tuple[str, str, Choice, str, bool, int, int, str]]
     # Columns: m, n, k, b, count, the candidate's place above, microseconds.
     rows: NDArray[np.float64]
     # Data type, choice, status, whether that rules the choice out, reason.
     failures: list[tuple[str, Choice, str, bool, str]]
+    # Data type, RHS use, shape, and whether A and B were transposed; only where one was.
+    transposed: list[tuple[str, str, list[int], list[bool]]]
 
 FEATURES: list[str]
 GEMM_TYPES: list[str]
@@ -114,6 +116,7 @@ def choice_needs(choice: Choice, dtype: str, /) -> tuple[int, int]: ...
 
 # The rows and columns of C that a work-group owns.
 def choice_tile(choice: Choice, dtype: str, /) -> tuple[int, int]: ...
+def source_hash(choice: Choice, dtype: str, /) -> str: ...
 def is_portable(choice: Choice, dtype: str, /) -> bool: ...
 
 # Files.

@@ -67,11 +67,32 @@ void drop_older_sources(std::vector<NumberedRow>& rows, const std::vector<Candid
   warnings.push_back(warning);
 }
 
+void drop_other_transposes(std::vector<NumberedRow>& rows, const Run& run,
+                           std::vector<std::string>& warnings) {
+  const auto is_transposed = [](const NumberedRow& entry) {
+    return entry.row->transposed[0] || entry.row->transposed[1];
+  };
+  if (std::none_of(rows.begin(), rows.end(), is_transposed)) return;
+  const auto case_of = [](const Row& row) {
+    return std::tuple(row.dtype, shapes::key_of(row.shape), row.rhs);
+  };
+  std::map<std::tuple<DataType, shapes::Key, RhsUse>, std::array<bool, 2>> last;
+  for (const NumberedRow& entry : rows) last[case_of(*entry.row)] = entry.row->transposed;
+  const auto others = std::remove_if(rows.begin(), rows.end(), [&](const NumberedRow& entry) {
+    return entry.row->status == Status::Ok && entry.row->transposed != last[case_of(*entry.row)];
+  });
+  if (others == rows.end()) return;
+  warnings.push_back(printable(run.device) + ": left out " + std::to_string(rows.end() - others) +
+                     " measurements of shapes that were measured again with other transposes");
+  rows.erase(others, rows.end());
+}
+
 void combine_device(const std::vector<const Row*>& all_rows, DeviceResults& results,
                     std::vector<std::string>& warnings) {
   std::vector<Candidate> candidates;
   std::vector<NumberedRow> rows = number_candidates(all_rows, candidates);
   drop_older_sources(rows, candidates, results.run, warnings);
+  drop_other_transposes(rows, results.run, warnings);
   for (const auto& [row, candidate] : rows) {
     if (row->status != Status::Ok) results.failures.push_back(*row);
     if (disqualifies(row->status)) candidates[candidate].disqualified = true;

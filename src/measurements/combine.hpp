@@ -20,8 +20,9 @@ struct Combined {
 };
 
 /// Merges files, which are taken to be in order of age.
-///  - Devices and drivers stay apart.
+///  - Devices, drivers and poses stay apart.
 ///  - A choice keeps only the rows of its last kernel source.
+///  - A shape keeps only the times of its last transposes, which trees cannot tell apart.
 ///  - A choice that was ever wrong, crashed, hung or unbuildable has no timings, for either use.
 ///  - Repeats give their median. Rough times count only where there is no other.
 ///  - A shape has the highest count that any of its rows has.

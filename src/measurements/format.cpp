@@ -105,8 +105,9 @@ Run read_run(const Record& record) {
   }
   const std::string type = record.text("type");
   if (type != "gpu" && type != "cpu") reject("expected gpu or cpu for \"type\"");
-  return {record.text("device"), record.text("ip"),         record.text("family", ""),
-          type == "gpu",         record.text("driver", ""), record.text("mode", "")};
+  return {record.text("device"),  record.text("ip"),         record.text("family", ""),
+          type == "gpu",          record.text("driver", ""), record.text("mode", ""),
+          record.text("pose", "")};
 }
 
 Row read_measurement(const Record& record) {
@@ -118,6 +119,7 @@ Row read_measurement(const Record& record) {
   if (row.rhs == RhsUse::Changing && types::types_of(row.dtype).has_blocks()) {
     reject("block-quantised weights are packed once, so \"rhs\" cannot be changing");
   }
+  row.transposed = {record.flag("transpose_a", false), record.flag("transpose_b", false)};
   row.choice = {parse_config(record.text("config")), parse_launch(record.text("launch", ""))};
   row.layout = record.text("layout", "");
   row.portable = record.flag("portable", true);
@@ -292,6 +294,7 @@ std::string to_line(const Run& run) {
   object["type"] = run.is_gpu ? "gpu" : "cpu";
   object["driver"] = run.driver;
   object["mode"] = run.mode;
+  if (!run.pose.empty()) object["pose"] = run.pose;
   return line_of(object);
 }
 
@@ -304,6 +307,8 @@ std::string to_line(const Row& row) {
   object["b"] = row.shape.b;
   object["count"] = row.count;
   object["rhs"] = to_string(row.rhs);
+  if (row.transposed[0]) object["transpose_a"] = true;
+  if (row.transposed[1]) object["transpose_b"] = true;
   object["config"] = to_string(row.choice.config);
   object["launch"] = to_string(row.choice.launch);
   object["layout"] = row.layout;

@@ -11,7 +11,7 @@
 namespace mlgo::measurements {
 
 /// Version 2 has the same fields as 1, with more data types and kernels.
-inline constexpr int kVersion = 2;
+inline constexpr int kVersion = 3;
 
 /// Also for what a compressed file unpacks to.
 inline constexpr std::size_t kMaxFileBytes = std::size_t{2} << 30;

@@ -20,11 +20,12 @@ struct Run {
   bool is_gpu = false;
   std::string driver;
   std::string mode;
+  std::string pose{};  ///< `MLGO_POSE`, if the device posed as another.
 };
 
 /// What tells devices apart. It refers to the run's own text.
-using DeviceKey = std::array<std::string_view, 3>;
-inline DeviceKey device_of(const Run& run) { return {run.device, run.ip, run.driver}; }
+using DeviceKey = std::array<std::string_view, 4>;
+inline DeviceKey device_of(const Run& run) { return {run.device, run.ip, run.driver, run.pose}; }
 
 inline bool same_device(const Run& left, const Run& right) {
   return device_of(left) == device_of(right);
@@ -50,6 +51,7 @@ struct Row {
   Shape shape;
   std::uint64_t count = 1;  ///< How often the user's program runs the shape.
   RhsUse rhs = RhsUse::Changing;
+  std::array<bool, 2> transposed{};  ///< A and B.
   Choice choice;
 
   std::string layout;  ///< Choices with equal layouts can share one packed RHS.

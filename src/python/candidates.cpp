@@ -1,6 +1,7 @@
 // What training needs to know about a choice, from the descriptions of the fields and the kernels.
 #include <map>
 
+#include "gemm/sources.hpp"
 #include "heuristics/fields.hpp"
 #include "heuristics/names.hpp"
 #include "kernels/registry.hpp"
@@ -87,6 +88,9 @@ void bind_candidates(py::module_& module) {
   module.def("config_fields", config_fields);
   module.def("choice_needs", choice_needs);
   module.def("choice_tile", choice_tile);
+  module.def("source_hash", [](const Choice& choice, const std::string& dtype) {
+    return gemm::source_hash(choice.launch.kernel, types::types_of(parse_data_type(dtype)));
+  });
   module.def("is_portable", [](const Choice& choice, const std::string& dtype) {
     return kernels::is_portable(choice, types::types_of(parse_data_type(dtype)));
   });

@@ -53,6 +53,13 @@ py::dict device_results(const measurements::DeviceResults& results) {
     rows.add({row.shape, row.count}, entry->second, row.time_us);
   }
 
+  py::list transposed;
+  for (const measurements::Row& row : results.timings) {
+    if (!row.transposed[0] && !row.transposed[1]) continue;
+    transposed.append(py::make_tuple(types::name_of(row.dtype), to_string(row.rhs),
+                                     shapes::key_of(row.shape), row.transposed));
+  }
+
   py::list failures;
   for (const measurements::Row& row : results.failures) {
     failures.append(py::make_tuple(types::name_of(row.dtype), row.choice, to_string(row.status),
@@ -60,8 +67,9 @@ py::dict device_results(const measurements::DeviceResults& results) {
   }
   const measurements::Run& run = results.run;
   return py::dict("device"_a = py::make_tuple(to_lower(run.ip), run.device, to_lower(run.family),
-                                              run.is_gpu, run.driver),
-                  "candidates"_a = candidates, "rows"_a = rows.array, "failures"_a = failures);
+                                              run.is_gpu, run.driver, run.pose),
+                  "candidates"_a = candidates, "rows"_a = rows.array, "failures"_a = failures,
+                  "transposed"_a = transposed);
 }
 
 py::tuple read_measurements(const py::iterable& names_and_contents) {

@@ -12,6 +12,7 @@ std::string installed_path(const std::string& ip) {
   // The XDG specification says to ignore a relative path.
   std::filesystem::path folder = environment("XDG_DATA_HOME");
   if (!folder.is_absolute()) folder = std::filesystem::path(environment("HOME")) / ".local/share";
+  if (!folder.is_absolute()) folder = environment("LOCALAPPDATA");  // Windows has no HOME.
   if (!folder.is_absolute()) return {};
   std::string name = to_lower(ip);
   std::replace_if(

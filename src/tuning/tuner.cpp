@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "tuning/measure/drift.hpp"
 #include "tuning/measure/unfinished.hpp"
+#include "tuning/search/explorer.hpp"
 #include "tuning/search/time_limits.hpp"
 
 namespace mlgo::tuning {
@@ -17,6 +19,10 @@ constexpr double kCoverShare = 0.1;
 constexpr double kScoutShare = 0.1;
 constexpr double kScoutTrials = 30;
 constexpr double kExploreShare = 0.8;  // Of a visit. The rest confirms its winners.
+constexpr double kListShare = 0.5;     // Of a budget, before the search leaves the kernels' lists.
+constexpr double kLastShare = 0.1;     // Of a budget, to confirm and spread what the search found.
+constexpr std::size_t kFewestInARound = 4;
+constexpr std::size_t kPatience = 16;
 constexpr double kDriftSeconds = 0.5;
 
 /// What visits to some cases ask of the budget.
@@ -45,17 +51,20 @@ class Tuner {
         journal_(journal),
         settings_(settings),
         policy_(results, settings.mode, settings.suits),
-        limits_(settings.deadline - pool.now()) {}
+        limits_(settings.deadline - pool.now()),
+        deadline_(settings.deadline) {}
 
   TunerResult run() {
     policy_.choose_leading_layouts();
-    while (has_work() && !pool_.must_stop() && build_wave()) {
-      cover();
-      scout();
-      while (sweep()) continue;
-      spend_the_rest();
+    const std::size_t tries_left = settings_.space != nullptr ? search() : 0;
+    while (has_work() && !pool_.must_stop() && build_wave(/*may_lift=*/true))
+      measure_what_is_built();
+    result_.trials_left = tries_left * std::min(cases().size(), Explorer::kFirstCases);
+    for (std::size_t i = 0; i < cases().size(); ++i) {
+      result_.trials_done += cases()[i].cells.size();
+      result_.trials_left += policy_.unconfirmed(i).size() + policy_.prospects(i).size();
     }
-    result_.complete = !has_work();
+    result_.complete = result_.trials_left == 0;
     if (!has_any_time()) {
       // The next run must not stall on the same candidates.
       const auto is_failure = [](const measurements::Row& row) {
@@ -86,6 +95,76 @@ class Tuner {
     return false;
   }
 
+  bool is_over() const { return pool_.must_stop() || pool_.now() >= deadline_; }
+
+  void measure_what_is_built() {
+    cover();
+    scout();
+    while (sweep()) continue;
+    spend_the_rest();
+  }
+
+  /// Returns how many more candidates it would have tried.
+  std::size_t search() {
+    const std::size_t round = std::max(kFewestInARound, 2 * settings_.builders);
+    const std::size_t patience = std::max(kPatience, round);
+    Explorer explorer(results_, *settings_.space, settings_.suits,
+                      settings_.mode == Mode::Exhaustive ? 4 * patience : patience);
+    const double budget = settings_.deadline - pool_.now();
+    deadline_ = pool_.now() + kListShare * budget;
+    if (has_work() && build_wave(/*may_lift=*/false)) measure_what_is_built();
+    // A shape with no time at all matters more than a better kernel for the others.
+    while (!is_covered() && !pool_.must_stop()) {
+      deadline_ = pool_.now() + kListShare * (settings_.deadline - pool_.now());
+      if (!build_wave(/*may_lift=*/false)) break;
+      measure_what_is_built();
+    }
+
+    const double last_seconds = budget == kNever ? 0 : kLastShare * budget;
+    for (double round_seconds = 0; is_covered() && !pool_.must_stop();) {
+      const double start = pool_.now();
+      if (start + round_seconds + last_seconds >= settings_.deadline) break;
+      const std::vector<Proposal> proposals = explorer.propose(round);
+      if (proposals.empty()) break;
+      deadline_ = settings_.deadline - last_seconds;
+      try_out(proposals);
+      round_seconds = pool_.now() - start;
+      if (budget != kNever) deadline_ = std::min(deadline_, pool_.now() + round_seconds);
+      while (sweep()) continue;
+    }
+    deadline_ = settings_.deadline;
+    if (has_any_time()) measure_what_is_built();
+    return explorer.tries_left();
+  }
+
+  bool is_covered() const {
+    for (std::size_t i = 0; i < cases().size(); ++i) {
+      if (!cases()[i].winner && !policy_.prospects(i).empty()) return false;
+    }
+    return true;
+  }
+
+  void try_out(const std::vector<Proposal>& proposals) {
+    std::vector<std::size_t> numbers;
+    for (const auto& [choice, rhs, first_cases] : proposals) {
+      const std::optional<std::size_t> known = results_.find(choice, rhs);
+      numbers.push_back(known ? *known
+                              : results_.add(choice, rhs, settings_.space->traits_of(choice),
+                                             /*is_listed=*/false));
+    }
+    build(numbers, deadline_, "Exploring");
+    follow_drift();
+    // In the order of the cases, since each needs its weights packed.
+    std::set<std::pair<std::size_t, std::size_t>> pairs;
+    for (std::size_t i = 0; i < proposals.size(); ++i) {
+      for (const std::size_t case_number : proposals[i].cases)
+        pairs.emplace(case_number, numbers[i]);
+    }
+    for (const auto& [case_number, candidate] : pairs) {
+      measure(case_number, {candidate}, cases()[case_number].best_us, settings_.deadline);
+    }
+  }
+
   void report(std::string_view stage, std::size_t done, std::size_t total,
               double seconds_left) const {
     settings_.progress(
@@ -93,11 +172,18 @@ class Tuner {
   }
 
   std::vector<std::size_t> unbuilt(bool set_aside) const {
+    // Most of what an earlier search found has lost, and is not needed again.
+    std::set<std::size_t> wanted;
+    for (std::size_t i = 0; i < cases().size() && !results_.candidates().back().is_listed; ++i) {
+      for (const Prospect& each : policy_.prospects(i)) wanted.insert(each.candidate);
+      for (const Prospect& each : policy_.unconfirmed(i)) wanted.insert(each.candidate);
+    }
     std::vector<std::size_t> numbers;
     for (std::size_t i = 0; i < results_.candidates().size() && numbers.size() < kBuildsInAWave;
          ++i) {
       const Candidate& candidate = results_.candidates()[i];
       if (candidate.state == Candidate::State::Unbuilt &&
+          (candidate.is_listed || wanted.count(i) != 0) &&
           limits_.is_set_aside(candidate) == set_aside) {
         numbers.push_back(i);
       }
@@ -106,20 +192,31 @@ class Tuner {
   }
 
   /// Returns whether any candidate was dealt with.
-  bool build_wave() {
+  bool build_wave(bool may_lift) {
     std::vector<std::size_t> numbers = unbuilt(/*set_aside=*/false);
-    if (numbers.empty()) {
+    if (numbers.empty() && may_lift) {
       limits_.lift();
       numbers = unbuilt(/*set_aside=*/true);
     }
+    return build(numbers, pool_.now() + kBuildShare * (deadline_ - pool_.now()), "Building");
+  }
+
+  /// A kernel is built for one layout of its operands, so it is that of the most calls.
+  const Workload& commonest_workload(RhsUse rhs) const {
+    const auto is_rarer = [&](const Case& left, const Case& right) {
+      return std::pair(left.rhs == rhs, left.count) < std::pair(right.rhs == rhs, right.count);
+    };
+    return std::max_element(cases().begin(), cases().end(), is_rarer)->workload;
+  }
+
+  bool build(const std::vector<std::size_t>& numbers, double until, std::string_view stage) {
     std::vector<Trial> trials;
     for (const std::size_t number : numbers) {
       const Candidate& candidate = results_.candidates()[number];
       trials.push_back(
-          limits_.for_build({candidate.choice, candidate.rhs, cases().front().workload}));
+          limits_.for_build({candidate.choice, candidate.rhs, commonest_workload(candidate.rhs)}));
     }
     const double start = pool_.now();
-    const double until = start + kBuildShare * (settings_.deadline - start);
     std::size_t done = 0;
     bool any_works = false;
     bool any_is_unfinished = false;
@@ -132,7 +229,7 @@ class Tuner {
         any_is_unfinished |= outcome.unfinished_seconds > 0;
       }
       const double left = static_cast<double>(trials.size()) / static_cast<double>(++done) - 1;
-      report("Building", done, trials.size(),
+      report(stage, done, trials.size(),
              std::min((pool_.now() - start) * left, std::max(0.0, until - pool_.now())));
     };
     pool_.verify(trials, note,
@@ -195,7 +292,7 @@ class Tuner {
     policy_.choose_leading_layouts();
     std::vector<std::pair<std::size_t, Demand>> stops;
     Demand left;
-    for (std::size_t i = 0; i < cases().size() && !pool_.must_stop(); ++i) {
+    for (std::size_t i = 0; i < cases().size() && !is_over(); ++i) {
       if (!is_worth_a_visit(i)) continue;
       const double cost = cost_of(policy_.likely_best_us(i));
       const Demand demand{cost, std::sqrt(cases()[i].weight() * cost),
@@ -208,10 +305,10 @@ class Tuner {
     const double start = pool_.now();
     const std::size_t review_every = std::max<std::size_t>(8, stops.size() / 64);
     double cost_done = 0;
-    for (std::size_t i = 0; i < stops.size() && !pool_.must_stop(); ++i) {
+    for (std::size_t i = 0; i < stops.size() && !is_over(); ++i) {
       const auto& [case_number, demand] = stops[i];
       // What is set aside is only an estimate, and must not starve the cases that could refine it.
-      const double seconds_left = settings_.deadline - pool_.now();
+      const double seconds_left = deadline_ - pool_.now();
       const double spare = std::max(seconds_left - 2 * left.first_trial, seconds_left / 8);
       visit(case_number, spare * demand.share / std::max(left.share, demand.share));
       if ((i + 1) % review_every == 0) policy_.choose_leading_layouts();
@@ -236,8 +333,8 @@ class Tuner {
       return weight(left) > weight(right);
     });
     for (const std::size_t i : order) {
-      if (pool_.must_stop()) return;
-      if (is_worth_a_visit(i)) visit(i, settings_.deadline - pool_.now());
+      if (is_over()) return;
+      if (is_worth_a_visit(i)) visit(i, deadline_ - pool_.now());
     }
   }
 
@@ -339,6 +436,7 @@ class Tuner {
   const TunerSettings& settings_;
   SearchPolicy policy_;
   TimeLimits limits_;
+  double deadline_;  ///< Of the stage at hand.
 
   TunerResult result_;
   std::vector<measurements::Row> pending_;

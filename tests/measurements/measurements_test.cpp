@@ -51,7 +51,23 @@ TEST(MeasurementsFormat, Version1StaysReadable) {
 
   std::string written = to_line(run);
   for (const Row& row : rows) written += to_line(row);
-  EXPECT_EQ(written, with(read_bytes(SAMPLES "/version1.jsonl"), "\"version\":1", "\"version\":2"));
+  EXPECT_EQ(written, with(read_bytes(SAMPLES "/version1.jsonl"), "\"version\":1", "\"version\":3"));
+}
+
+TEST(MeasurementsFormat, PosesStayApartAndAShapeKeepsItsLastTransposes) {
+  Row transposed = row_of(2, 30);
+  transposed.transposed = {false, true};
+  measurements::Run posed = kRun;
+  posed.pose = "ip=g76";
+  const Combined combined =
+      combine({parse(to_line(kRun) + to_line(row_of(1, 10)) + to_line(transposed) + to_line(posed) +
+                         to_line(row_of(1, 20)),
+                     "r.jsonl")});
+  ASSERT_EQ(combined.devices.size(), 2U);
+  EXPECT_EQ(combined.devices[1].run.pose, "ip=g76");
+  ASSERT_EQ(combined.devices[0].timings.size(), 1U);
+  EXPECT_EQ(combined.devices[0].timings[0].transposed, transposed.transposed);
+  EXPECT_EQ(combined.warnings.size(), 1U);
 }
 
 TEST(MeasurementsFormat, NamesTheCauseAndTheLine) {
@@ -66,7 +82,7 @@ TEST(MeasurementsFormat, NamesTheCauseAndTheLine) {
       {head + with(row, "\"m\":8", "\"m\":[8]"), "for \"m\", saw an array"},
       {head + with(row, "\"m\":8", "\"m\":null"), "for \"m\", which is missing"},
       {head + with(row, "true", "2"), "true or false for \"portable\""},
-      {with(head, "\"version\":2", "\"version\":3"), "newer than this mlgo reads"},
+      {with(head, "\"version\":3", "\"version\":4"), "newer than this mlgo reads"},
       {head + with(row, "\"m\":8", "\"m\":-8"), "a whole number for \"m\""},
       {head + with(row, "\n", std::string(9, '\0')) + row + row,
        "(Ln: 2, Col: " + std::to_string(row.size()) + "): expected a whole"},

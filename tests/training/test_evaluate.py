@@ -8,6 +8,7 @@ import pytest
 from made_up import LARGE, SMALL, row, write
 
 import mlgo
+from mlgo import _core
 
 A, B, C = (1, 64, 64, 1), (100, 64, 64, 1), (999, 999, 999, 1)
 ROWS = [
@@ -81,6 +82,25 @@ def test_the_report_is_self_contained_and_keeps_names_as_text(tmp_path, cli):
     ]
     assert "gemm-config-native" in page
     assert "would overwrite" in cli(*words, tmp_path / "f.mlgo", status=1).err
+
+
+def test_the_report_has_a_profile_and_compares_with_the_shipped_trees(tmp_path):
+    shipped = _core.choose_shipped("toy", "toys", True, "f32", "changing", [(9, 9, 9, 1)])[0]
+    times = [
+        row((9, 9, 9, 1), SMALL, 10, count=30),
+        row((9, 9, 9, 1), shipped.config, 25, launch=shipped.launch),
+        row((50, 100, 100, 1), SMALL, 100),
+    ]
+    measured = write(tmp_path / "r.jsonl", times)
+    page = mlgo.report(always(SMALL, tmp_path / "f.mlgo"), measured, baseline="shipped")
+    assert "The baseline is the shipped trees" in page
+    assert "2.50×" in page
+    profile = page[page.index("Where the time goes") :]
+    assert (
+        profile.index("75.0%")
+        < profile.index("<td>25.0</td>")
+        < profile.index("<td>10.0</td><td></td>")
+    )
 
 
 def test_the_report_lists_the_worst_and_the_unmeasured_shapes(tmp_path):

@@ -3,6 +3,7 @@
 #include "measurements/combine.hpp"
 #include "measurements/format.hpp"
 #include "scratch_folder.hpp"
+#include "tuning/search/agenda.hpp"
 #include "tuning/tuner.hpp"
 
 namespace mlgo::tuning {
@@ -15,8 +16,10 @@ struct Fixture {
     for (const Choice& choice : choices) {
       table.add(choice, rhs, {"n0=" + std::to_string(choice.config.n0), true, 0, 1, source});
     }
-    for (const auto& [shape, count] : shapes) table.add({{shape}, rhs, count, 0});
+    for (const auto& entry : shapes) table.add({{entry.shape}, rhs, entry.count, 0});
     measurements::Journal journal(path(), device);
+    if (settings.space != nullptr)
+      add_found_earlier(table, *settings.space, journal.earlier(), device);
     warnings = table.resume(journal.earlier(), device).warnings;
     return tune(table, pool, journal, settings);
   }

@@ -7,6 +7,7 @@
 
 #include "kernels/posed_devices.hpp"
 #include "kernels/registry.hpp"
+#include "tuning/search/space.hpp"
 
 namespace mlgo::tuning {
 namespace {
@@ -89,6 +90,45 @@ TEST(SearchSpace, EveryKernelIsOfferedSomewhere) {
       offered.insert(choice.launch.kernel);
   });
   EXPECT_EQ(offered.size(), kernels::all_kernels().size());
+}
+
+TEST(Space, WalksEndOnChoicesThatRunAndPrintAsTheyAre) {
+  Random random(0);
+  for_each_target([&](const kernels::Target& target, RhsUse rhs) {
+    const std::vector<Choice> listed = space_of(target, rhs, Mode::Rapid);
+    const Space space(target.device, target.types.dtype, {false, listed.front()});
+    for (std::size_t walk = 0; walk < 12; ++walk) {
+      const auto drawn = space.draw_near(listed[walk % listed.size()], rhs, random);
+      if (!drawn) continue;
+      EXPECT_EQ(kernels::why_unsupported(*drawn, target), std::nullopt);
+      EXPECT_EQ(parse_config(to_string(drawn->config)), drawn->config);
+      EXPECT_EQ(parse_launch(to_string(drawn->launch)), drawn->launch);
+      EXPECT_EQ(space.admitted(*drawn, rhs), drawn);
+      if (rhs == RhsUse::Changing) continue;
+      EXPECT_EQ(space.layout_of(*drawn), space.layout_of(listed.front()));
+    }
+  });
+}
+
+TEST(Space, WalksChangeEveryFieldOfALeaf) {
+  Random random(0);
+  std::string seen;
+  Device device = testing::posed_hopper();
+  device.max_image_width = 4096;
+  const Space space(device, DataType::F32, {});
+  for (const Choice& centre : {Choice{{GemmType::Native, 4, 4, 8}, {Kernel::Tiled}},
+                               Choice{{GemmType::Reshaped, 4, 4, 4}, {}}}) {
+    for (int walk = 0; walk < 300; ++walk) {
+      if (const auto drawn = space.draw_near(centre, RhsUse::Changing, random)) {
+        seen += to_string(drawn->config) + to_string(drawn->launch);
+      }
+    }
+  }
+  for (const char* field : {"m0: 8", "n0: 8", "k0: 16", "v0: 2", "h0: 2", "interleave_lhs: 1",
+                            "transpose_rhs: 1", "export_cl_image: 1",
+                            "lws=", "stages=", "resident=", "split_k=4", "balance=1", "async=1"}) {
+    EXPECT_NE(seen.find(field), std::string::npos) << field;
+  }
 }
 
 }  // namespace

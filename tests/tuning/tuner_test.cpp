@@ -3,6 +3,8 @@
 #include <cmath>
 #include <set>
 
+#include "kernels/posed_devices.hpp"
+#include "tuning/comparison.hpp"
 #include "tuning/fixture.hpp"
 #include "tuning/measure/unfinished.hpp"
 #include "tuning/search/agenda.hpp"
@@ -296,6 +298,81 @@ TEST_F(TunerTest, MeasuresTheSharedLayoutEvenWhereItLoses) {
   run(pool);
   EXPECT_EQ(summarise(table, rhs).layout, "n0=2");
   for (const Case& each : table.cases()) EXPECT_EQ(each.time_of(3), 500);
+}
+
+/// The kernels' real space, with no sources to hash.
+struct QuickSpace : Space {
+  QuickSpace() : Space(testing::posed_cpu(), DataType::F32, {}) {}
+  gemm::ChoiceTraits traits_of(const Choice& /*choice*/) const override {
+    return {"n0=16", true, 0, 1, "a1"};
+  }
+};
+
+class SearchTest : public TunerTest {
+ protected:
+  SearchTest() {
+    shapes = {{{100, 1000, 1000}}, {{200, 1000, 1000}}};
+    choices = {{{GemmType::Native, 2, 16, 16}, {Kernel::Cached, {}, {96, 256}}},
+               {{GemmType::Native, 1, 16, 16}, {Kernel::Cached, {}, {96, 256}}}};
+    // The best is four moves from the list, at m0 = 8 and k0 = 64.
+    pool.model = [](const Choice& choice, const Shape& /*shape*/) {
+      return 1000 * (1 + std::abs(std::log2(choice.config.m0 / 8.0)) +
+                     std::abs(std::log2(choice.config.k0 / 64.0)));
+    };
+    settings.space = &space;
+  }
+
+  QuickSpace space;
+};
+
+TEST_F(SearchTest, FindsAWinnerThatNoListHasAndThenEnds) {
+  EXPECT_TRUE(run(pool).complete);
+  for (const Case& each : table.cases()) {
+    EXPECT_LT(each.best_us, 1500);  // Within half a move of it. The list has 5000.
+    EXPECT_FALSE(table.candidates()[*each.winner].is_listed);
+  }
+  EXPECT_LT(table.candidates().size(), 80U);
+
+  const double clock = pool.clock;
+  EXPECT_EQ(run(pool).rows_written, 0U);
+  EXPECT_EQ(pool.clock, clock);
+}
+
+TEST_F(SearchTest, KeepsToItsBudgetAndSaysWhatIsLeft) {
+  pool.build_seconds = 1;
+  pool.deadline = settings.deadline = 13;
+  const TunerResult result = run(pool);
+  EXPECT_GT(result.trials_left, 0U);
+  EXPECT_LT(table.cases()[0].best_us, 5000);
+  EXPECT_GT(table.cases()[0].cells.at(*table.cases()[0].winner).careful_us.size(), 1U);
+}
+
+TEST_F(SearchTest, WaitsUntilEveryShapeHasATime) {
+  // Only the last of the list suits the second shape.
+  settings.suits = [&](const Choice& choice, const Shape& shape) {
+    return shape.m != 200 || choice == choices[1];
+  };
+  for (const Choice& choice : choices) table.add(choice, rhs, {});
+  for (const shapes::Counted& entry : shapes) table.add({{entry.shape}, rhs});
+  pool.build_seconds = 9;
+  pool.deadline = settings.deadline = 25;
+  measurements::Journal journal(path(), device);
+  tune(table, pool, journal, settings);
+  EXPECT_TRUE(table.cases()[1].winner);
+}
+
+TEST_F(TunerTest, ComparedChoicesTakeTurnsAndALoserIsDropped) {
+  std::string order;
+  pool.model = [&](const Choice& choice, const Shape& shape) {
+    if (shape.m == 1) order += std::to_string(choice.config.m0);
+    return 100.0 / choice.config.m0;
+  };
+  std::vector<Comparison> pairs = {{{{1, 8, 8}}, rhs, choices[0], choices[1]},
+                                   {{{2, 8, 8}}, rhs, choices[1], choices[0]}};
+  EXPECT_TRUE(compare(pairs, {4, 2}, pool, [](std::size_t /*done*/) {}));
+  EXPECT_EQ(order, "12211221");
+  EXPECT_THAT(pairs[0].after_us, ::testing::ElementsAre(50, 50, 50, 50));
+  EXPECT_THAT(pairs[1].before_us, ::testing::ElementsAre(50, 50));
 }
 
 TEST(Spread, IsDistinctAndALongerOneStartsWithTheShorter) {

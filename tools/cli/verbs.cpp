@@ -14,6 +14,7 @@ std::unique_ptr<Verb> make_precompile();
 std::unique_ptr<Verb> make_selftest();
 std::unique_ptr<Verb> make_tune();
 std::unique_ptr<Verb> make_worker();
+std::unique_ptr<Verb> make_compare();
 
 const std::vector<VerbEntry>& verbs() {
   static const std::vector<VerbEntry> entries = {
@@ -29,7 +30,8 @@ const std::vector<VerbEntry>& verbs() {
       {"selftest", "Verify every leaf that the device would use", make_selftest},
       {"tune", "Measure candidate kernels on shapes", make_tune},
       {"worker", "", make_worker},
-      {"learn", "Tune, train and check, from shapes to a .mlgo file", nullptr},
+      {"compare", "", make_compare},
+      {"learn", "Learn a program, a model or shapes, and keep what is faster", nullptr},
       {"train", "Train trees on measurements", nullptr},
       {"evaluate", "Score a .mlgo file on measurements", nullptr},
       {"defaults", "Train trees for unknown devices on several devices' measurements", nullptr},

@@ -38,7 +38,9 @@ void add_new(std::vector<Trial>& trials, const Trial& trial) {
 
 class Selftest {
  public:
-  Selftest(DeviceOptions options, std::uint32_t jobs) : options_(std::move(options)), jobs_(jobs) {}
+  Selftest(DeviceOptions options, std::uint32_t jobs,
+           std::vector<RhsUse> uses = {RhsUse::Changing, RhsUse::Constant})
+      : options_(std::move(options)), jobs_(jobs), uses_(std::move(uses)) {}
 
   SelftestReport run() {
     const double start = tuning::wall_seconds();
@@ -75,7 +77,7 @@ class Selftest {
   void verify(const Device& device, const selection::Selector& trees) {
     const kernels::Target target{device, types::types_of(options_.dtype)};
     std::vector<Trial> leaves;
-    for (const RhsUse rhs : uses_for(options_.dtype)) {
+    for (const RhsUse rhs : uses_for(options_.dtype, uses_)) {
       for (const Choice& leaf : trees.leaves(options_.dtype, rhs)) {
         add_new(leaves, {as_planned(leaf, target), rhs, {{}, options_.dtype}});
       }
@@ -135,6 +137,7 @@ class Selftest {
 
   DeviceOptions options_;
   std::uint32_t jobs_;
+  std::vector<RhsUse> uses_;
 
   std::size_t passed_ = 0;
   std::size_t failed_ = 0;
@@ -146,18 +149,20 @@ class SelftestVerb : public Verb {
  public:
   void declare(CLI::App& command) override {
     options_.declare(command);
+    declare_rhs_uses(command, uses_);
     add_jobs(command, jobs_);
     add_json(command, json_);
   }
 
   ExitStatus run() override {
-    const SelftestReport report = run_selftest(options_, jobs_);
+    const SelftestReport report = Selftest(options_, jobs_, uses_).run();
     std::cout << (json_ ? text_of(report.json) + '\n' : report.text);
     return report.passed ? kDone : kFailed;
   }
 
  private:
   DeviceOptions options_;
+  std::vector<RhsUse> uses_;
   std::uint32_t jobs_ = 0;
   bool json_ = false;
 };

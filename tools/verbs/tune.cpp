@@ -1,14 +1,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <iostream>
+#include <map>
+#include <set>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "cli/progress.hpp"
 #include "mlgo/error.hpp"
 #include "os/program.hpp"
+#include "shapes/thinning.hpp"
 #include "tuning/search/agenda.hpp"
 #include "verbs/tune_report.hpp"
 #include "verbs/worker.hpp"
@@ -39,6 +43,55 @@ double parse_seconds(const std::string& text) {
   return seconds;
 }
 
+/// The calls of one data type.
+struct TypeCalls {
+  DataType dtype;
+  std::vector<shapes::Counted> calls;
+  double claim = 0;  ///< On the budget.
+};
+
+/// The lightest first, so that the heaviest gets what the others leave of the budget.
+std::vector<TypeCalls> by_type(const std::vector<shapes::Counted>& calls) {
+  // Until a call has been timed, its work stands for its time. Reading B costs as 16 rows do.
+  constexpr std::uint32_t kRowsInARead = 16;
+  std::map<DataType, TypeCalls> types;
+  double total = 0;
+  for (const shapes::Counted& call : calls) {
+    const DataType dtype = *call.traits.dtype;
+    TypeCalls& type = types.try_emplace(dtype, TypeCalls{dtype}).first->second;
+    Shape padded = call.shape;
+    padded.m = std::max(padded.m, kRowsInARead);
+    const double work = shapes::flops(padded) * std::max(static_cast<double>(call.count), 0.1);
+    type.calls.push_back(call);
+    type.claim += work;
+    total += work;
+  }
+  std::vector<TypeCalls> sorted;
+  for (auto& [dtype, type] : types) {
+    // Each type has kernels to build, however little it runs.
+    type.claim = type.claim / total + 0.5 / static_cast<double>(types.size());
+    sorted.push_back(std::move(type));
+  }
+  std::stable_sort(sorted.begin(), sorted.end(), [](const TypeCalls& left, const TypeCalls& right) {
+    return left.claim < right.claim;
+  });
+  return sorted;
+}
+
+/// Thins out the rows that a program recorded. Those that a person listed all stay.
+std::vector<shapes::Counted> thinned_where_recorded(std::vector<shapes::Counted> rows) {
+  const auto recorded = std::stable_partition(
+      rows.begin(), rows.end(), [](const shapes::Counted& row) { return !row.traits.rhs; });
+  const std::vector<shapes::Counted> kept = shapes::thinned({recorded, rows.end()});
+  if (const auto before = static_cast<std::size_t>(rows.end() - recorded); kept.size() < before) {
+    std::cerr << fmt::format("{} of {} recorded calls stand for those of nearly their size\n",
+                             kept.size(), before);
+  }
+  rows.erase(recorded, rows.end());
+  rows.insert(rows.end(), kept.begin(), kept.end());
+  return rows;
+}
+
 class TuneVerb : public Verb {
  public:
   void declare(CLI::App& command) override {
@@ -61,6 +114,8 @@ class TuneVerb : public Verb {
         ->type_name("I/N");
     add_jobs(command, jobs_);
     command.add_flag("--no-compare", no_compare_, "Leave out what the trees in use choose");
+    command.add_flag("--keep-layout", keep_layout_,
+                     "Only candidates that pack a constant RHS as the trees in use do");
     command.add_flag("--for-defaults", for_defaults_,
                      "Only candidates that `mlgo defaults` can use");
     command
@@ -72,7 +127,7 @@ class TuneVerb : public Verb {
 
   ExitStatus run() override {
     const double start = tuning::wall_seconds();
-    uses_ = uses_for(device_.dtype, uses_);
+    uses_for(device_.dtype, uses_);  // Refuses a use that the type cannot have.
     os::survive_file_size_limit();
     std::vector<std::string> inputs = shapes_.files();
     if (!device_.runtime.mlgo_file.empty()) inputs.push_back(device_.runtime.mlgo_file);
@@ -81,34 +136,37 @@ class TuneVerb : public Verb {
 
     const Runtime runtime(device_.runtime);
     const Device& device = runtime.device();
-    tuning::ResultTable results =
-        tuning::results_for({own_shard(shapes_.select(device, device_.dtype)), device_.dtype, uses_,
-                             mode_.second, !no_compare_ && !for_defaults_, for_defaults_},
-                            runtime);
+    const std::vector<TypeCalls> types = by_type(calls_for(device));
     const measurements::Run run{device.name,   device.ip,     device.family,
-                                device.is_gpu, device.driver, std::string(mode_.first)};
+                                device.is_gpu, device.driver, std::string(mode_.first),
+                                device.pose};
     measurements::Journal journal(output_, run);
-    const tuning::ResultTable::Resumed resumed = results.resume(journal.earlier(), run);
-    for (const std::string& warning : resumed.warnings) warn(warning);
-    std::cerr << fmt::format("Tuning {} candidates on {} shapes, on {}\n",
-                             results.candidates().size(), results.cases().size() / uses_.size(),
-                             device.name);
-    if (resumed.rows > 0) std::cerr << fmt::format("Resuming from {} results\n", resumed.rows);
 
     // What is held back pays for ending the workers, and for the report.
     const double deadline = start + std::max(budget_ * 0.98, budget_ - 1);
-    tuning::ProcessPool::Settings workers = pool_settings(device_, device, jobs_);
-    workers.deadline = deadline;
-    const tuning::TunerResult result = measure(results, journal, workers, device);
+    double claims = 0;
+    for (const TypeCalls& type : types) claims += type.claim;
+    TuneReport report{device, output_, budget_};
+    bool was_interrupted = false;
+    for (std::size_t i = 0; i < types.size() && !was_interrupted; ++i) {
+      DeviceOptions options = device_;
+      options.dtype = types[i].dtype;
+      tuning::ProcessPool::Settings workers = pool_settings(options, device, jobs_);
+      const double now = tuning::wall_seconds();
+      workers.deadline = now + (deadline - now) * types[i].claim / claims;
+      claims -= types[i].claim;
+      report.parts.push_back(measure(types[i], runtime, journal, run, workers));
+      was_interrupted = *workers.interrupted != 0;
+    }
+    report.seconds = tuning::wall_seconds() - start;
 
-    const TuneReport report{results, device,  uses_,
-                            result,  output_, tuning::wall_seconds() - start};
-    const bool was_interrupted = *workers.interrupted != 0;
     report.require_a_result(was_interrupted);
-    if (!clblast_folder_.empty()) write_clblast_json(results, device, clblast_folder_);
+    for (const TuneReport::Part& part : report.parts) {
+      if (!clblast_folder_.empty()) write_clblast_json(part.results, device, clblast_folder_);
+    }
     std::cout << (json_ ? report.json() : report.text());
     for (const std::string& warning : report.warnings()) warn(warning);
-    if (!result.complete) {
+    if (!report.total().complete) {
       std::cerr << (was_interrupted ? "Interrupted" : "The budget is spent")
                 << ". The same command goes on from here.\n";
     }
@@ -144,23 +202,56 @@ class TuneVerb : public Verb {
     return own;
   }
 
-  tuning::TunerResult measure(tuning::ResultTable& results, measurements::Journal& journal,
-                              const tuning::ProcessPool::Settings& workers,
-                              const Device& device) const {
+  /// A row for each use of the RHS that is to be measured.
+  std::vector<shapes::Counted> calls_for(const Device& device) const {
+    std::vector<shapes::Counted> calls;
+    for (const shapes::Counted& row :
+         own_shard(thinned_where_recorded(shapes_.select(device, device_.dtype)))) {
+      for (const RhsUse rhs : uses_for(row, uses_)) calls.emplace_back(row).traits.rhs = rhs;
+    }
+    if (calls.empty()) {
+      throw Error(ErrorCode::InvalidArgument,
+                  "no call has a " + to_string(uses_.front()) + " RHS, which --rhs asks for");
+    }
+    return calls;
+  }
+
+  TuneReport::Part measure(const TypeCalls& type, const Runtime& runtime,
+                           measurements::Journal& journal, const measurements::Run& run,
+                           const tuning::ProcessPool::Settings& workers) const {
+    const Device& device = runtime.device();
+    const Mode mode = mode_.second;
+    const tuning::Agenda agenda{type.calls,    type.dtype,  mode, !no_compare_ && !for_defaults_,
+                                for_defaults_, keep_layout_};
+    const tuning::Space space = tuning::space_for(agenda, runtime);
+    TuneReport::Part part{type.dtype, tuning::results_for(agenda, space, runtime)};
+    tuning::ResultTable& results = part.results;
+    if (mode != Mode::Rapid) tuning::add_found_earlier(results, space, journal.earlier(), run);
+    const tuning::ResultTable::Resumed resumed = results.resume(journal.earlier(), run);
+    for (const std::string& warning : resumed.warnings) warn(warning);
+    std::set<shapes::Key> distinct;
+    for (const shapes::Counted& call : type.calls) distinct.insert(shapes::key_of(call.shape));
+    std::cerr << fmt::format("Tuning {} {} shapes from {} candidates, on {}\n", distinct.size(),
+                             to_string(type.dtype), results.candidates().size(), device.name);
+    if (resumed.rows > 0) std::cerr << fmt::format("Resuming from {} results\n", resumed.rows);
+
     ProgressLine line;
     tuning::ProcessPool pool(workers);
     // Large enough that launching and waking threads play little part in its time.
     const std::uint32_t side = !device.is_gpu ? 512 : device.compute_units < 40 ? 768 : 2048;
-    return tuning::tune(results, pool, journal,
-                        {mode_.second,
-                         tuning::suits,
-                         workers.deadline,
-                         tuning::batch_us_for(device),
-                         {side, side, side},
-                         [&](const tuning::Progress& progress) {
-                           line.show(progress.stage, progress.done, progress.total,
-                                     progress.seconds_left);
-                         }});
+    const auto show = [&](const tuning::Progress& progress) {
+      line.show(progress.stage, progress.done, progress.total, progress.seconds_left);
+    };
+    part.result = tuning::tune(results, pool, journal,
+                               {mode,
+                                tuning::suits,
+                                workers.deadline,
+                                tuning::batch_us_for(device),
+                                {side, side, side},
+                                show,
+                                mode == Mode::Rapid ? nullptr : &space,
+                                workers.builders});
+    return part;
   }
 
   DeviceOptions device_;
@@ -174,6 +265,7 @@ class TuneVerb : public Verb {
   std::uint32_t shards_ = 1;
   std::uint32_t jobs_ = 0;
   bool no_compare_ = false;
+  bool keep_layout_ = false;
   bool for_defaults_ = false;
   bool json_ = false;
 };

@@ -12,18 +12,25 @@ namespace mlgo::cli {
 
 /// How `mlgo tune` ends.
 struct TuneReport {
+  /// What was measured for one data type.
+  struct Part {
+    DataType dtype;
+    tuning::ResultTable results;
+    tuning::TunerResult result{};
+  };
+
   /// Throws an Error with the reasons if no candidate has a time.
   void require_a_result(bool was_interrupted) const;
 
   std::string text() const;
   std::string json() const;
   std::vector<std::string> warnings() const;
+  tuning::TunerResult total() const;
 
-  const tuning::ResultTable& results;
   const Device& device;
-  const std::vector<RhsUse>& uses;
-  tuning::TunerResult result;
   std::string output;
+  double budget_seconds = tuning::kNever;
+  std::vector<Part> parts{};  ///< The type with the most work comes last.
   double seconds = 0;
 };
 

@@ -24,7 +24,24 @@ def parse(declare: Declare, words: list[str]) -> dict[str, Any]:
         allow_abbrev=False,
     )
     declare(parser)
+    if declare is learn:
+        return _parse_learn(parser, words[1:])
     return vars(parser.parse_intermixed_args(words[1:]))
+
+
+def _parse_learn(parser: ArgumentParser, words: list[str]) -> dict[str, Any]:
+    split = words.index("--") if "--" in words else len(words)
+    given = vars(parser.parse_intermixed_args(words[:split]))
+    if inputs := given.pop("models", []) + given.get("shapes", []):
+        given["shapes"] = inputs
+    if split < len(words):
+        given["program"] = words[split + 1 :] or parser.error("expected a program after --")
+    if "uninstall" in given:
+        if given.keys() - {"uninstall", "device", "json", "mlgo_file"}:
+            parser.error("--uninstall takes only --device")
+    elif not given.keys() & {"output", "install"}:
+        parser.error("expected -o/--output F.mlgo, or --install")
+    return given
 
 
 def train(parser: ArgumentParser) -> None:
@@ -50,7 +67,9 @@ def report(parser: ArgumentParser) -> None:
     _add_scoring(parser)
     parser.add_argument("-o", "--output", required=True, metavar="F.html")
     parser.add_argument(
-        "--baseline", metavar="F", help="trees to compare with (default: the best single kernel)"
+        "--baseline",
+        metavar="F",
+        help="trees to compare with, or 'shipped' (default: the best single kernel)",
     )
 
 
@@ -63,7 +82,19 @@ def shapes(parser: ArgumentParser) -> None:
 
 
 def learn(parser: ArgumentParser) -> None:
-    """Tunes, trains and checks: from shapes to a .mlgo file. The same command again resumes."""
+    """Learns a program's products, a model's or given shapes, and keeps what is faster.
+
+    The same command again resumes.
+    """
+    parser.usage = "%(prog)s [options] (-o F.mlgo | --install) [MODEL ...] [-- PROGRAM ARGS ...]"
+    parser.add_argument("models", nargs="*", metavar="MODEL", help="a GGUF file or an ONNX model")
+    _add_dims(parser)
+    parser.add_argument(
+        "--install", action="store_true", help="keep the trees where every runtime finds them"
+    )
+    parser.add_argument(
+        "--uninstall", action="store_true", help="remove the device's installed trees"
+    )
     parser.add_argument(
         "--shapes", nargs="+", metavar="F", help="shapes files (default: a built-in spread)"
     )
@@ -79,9 +110,9 @@ def learn(parser: ArgumentParser) -> None:
         "--mlgo-file",
         metavar="F",
         default=os.environ.get("MLGO_FILE") or None,
-        help="the trees to beat (default: MLGO_FILE, or the shipped ones)",
+        help="the trees to beat (default: MLGO_FILE, or the installed and shipped ones)",
     )
-    _add_training(parser, None)
+    _add_training(parser, None, needs_output=False)
 
 
 def rebuild(parser: ArgumentParser) -> None:
@@ -121,8 +152,8 @@ def _add_scoring(parser: ArgumentParser) -> None:
     _add_only(parser)
 
 
-def _add_training(parser: ArgumentParser, ip_help: str | None) -> None:
-    parser.add_argument("-o", "--output", required=True, metavar="F.mlgo")
+def _add_training(parser: ArgumentParser, ip_help: str | None, needs_output: bool = True) -> None:
+    parser.add_argument("-o", "--output", required=needs_output, metavar="F.mlgo")
     if ip_help:
         parser.add_argument("--ip", help=ip_help)
     _add_only(parser)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -16,6 +17,7 @@ from mlgo._errors import Error
 from mlgo._training.files import check_output
 
 if TYPE_CHECKING:
+    from mlgo._training.learning.rounds import Gain
     from mlgo._training.trainer import Trained
 
 #: What a verb prints with `--json`, and without.
@@ -42,26 +44,64 @@ def _defaults(**arguments: Any) -> Result:
         return _trained(mlgo.defaults(progress=progress, **arguments), arguments["output"])
 
 
-def _learn(**arguments: Any) -> Result:
+def _learn(
+    dim: Sequence[tuple[str, list[int | range]]] = (), uninstall: bool = False, **arguments: Any
+) -> Result:
+    if uninstall:
+        return _uninstall(arguments.get("device"))
+    from mlgo._models.dimensions import gathered
+
     with progress_bar("Training") as progress:
-        learned = mlgo.learn(progress=progress, **arguments)
-    data, text = _trained(learned, arguments["output"])
-    data["measurements"] = str(learned.measurements)
-    data["verified"] = learned.verified
-    data["gains"] = [{**asdict(gain), "is_better": gain.is_better} for gain in learned.gains]
+        learned = mlgo.learn(progress=progress, dims=gathered(dim), **arguments)
+    output, search = arguments.get("output"), learned.search
+    data = {
+        "file": str(output or learned.installed),
+        "installed": learned.installed and str(learned.installed),
+        "sets": [asdict(each) for each in learned.sets],
+        "measurements": str(learned.measurements),
+        "verified": learned.verified,
+        "search": asdict(search),
+        "gains": [{**asdict(gain), "is_better": gain.is_better} for gain in learned.gains],
+    }
+    places = [f"Wrote {output}"] * bool(output)
+    places += [f"Installed {learned.installed}"] * bool(learned.installed)
     lines = [
-        f"{text}, from {learned.measurements}",
+        *_summaries(learned),
+        *(f"{place}, from {learned.measurements}" for place in places),
         f"Verified {learned.verified} kernels on the device",
-        *(
-            f"{'Gain over' if gain.is_better else 'No better than'} the trees in use, "
-            f"{gain.rhs} RHS: {gain.geomean:.2f}x in geomean, on {gain.shapes} shapes"
-            for gain in learned.gains
-        ),
+        f"Did {math.floor(100 * search.share)}% of the search, with {search.candidates} candidates"
+        + (". The same command goes on from here" if search.share < 1 else ""),
+        *map(_gain_text, learned.gains),
     ]
     return data, "\n".join(lines)
 
 
+def _gain_text(gain: Gain) -> str:
+    def figure(value: float, interval: tuple[float, float]) -> str:
+        return f"{value:.2f}x" + (" ({:.2f} to {:.2f})".format(*interval) if gain.changed else "")
+
+    return (
+        f"{'Gain over' if gain.is_better else 'No better than'} the trees in use, {gain.rhs} RHS: "
+        f"{figure(gain.geomean, gain.interval)} in geomean, "
+        f"{figure(gain.total_time, gain.total_time_interval)} in total time; "
+        f"{gain.changed} of {gain.shapes} {gain.dtype} shapes changed"
+    )
+
+
+def _uninstall(device: str | None) -> Result:
+    from mlgo._training.learning.installed import uninstall
+
+    removed = list(map(str, uninstall(device)))
+    lines = [f"Removed {path}" for path in removed] or ["No trees were installed for this device"]
+    return {"removed": removed}, "\n".join(lines)
+
+
 def _trained(trained: Trained, output: str | Path) -> Result:
+    data = {"file": str(output), "sets": [asdict(each) for each in trained.sets]}
+    return data, "\n".join([*_summaries(trained), f"Wrote {output}"])
+
+
+def _summaries(trained: Trained) -> list[str]:
     lines = []
     for each in trained.sets:
         layout = f", RHS layout {each.layout}" if each.layout else ""
@@ -72,8 +112,7 @@ def _trained(trained: Trained, output: str | Path) -> Result:
             f"  trained shapes:  {each.trained}",
             f"  cross-validated: {each.cross_validated or 'skipped'}",
         ]
-    data = {"file": str(output), "sets": [asdict(each) for each in trained.sets]}
-    return data, "\n".join([*lines, f"Wrote {output}"])
+    return lines
 
 
 def _evaluate(**arguments: Any) -> Result:

@@ -32,19 +32,21 @@ def choose_portfolio(timings: Timings, max_kernels: int) -> Timings:
 
 
 def _choose_from(pool: Ints, timings: Timings, regret: Floats, max_kernels: int) -> list[int]:
+    weights = timings.weights
+
     def best_addition(members: list[int], options: Ints) -> int | None:
         standing = regret[:, members].min(axis=1, initial=1.0)
         gains = np.maximum(standing[:, None] - regret[:, options], 0)
         worthwhile = gains.max(axis=0) >= _LEAST_GAIN
         if not worthwhile.any():
             return None
-        return int(options[np.argmax(timings.counts @ gains * worthwhile)])
+        return int(options[np.argmax(weights @ gains * worthwhile)])
 
     # Each place has the candidates that may fill it. The first are kept for portable ones.
     places = _portable_by_family(pool, timings)
     if len(places) >= max_kernels:
         places = []
-    members = [int(each[np.argmin(timings.counts @ regret[:, each])]) for each in places]
+    members = [int(each[np.argmin(weights @ regret[:, each])]) for each in places]
     while len(members) < max_kernels and (added := best_addition(members, pool)) is not None:
         members.append(added)
         places.append(pool)

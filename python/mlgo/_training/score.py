@@ -49,6 +49,22 @@ class Outcome:
     def of(cls, trees: Heuristics, ip: str, timings: Timings, dtype: str = "") -> Outcome:
         dtype = dtype or timings.dtype
         choices = _core.choose_all(trees, ip, dtype, timings.rhs, timings.shapes)
+        return cls.with_choices(timings, ip, dtype, choices)
+
+    @classmethod
+    def of_shipped(cls, timings: Timings, ip: str | None = None) -> Outcome:
+        """What the device runs with no trees of its user's. `ip` names another device."""
+        device = timings.device
+        names = (ip, "") if ip and ip != device.ip else (device.ip, device.family)
+        choices = _core.choose_shipped(
+            *names, device.is_gpu, timings.dtype, timings.rhs, timings.shapes
+        )
+        return cls.with_choices(timings, names[0], timings.dtype, choices)
+
+    @classmethod
+    def with_choices(
+        cls, timings: Timings, ip: str, dtype: str, choices: list[Choice | None]
+    ) -> Outcome:
         column_of: dict[Choice | None, int] = {
             each.choice: column for column, each in enumerate(timings.candidates)
         }

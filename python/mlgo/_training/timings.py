@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -67,6 +67,7 @@ class Device:
     family: str = ""
     is_gpu: bool = True
     driver: str = ""
+    pose: str = ""  #: `MLGO_POSE`, if it posed as another device.
 
     def __str__(self) -> str:
         name = self.name or self.ip
@@ -85,6 +86,9 @@ class Timings:
     candidates: tuple[Candidate, ...]
     times: Floats  #: Microseconds, a row for each shape. Infinite where there is no measurement.
     faulty: frozenset[Choice] = frozenset()  #: Wrong, crashed, hung or unbuildable on this device.
+    #: Whether A and B were transposed, for the shapes where one was.
+    transposed: Mapping[tuple[int, ...], list[bool]] = field(default_factory=dict)
+    weighs_by_time: bool = False  #: A shape weighs as its count times its time, not its count.
 
     @classmethod
     def from_rows(
@@ -124,9 +128,14 @@ class Timings:
         return best
 
     @property
+    def weights(self) -> Floats:
+        return self.counts * self.best if self.weighs_by_time else self.counts
+
+    @property
     def tempered_weights(self) -> Floats:
-        """Half by count and half alike for every shape, with a mean of 1."""
-        return np.asarray((1 + self.counts / self.counts.mean()) / 2)
+        """Half by weight and half alike for every shape, with a mean of 1."""
+        weights = self.weights
+        return np.asarray((1 + weights / weights.mean()) / 2)
 
     def regret(self) -> Floats:
         """The share of the best speed that each candidate gives up: 0 if best, 1 if unmeasured."""

@@ -135,6 +135,8 @@ def _metadata(
     devices = dict.fromkeys(str(device) for task in tasks for device in task.devices)
     sources = {each.source for trees in sets for each in trees.portfolio.candidates} - {""}
     metadata = [("device", device) for device in devices]
+    poses = dict.fromkeys(device.pose for task in tasks for device in task.devices)
+    metadata += [("pose", pose) for pose in poses if pose]
     if sources:
         metadata.append(("kernel-sources", " ".join(sorted(sources))))
     for task, summary in zip(tasks, summaries, strict=True):

@@ -54,8 +54,10 @@ Reference::Expected Reference::expect(std::size_t index, const std::vector<float
   const std::size_t rhs_start =
       index / n / m * k * n + (workload_.transpose_b ? column * k : column);
   const std::size_t rhs_step = workload_.transpose_b ? 1 : n % kPeriod;
+  const std::size_t row = index / n;
+  const std::size_t lhs_step = workload_.transpose_a ? m % kPeriod : 1;
 
-  std::size_t lhs_at = index / n * k % kPeriod;
+  std::size_t lhs_at = (workload_.transpose_a ? row / m * m * k + row % m : row * k) % kPeriod;
   std::size_t rhs_at = rhs_start % kPeriod;
   double sum = 0;
   double sum_of_squares = 0;
@@ -65,7 +67,7 @@ Reference::Expected Reference::expect(std::size_t index, const std::vector<float
     sum += product;
     sum_of_squares += product * product;
     largest = std::max(largest, std::abs(sum));
-    if (++lhs_at == kPeriod) lhs_at = 0;
+    if ((lhs_at += lhs_step) >= kPeriod) lhs_at -= kPeriod;
     if ((rhs_at += rhs_step) >= kPeriod) rhs_at -= kPeriod;
   }
   return {sum, tolerance(workload_.dtype, k, sum_of_squares, largest)};

@@ -14,7 +14,7 @@ using measurements::Status;
 struct Trial {
   Choice choice;
   RhsUse rhs = RhsUse::Changing;
-  Workload workload;  ///< Verification uses only its data type.
+  Workload workload;  ///< Verification uses only its data type and transposes.
 
   // The nearer a candidate comes to the best, the more carefully it is timed.
   double best_us = 0;      ///< The time to beat, or 0 if there is none yet.

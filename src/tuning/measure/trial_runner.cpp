@@ -25,6 +25,10 @@ Outcome failure(const Error& error, Status if_driver_failed) {
   return {refused ? Status::Refused : if_driver_failed, error.what()};
 }
 
+bool lies_alike(const Workload& left, const Workload& right) {
+  return left.transpose_a == right.transpose_a && left.transpose_b == right.transpose_b;
+}
+
 }  // namespace
 
 const std::vector<Shape>& ragged_shapes() {
@@ -50,10 +54,14 @@ Outcome TrialRunner::check(const Trial& trial, const Reference& reference, Call&
 }
 
 Outcome TrialRunner::verify(Trial trial) {
-  for (std::size_t i = ragged_references_.size(); i < ragged_shapes().size(); ++i) {
-    ragged_references_.emplace_back(
-        Workload{with_whole_blocks(ragged_shapes()[i], trial.workload.dtype), trial.workload.dtype},
-        std::numeric_limits<std::size_t>::max());
+  if (ragged_references_.empty() || !lies_alike(ragged_references_[0].workload(), trial.workload)) {
+    ragged_references_.clear();
+    for (const Shape& shape : ragged_shapes()) {
+      Workload ragged = trial.workload;
+      ragged.shape = with_whole_blocks(shape, ragged.dtype);
+      ragged.rhs_copies = 1;
+      ragged_references_.emplace_back(ragged, std::numeric_limits<std::size_t>::max());
+    }
   }
   Outcome refusal;
   bool ran = false;
@@ -72,8 +80,8 @@ Outcome TrialRunner::verify(Trial trial) {
 // ones.
 void TrialRunner::measure_wait(Trial trial) {
   constexpr std::size_t kMany = 16;
-  trial.workload = {with_whole_blocks(ragged_shapes().back(), trial.workload.dtype),
-                    trial.workload.dtype};
+  trial.workload.shape = with_whole_blocks(ragged_shapes().back(), trial.workload.dtype);
+  trial.workload.rhs_copies = 1;
   Call call;
   if (check(trial, Reference(trial.workload, kSamples), call, false).status != Status::Ok) return;
   std::vector<double> alone;
@@ -96,7 +104,7 @@ double TrialRunner::time_batch(const Call& call, double likely_us) {
 
 Outcome TrialRunner::measure(const Trial& trial) try {
   if (!wait_us_) measure_wait(trial);
-  if (!reference_ ||
+  if (!reference_ || !lies_alike(reference_->workload(), trial.workload) ||
       shapes::key_of(reference_->workload().shape) != shapes::key_of(trial.workload.shape)) {
     reference_ = Reference::quick(trial.workload, kSamples);
   }

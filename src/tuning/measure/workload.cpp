@@ -27,6 +27,7 @@ std::size_t rotation_bytes(const Device& device) {
 
 Problem Workload::problem() const {
   Problem problem{shape.m, shape.n, shape.k, shape.b, dtype};
+  problem.a.transposed = transpose_a;
   problem.b.transposed = transpose_b;
   return problem;
 }

@@ -16,6 +16,7 @@ struct Workload {
   DataType dtype = DataType::F32;
   bool transpose_b = false;
   std::size_t rhs_copies = 1;  ///< Calls go through this many Bs in turn.
+  bool transpose_a = false;
 
   Problem problem() const;
   bool has_blocks() const { return types::types_of(dtype).has_blocks(); }

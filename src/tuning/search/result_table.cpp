@@ -11,13 +11,10 @@
 #include "tuning/measure/unfinished.hpp"
 
 namespace mlgo::tuning {
-namespace {
 
 std::string name_of(const Choice& choice, RhsUse rhs) {
   return to_string(choice.config) + to_string(choice.launch) + to_string(rhs);
 }
-
-}  // namespace
 
 double Case::time_of(std::size_t candidate) const {
   const auto cell = cells.find(candidate);
@@ -39,9 +36,10 @@ std::optional<std::size_t> ResultTable::find(const Choice& choice, RhsUse rhs) c
   return found == candidate_numbers_.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::size_t ResultTable::add(const Choice& choice, RhsUse rhs, const gemm::ChoiceTraits& traits) {
+std::size_t ResultTable::add(const Choice& choice, RhsUse rhs, const gemm::ChoiceTraits& traits,
+                             bool is_listed) {
   const std::size_t layout = layouts_.try_emplace(traits.rhs_layout, layouts_.size()).first->second;
-  candidates_.push_back({choice, rhs, traits, layout});
+  candidates_.push_back({choice, rhs, traits, is_listed, layout});
   return candidate_numbers_[name_of(choice, rhs)] = candidates_.size() - 1;
 }
 
@@ -139,6 +137,7 @@ measurements::Row ResultTable::row_for(std::size_t case_number, std::size_t cand
   row.shape = measured.workload.shape;
   row.count = measured.count;
   row.rhs = tried.rhs;
+  row.transposed = {measured.workload.transpose_a, measured.workload.transpose_b};
   row.choice = tried.choice;
   row.layout = tried.traits.rhs_layout;
   row.portable = tried.traits.portable;
@@ -159,8 +158,9 @@ ResultTable::Resumed ResultTable::resume(const measurements::File& file,
   for (const auto& [earlier_run, rows] : file.sections) {
     if (!measurements::same_device(earlier_run, run)) {
       resumed.warnings.push_back(fmt::format(
-          "{} earlier results are from {} with driver {}; they are kept apart from this run's",
-          rows.size(), earlier_run.device, earlier_run.driver));
+          "{} earlier results are from {} with driver {}{}; they are kept apart from this run's",
+          rows.size(), earlier_run.device, earlier_run.driver,
+          earlier_run.pose.empty() ? "" : ", posing as " + earlier_run.pose));
       continue;
     }
     for (const measurements::Row& row : rows) {
@@ -171,7 +171,9 @@ ResultTable::Resumed ResultTable::resume(const measurements::File& file,
         continue;
       }
       const auto found = case_numbers_.find({shapes::key_of(row.shape), row.rhs});
-      const bool is_ours = found != case_numbers_.end();
+      const bool is_ours = found != case_numbers_.end() &&
+                           row.transposed[0] == cases_[found->second].workload.transpose_a &&
+                           row.transposed[1] == cases_[found->second].workload.transpose_b;
       const double unfinished_seconds = unfinished_seconds_of(row);
       if (!is_ours && !measurements::disqualifies(row.status) && unfinished_seconds == 0) continue;
       record(is_ours ? found->second : 0, *candidate,

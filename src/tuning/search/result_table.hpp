@@ -21,6 +21,7 @@ struct Candidate {
   Choice choice;
   RhsUse rhs = RhsUse::Changing;
   gemm::ChoiceTraits traits;
+  bool is_listed = true;  ///< By its kernel, or by the trees in use. If not, the search found it.
 
   // The table keeps these.
   std::size_t layout = 0;  ///< Numbers `traits.rhs_layout`.
@@ -29,6 +30,9 @@ struct Candidate {
   /// How long a trial had lasted when a budget cut it short. 0 once a later one has given a time.
   double unfinished_seconds = 0;
 };
+
+/// Tells candidates apart.
+std::string name_of(const Choice& choice, RhsUse rhs);
 
 /// What is known of one candidate on one case.
 struct Cell {
@@ -62,7 +66,8 @@ class ResultTable {
  public:
   std::optional<std::size_t> find(const Choice& choice, RhsUse rhs) const;
   /// Returns the new candidate's number.
-  std::size_t add(const Choice& choice, RhsUse rhs, const gemm::ChoiceTraits& traits);
+  std::size_t add(const Choice& choice, RhsUse rhs, const gemm::ChoiceTraits& traits,
+                  bool is_listed = true);
   /// Cases come in order of size, the smallest first.
   void add(Case new_case);
 

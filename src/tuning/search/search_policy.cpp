@@ -81,11 +81,13 @@ SearchPolicy::Forecast SearchPolicy::forecast(std::size_t candidate,
     product.slowdown *= time_us / measured->best_us;
     product.likely *= behind;
     product.hopeful = std::min(product.hopeful, behind * std::exp(-kDoubt * distance));
+    product.closest = std::min(product.closest, behind);
     if (++witnesses == kWitnesses) break;
   }
   if (witnesses == 0) return {};
   const double root = 1 / static_cast<double>(witnesses);
-  return {std::pow(product.slowdown, root), std::pow(product.likely, root), product.hopeful, true};
+  return {std::pow(product.slowdown, root), std::pow(product.likely, root), product.hopeful, true,
+          product.closest};
 }
 
 double SearchPolicy::likely_best_us(std::size_t case_number) const {
@@ -119,6 +121,8 @@ std::vector<Prospect> SearchPolicy::prospects(std::size_t case_number) const {
     const bool is_incumbent = number == wanted.incumbent;
     if (!is_incumbent && !suits_(candidate.choice, wanted.workload.shape)) continue;
     const Forecast outlook = forecast(number, neighbours);
+    // The search finds many candidates, so each spreads only from shapes where it came close.
+    if (!candidate.is_listed && mode_ != Mode::Exhaustive && outlook.closest > kClose) continue;
     // Where there is nothing to beat yet, anything is an advance.
     if (!is_incumbent && outlook.hopeful > hopeless_slowdown(mode_) &&
         time_to_beat(wanted, number) != kNever &&

@@ -53,6 +53,7 @@ class SearchPolicy {
     double likely = 1;    ///< Over the time to beat.
     double hopeful = 1;   ///< The same, if all goes its way.
     bool has_witness = false;
+    double closest = kNever;  ///< The least over the time to beat that a witness has seen.
   };
 
   std::vector<Neighbour> neighbours_of(std::size_t case_number, std::size_t least_results) const;

@@ -12,8 +12,8 @@ namespace mlgo::tuning {
 
 using kernels::Mode;
 
-/// The candidates that a device can run, known winners first. Each mode's list starts with the
-/// quicker mode's.
+/// The candidates that the kernels list and a device can run, known winners first. The search
+/// starts from these. Each mode's list starts with the quicker mode's.
 std::vector<Choice> search_space(const Device& device, DataType dtype, RhsUse rhs, Mode mode);
 
 /// False where a candidate is hopeless by construction, as a few-rows kernel is on many rows.

@@ -43,7 +43,12 @@ def _tables(results: "_core.DeviceResults") -> list[Timings]:
             choice for of, choice, _, is_fault, _ in results["failures"] if is_fault and of == dtype
         )
         timings = Timings.from_rows(device, dtype, rhs, candidates, rows[ours])
-        tables.append(replace(timings, faulty=faulty))
+        transposed = {
+            tuple(shape): flags
+            for *use, shape, flags in results["transposed"]
+            if use == [dtype, rhs]
+        }
+        tables.append(replace(timings, faulty=faulty, transposed=transposed))
     return tables
 
 

@@ -33,7 +33,8 @@ def report(
 ) -> str:
     """Returns one self-contained HTML page, and writes it if there is an `output`.
 
-    Gains are over the trees in `baseline`, or else over the best single kernel.
+    Gains are over the trees in `baseline`, which may be "shipped", or else over the best single
+    kernel.
     """
     paths = as_paths(inputs)
     named = [Path(it) for it in (mlgo_file, baseline) if it and not isinstance(it, Heuristics)]
@@ -42,22 +43,42 @@ def report(
     timings = [table.matching(only) for table in read_timings(paths, ip)]
     if baseline is None:
         baselines = [_best_single(table) for table in timings]
+    elif baseline == "shipped" and not Path("shipped").is_file():
+        baselines = [("the shipped trees", Outcome.of_shipped(it, ip).times) for it in timings]
     else:
-        before = outcomes_of(as_heuristics(baseline), timings, ip)
+        before = _as_run(as_heuristics(baseline), timings, ip)
         baselines = [(_name_of(baseline), each.times) for each in before]
+    outcomes = _as_run(trees, timings, ip)
 
     page = render(
         title=_name_of(mlgo_file),
         facts=[("measurements", ", ".join(path.name for path in paths)), *trees.metadata],
         has_baseline_file=baseline is not None,
+        profiles=tables.profiles(outcomes),
         sections=[
             _section(trees, outcome, *base)
-            for outcome, base in zip(outcomes_of(trees, timings, ip), baselines, strict=True)
+            for outcome, base in zip(outcomes, baselines, strict=True)
         ],
     )
     if output is not None:
         _core.replace_file(output, page)
     return page
+
+
+def _in_scope(trees: Heuristics, outcome: Outcome) -> list[bool]:
+    timings = outcome.timings
+    return _core.in_scope(trees, outcome.ip, timings.dtype, timings.rhs, timings.shapes)
+
+
+def _as_run(trees: Heuristics, timings: list[Timings], ip: str | None) -> list[Outcome]:
+    """Outside a learned file's scope, the shipped trees choose."""
+    outcomes = outcomes_of(trees, timings, ip)
+    for place, own in enumerate(outcomes):
+        if not all(answers := _in_scope(trees, own)):
+            shipped = Outcome.of_shipped(own.timings, ip).choices
+            choices = [own.choices[i] if ours else shipped[i] for i, ours in enumerate(answers)]
+            outcomes[place] = Outcome.with_choices(own.timings, own.ip, own.dtype, choices)
+    return outcomes
 
 
 def _name_of(trees: StrPath | Heuristics) -> str:
@@ -92,6 +113,7 @@ def _section(
         **heading,
         "ip": outcome.ip,
         "stand_in": outcome.dtype if outcome.dtype != outcome.timings.dtype else None,
+        "out_of_scope": _in_scope(trees, outcome).count(False),
         "score": score_of([outcome]),
         "baseline": baseline,
         "gains": list(tables.gains(outcome, baseline_times)),
@@ -104,12 +126,14 @@ def _section(
 
 
 def _serving(trees: Heuristics, outcome: Outcome) -> list[_core.TreeData]:
-    """The trees for this RHS use, and plain ones where it has none."""
-    everything = _core.disassemble(trees)
-    by_kind = {
-        tree[0]: tree
-        for rhs in ("constant", outcome.timings.rhs)
-        for tree in everything
-        if (tree[1].lower(), *tree[2:4]) == (outcome.ip.lower(), outcome.dtype, rhs)
-    }
-    return list(by_kind.values())
+    """The newest trees for this RHS use, and plain ones where it has none."""
+    for everything in map(_core.disassemble, _core.layers_of(trees)):
+        by_kind = {
+            tree[0]: tree
+            for rhs in ("constant", outcome.timings.rhs)
+            for tree in everything
+            if (tree[1].lower(), *tree[2:4]) == (outcome.ip.lower(), outcome.dtype, rhs)
+        }
+        if by_kind:
+            return list(by_kind.values())
+    return []

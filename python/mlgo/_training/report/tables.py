@@ -1,6 +1,7 @@
 """The rows of the report's tables."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from mlgo._training.arrays import Floats
 from mlgo._training.score import Outcome, geomean
 
 _WORST_SHOWN = 10
+_COSTLIEST_SHOWN = 25
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,68 @@ class Miss:
     chosen_us: float | None
     best: Choice
     best_us: float
+
+
+@dataclass(frozen=True)
+class Cost:
+    """One shape's part in a program's time."""
+
+    shape: list[int]
+    kind: str  #: Its data type and use of the RHS.
+    calls: int
+    chosen: Choice | None
+    time_us: float  #: Of one call.
+    runner_up: Choice | None  #: The fastest of the other candidates.
+    runner_up_us: float
+
+    @property
+    def total_us(self) -> float:
+        return self.calls * self.time_us
+
+    @property
+    def gflops(self) -> float:
+        return 2 * math.prod(self.shape) / self.time_us / 1e3
+
+
+@dataclass(frozen=True)
+class Profile:
+    device: str
+    costliest: list[Cost]
+    total_us: float
+    shapes: int
+    unmeasured: int
+
+
+def profiles(outcomes: Sequence[Outcome]) -> Iterator[Profile]:
+    for device in dict.fromkeys(each.timings.device for each in outcomes):
+        ours = [each for each in outcomes if each.timings.device == device]
+        totals = [
+            (total, place, row)
+            for place, each in enumerate(ours)
+            for row, total in enumerate((each.timings.counts * each.times).tolist())
+        ]
+        known = sorted((each for each in totals if math.isfinite(each[0])), reverse=True)
+        costs = [_cost(ours[place], row) for _, place, row in known[:_COSTLIEST_SHOWN]]
+        if costs:
+            total_us = sum(each[0] for each in known)
+            yield Profile(str(device), costs, total_us, len(known), len(totals) - len(known))
+
+
+def _cost(outcome: Outcome, row: int) -> Cost:
+    timings, chosen = outcome.timings, outcome.choices[row]
+    others = np.where(
+        [it.choice == chosen for it in timings.candidates], np.inf, timings.times[row]
+    )
+    second = int(others.argmin())
+    return Cost(
+        timings.shapes[row].tolist(),
+        f"{timings.dtype}, {timings.rhs}",
+        int(timings.counts[row]),
+        chosen,
+        outcome.times[row],
+        timings.candidates[second].choice if np.isfinite(others[second]) else None,
+        others[second],
+    )
 
 
 def gains(outcome: Outcome, baseline: Floats) -> Iterator[ClassGain]:
