@@ -8,6 +8,9 @@ function(mlgo_configure target)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/include"
                                                "${PROJECT_SOURCE_DIR}/src")
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+  if(WIN32 AND BUILD_SHARED_LIBS)
+    target_compile_definitions(${target} PRIVATE MLGO_BUILDING_DLL)
+  endif()
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF
                         CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
                         UNITY_BUILD_BATCH_SIZE 0)
@@ -42,12 +45,16 @@ function(mlgo_library name file_name top_layer)
   target_include_directories(${file_name} INTERFACE
                              "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
                              "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-  set(exports "${PROJECT_BINARY_DIR}/exports.map")
-  configure_file("${PROJECT_SOURCE_DIR}/cmake/exports.map.in" "${exports}" @ONLY)
-  target_link_options(${file_name} PRIVATE "LINKER:--version-script=${exports}")
+  # Only ELF has versions of symbols.
+  if(NOT APPLE AND NOT WIN32)
+    set(exports "${PROJECT_BINARY_DIR}/exports.map")
+    configure_file("${PROJECT_SOURCE_DIR}/cmake/exports.map.in" "${exports}" @ONLY)
+    target_link_options(${file_name} PRIVATE "LINKER:--version-script=${exports}")
+  endif()
   # Built C programs look for this SOVERSION, so it never changes.
   set_target_properties(${file_name} PROPERTIES EXPORT_NAME ${name} LINKER_LANGUAGE CXX
                         VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS "${exports}"
+                        RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
                         LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
                         ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 endfunction()

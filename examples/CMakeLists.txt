@@ -6,12 +6,14 @@ project(mlgo_examples LANGUAGES C CXX)
 if(PROJECT_IS_TOP_LEVEL)
   find_package(mlgo 0.1 REQUIRED)
 endif()
+# Two of them make OpenCL calls of their own.
+find_package(OpenCL REQUIRED)
 
 add_executable(layer layer.cpp)
-target_link_libraries(layer PRIVATE mlgo::mlgo)
+target_link_libraries(layer PRIVATE mlgo::mlgo OpenCL::OpenCL)
 
 add_executable(sgemm sgemm.c)
-target_link_libraries(sgemm PRIVATE mlgo::mlgo)
+target_link_libraries(sgemm PRIVATE mlgo::mlgo OpenCL::OpenCL)
 
 add_executable(choose choose.cpp)
 target_link_libraries(choose PRIVATE mlgo::heuristics)

@@ -1,6 +1,7 @@
 set(MLGO_GOOGLETEST_SOURCE "" CACHE PATH "GoogleTest's source, where no built copy suits")
 if(MLGO_GOOGLETEST_SOURCE)
   set(INSTALL_GTEST OFF)
+  set(BUILD_SHARED_LIBS OFF)
   add_subdirectory("${MLGO_GOOGLETEST_SOURCE}" googletest EXCLUDE_FROM_ALL)
 else()
   find_package(GTest REQUIRED)
@@ -26,6 +27,13 @@ set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${no_installed_trees}
 # tests/NAME tests the layer src/NAME, where that is built.
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */CMakeLists.txt)
 list(TRANSFORM suites REPLACE "/.*" "")
+if(WIN32)
+  # The others fork, or set limits on resources.
+  list(FILTER suites INCLUDE REGEX "^(os|heuristics|loader)$")
+elseif(MLGO_LOAD_OPENCL)
+  # It watches OpenCL's functions by defining them.
+  list(REMOVE_ITEM suites gemm)
+endif()
 foreach(suite IN LISTS suites)
   if(TARGET mlgo_${suite}_layer)
     add_subdirectory(${suite})

@@ -1,5 +1,18 @@
 #pragma once
 
+#ifdef _WIN32
+
+namespace mlgo::testing {
+
+/// Windows has no such limits.
+struct LinearWorkCaps {
+  static constexpr bool kCapsMemory = false;
+};
+
+}  // namespace mlgo::testing
+
+#else
+
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -53,3 +66,5 @@ class LinearWorkCaps {
 };
 
 }  // namespace mlgo::testing
+
+#endif

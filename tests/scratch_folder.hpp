@@ -1,10 +1,9 @@
 #pragma once
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
-#include <stdexcept>
+#include <random>
 #include <string>
 
 namespace mlgo::testing {
@@ -12,8 +11,12 @@ namespace mlgo::testing {
 /// A new folder that goes when the test ends.
 class ScratchFolder {
  public:
-  ScratchFolder() : path_((std::filesystem::temp_directory_path() / "mlgo-XXXXXX").string()) {
-    if (mkdtemp(path_.data()) == nullptr) throw std::runtime_error("cannot make " + path_);
+  ScratchFolder() {
+    namespace fs = std::filesystem;
+    do {
+      const std::string name = "mlgo-" + std::to_string(std::random_device()());
+      path_ = (fs::temp_directory_path() / name).string();
+    } while (!fs::create_directory(path_));
   }
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
@@ -22,12 +25,12 @@ class ScratchFolder {
   std::string path(const std::string& name) const { return path_ + '/' + name; }
 
   std::string write(const std::string& name, const std::string& bytes) const {
-    std::ofstream(path(name), std::ios::binary) << bytes;
+    std::ofstream(std::filesystem::u8path(path(name)), std::ios::binary) << bytes;
     return path(name);
   }
 
   std::string read(const std::string& name) const {
-    std::ifstream file(path(name), std::ios::binary);
+    std::ifstream file(std::filesystem::u8path(path(name)), std::ios::binary);
     return {std::istreambuf_iterator<char>(file), {}};
   }
 

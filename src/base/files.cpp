@@ -48,7 +48,7 @@ std::string read_file(const std::string& path, std::size_t max_bytes) {
   const File file = open_for(path, os::OpenFor::Reading);
   if (!file) fail_to("read", path, errno);
   std::error_code has_no_size;
-  const std::uintmax_t known_size = fs::file_size(path, has_no_size);
+  const std::uintmax_t known_size = fs::file_size(fs::u8path(path), has_no_size);
   if (!has_no_size && known_size > max_bytes) fail_too_large(path, max_bytes);
 
   std::string bytes;
@@ -66,7 +66,7 @@ std::string read_file(const std::string& path, std::size_t max_bytes) {
 
 void replace_file(const std::string& path, std::string_view content) {
   std::error_code ignored;
-  const fs::file_status old = fs::status(path, ignored);
+  const fs::file_status old = fs::status(fs::u8path(path), ignored);
   const bool exists = fs::exists(old);
   if (exists && !fs::is_regular_file(old)) {  // A pipe or device is written to, never replaced.
     const File stream = open_for(path, os::OpenFor::Writing);
@@ -83,28 +83,28 @@ void replace_file(const std::string& path, std::string_view content) {
   do {
     const std::string name =
         ".mlgo-" + std::to_string(os::process_id()) + "-" + std::to_string(serial++) + ".tmp";
-    temporary = fs::path(target).replace_filename(name).string();
+    temporary = fs::u8path(target).replace_filename(name).u8string();
     file = open_for(temporary, os::OpenFor::WritingNew);
   } while (!file && errno == EEXIST);
   if (!file) fail_to("write", path, errno);
 
   // Some file systems have no permissions.
-  if (exists) fs::permissions(temporary, old.permissions() & fs::perms::all, ignored);
+  if (exists) fs::permissions(fs::u8path(temporary), old.permissions() & fs::perms::all, ignored);
   if (write_all(file.get(), content) && os::sync(file.get()) && std::fclose(file.release()) == 0 &&
       os::rename_over(temporary, target)) {
     return;
   }
   const int cause = errno;
   file.reset();
-  fs::remove(temporary, ignored);
+  fs::remove(fs::u8path(temporary), ignored);
   fail_to("write", path, cause);
 }
 
 void refuse_to_overwrite(const std::string& output, const std::vector<std::string>& inputs) {
   std::error_code ignored;
-  if (!fs::is_regular_file(output, ignored)) return;
+  if (!fs::is_regular_file(fs::u8path(output), ignored)) return;
   for (const std::string& input : inputs) {
-    if (fs::equivalent(input, output, ignored)) {
+    if (fs::equivalent(fs::u8path(input), fs::u8path(output), ignored)) {
       throw Error(ErrorCode::InvalidArgument, "the output '" + printable(output) +
                                                   "' would overwrite the input '" +
                                                   printable(input) + "'; choose another name");

@@ -6,6 +6,8 @@
 #include <vector>
 
 // Reading and writing files, for every layer. Failures are Errors that name the path and the cause.
+// Paths are UTF-8, so they go to std::filesystem by `u8path` and come back by `u8string`: on
+// Windows, the plain conversions use another encoding.
 namespace mlgo {
 
 /// The bytes of a file or pipe. Refuses a folder, and more than `max_bytes`.

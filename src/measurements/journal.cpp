@@ -21,7 +21,7 @@ Journal::Journal(const std::string& path, const Run& run)
 
 Journal::~Journal() {
   std::error_code ignored;
-  if (size_ == 0) std::filesystem::remove(path_, ignored);
+  if (size_ == 0) std::filesystem::remove(std::filesystem::u8path(path_), ignored);
   file_.sync();
 }
 

@@ -1,1 +1,1 @@
-mlgo_layer(opencl mlgo_selection_layer OpenCL::OpenCL Threads::Threads)
+mlgo_layer(opencl mlgo_selection_layer ${opencl_library} Threads::Threads)

@@ -49,7 +49,7 @@ std::string BinaryCache::path_of(std::string_view key) const {
 std::optional<std::string> BinaryCache::find(std::string_view key) const {
   const std::string path = path_of(key);
   std::error_code ignored;
-  if (!is_on() || !fs::is_regular_file(path, ignored)) return std::nullopt;
+  if (!is_on() || !fs::is_regular_file(fs::u8path(path), ignored)) return std::nullopt;
   std::string content;
   try {
     content = read_file(path, limit_bytes_);
@@ -60,21 +60,21 @@ std::optional<std::string> BinaryCache::find(std::string_view key) const {
   if (content.size() <= start) return std::nullopt;
   std::string binary = content.substr(start);
   if (content.compare(0, start, header_for(key, binary)) != 0) return std::nullopt;
-  fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
+  fs::last_write_time(fs::u8path(path), fs::file_time_type::clock::now(), ignored);
   return binary;
 }
 
 void BinaryCache::store(std::string_view key, std::string_view binary) const {
   if (!is_on()) return;
   std::error_code ignored;  // Writing then fails, and names the cause.
-  fs::create_directories(folder_, ignored);
+  fs::create_directories(fs::u8path(folder_), ignored);
   replace_file(path_of(key), header_for(key, binary).append(binary));
   trim();
 }
 
 void BinaryCache::erase(std::string_view key) const {
   std::error_code ignored;
-  if (is_on()) fs::remove(path_of(key), ignored);
+  if (is_on()) fs::remove(fs::u8path(path_of(key)), ignored);
 }
 
 void BinaryCache::trim() const {
@@ -85,7 +85,7 @@ void BinaryCache::trim() const {
   };
   std::vector<Entry> entries;
   std::error_code error;
-  for (fs::directory_iterator file(folder_, error), end; !error && file != end;
+  for (fs::directory_iterator file(fs::u8path(folder_), error), end; !error && file != end;
        file.increment(error)) {
     if (file->path().extension() != kSuffix) continue;
     std::error_code gone;

@@ -12,8 +12,10 @@ std::int64_t process_id();
 
 std::optional<std::string> environment_variable(const char* name);
 
-/// Where the user's programs keep their caches. Empty if the environment does not say.
+/// Where the user's programs keep their caches, and their data. Empty if the environment does not
+/// say.
 std::string user_cache_folder();
+std::string user_data_folder();
 
 /// The paths of the shared libraries in this process.
 std::vector<std::string> loaded_libraries();

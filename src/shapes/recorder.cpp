@@ -53,7 +53,7 @@ std::shared_ptr<Recorder> Recorder::from_environment() {
 // The path is made absolute now, since the program may change its folder.
 Recorder::Recorder(const std::string& path, Clock::duration allowance)
     : owner_(os::process_id()),
-      file_(std::filesystem::absolute(path).string()),
+      file_(std::filesystem::absolute(std::filesystem::u8path(path)).u8string()),
       overspent_(-allowance) {}
 
 Recorder::~Recorder() { flush(); }

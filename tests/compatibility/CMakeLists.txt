@@ -3,11 +3,16 @@
 function(compatibility_test name source library)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE ${library})
+  if(MLGO_LOAD_OPENCL AND library STREQUAL "mlgo::mlgo")
+    target_link_libraries(${name} PRIVATE mlgo_loader_layer)  # For its own calls to OpenCL.
+  endif()
   target_compile_options(${name} PRIVATE -UNDEBUG -O0)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 endfunction()
 
-compatibility_test(compatible_heuristics heuristics_0_1.cpp mlgo::heuristics)
+if(NOT WIN32)  # There, its paths are not strings.
+  compatibility_test(compatible_heuristics heuristics_0_1.cpp mlgo::heuristics)
+endif()
 if(MLGO_BUILD_RUNTIME)
   compatibility_test(compatible_runtime runtime_0_1.cpp mlgo::mlgo)
   compatibility_test(compatible_c c_0_1.c mlgo::mlgo)

@@ -38,7 +38,7 @@ TEST(Conformance, EveryFileGivesAclsAnswersBeforeAndAfterItIsWritten) {
     for (std::filesystem::path path : std::filesystem::directory_iterator(root / folder)) {
       if (path.extension() != ".mlgo") continue;
       ++files;
-      const Heuristics trees = Heuristics::load(path);
+      const Heuristics trees = Heuristics::load(path.string());
       const Heuristics plain = Heuristics::parse(trees.text(Dialect::Acl));
       EXPECT_EQ(trees.acl_obstacles().empty(), folder == "valid") << path;
       EXPECT_THAT(plain.acl_obstacles(), IsEmpty()) << path;

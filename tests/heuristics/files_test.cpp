@@ -22,6 +22,19 @@ TEST(Files, AMissingFileAndAFolderAreNamed) {
               HasSubstr("no/a.mlgo': No such file"));
 }
 
+TEST(Files, NamesAreUtf8AndBytesStayAsTheyAre) {
+  const ScratchFolder folder;
+  const std::string name = "größe 行列.mlgo";
+  const std::string bytes = "a\r\nb\n\x1a z";
+  folder.write(name, "old");
+  replace_file(folder.path(name), bytes);
+  EXPECT_EQ(folder.read(name), bytes);
+  EXPECT_EQ(read_file(folder.path(name), 100), bytes);
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder.path("")), {}), 1);
+}
+
+// Windows has neither these permissions nor a limit on file size.
+#ifndef _WIN32
 TEST(Files, ASaveKeepsLinksAndPermissions) {
   const ScratchFolder folder;
   const std::string real = folder.write("real.mlgo", "old");
@@ -48,6 +61,7 @@ TEST(Files, AFailedSaveLeavesTheOldFileAndNothingElse) {
   EXPECT_EQ(folder.read("my.mlgo"), "old");
   EXPECT_EQ(std::distance(fs::directory_iterator(folder.path("")), {}), 1);
 }
+#endif
 
 TEST(Files, AnOutputNeverOverwritesAnInputUnderAnotherName) {
   const ScratchFolder folder;

@@ -33,7 +33,7 @@ TEST_F(Limits, AMillionNodes) {
 }
 
 TEST_F(Limits, AFileAtBothLimitsLoads) {
-  if (!LinearWorkCaps::kCapsMemory) GTEST_SKIP() << "memory cannot be capped under a sanitizer";
+  if (!LinearWorkCaps::kCapsMemory) GTEST_SKIP() << "memory cannot be capped in this build";
   std::string text = bushy_file(499'999);
   ASSERT_LT(text.size(), 64U << 20);
   text.resize(64 << 20, '\n');
@@ -47,7 +47,9 @@ TEST_F(Limits, SixtyFourMebibytes) {
   const std::string path = folder.write("huge.mlgo", file_of({}));
   std::filesystem::resize_file(path, (64 << 20) + 1);
   EXPECT_THAT(error_of([&] { Heuristics::load(path); }), HasSubstr("limit of 64 MiB"));
+#ifndef _WIN32
   EXPECT_THAT(error_of([] { Heuristics::load("/dev/zero"); }), HasSubstr("limit of 64 MiB"));
+#endif
   EXPECT_THAT(refusal_of(std::string((64 << 20) + 1, ' ')), HasSubstr("limit of 64 MiB"));
 }
 

@@ -81,6 +81,17 @@ def test_the_lowest_layers_need_no_opencl():
             assert list(filter(reaches_opencl, sources_in(layer))) == []
 
 
+def test_only_one_layer_calls_the_operating_system():
+    # The back end and the benchmarks are for Linux alone.
+    exempt = {ROOT / "src/os", ROOT / "src/adapters", ROOT / "tools/benchmarks"}
+    call = re.compile(
+        r"#include <(?!CL/|fmt/|pybind11/|fast_float/|utf8|std).*\.h>|\b(get|set)env\("
+    )
+    for path in (path for layer in DEPTH for path in sources_in(layer)):
+        if not exempt & set(path.parents):
+            assert not call.search(path.read_text()), path
+
+
 def test_public_headers_include_only_each_other():
     for path in sources_in(PUBLIC):
         assert all(PUBLIC in header.parents for header in included_by(path)), path

@@ -27,6 +27,7 @@ ExitStatus parse_and_run(std::vector<std::string> words) {
   check_verb(words);
 
   CLI::App program("OpenCL GEMM that learns which kernel to launch.", "mlgo");
+  program.allow_windows_style_options(false);  // A path may start with a slash there too.
   program.set_version_flag("--version", "mlgo " MLGO_VERSION);
   program.require_subcommand(0, 1);
   std::map<const CLI::App*, std::unique_ptr<Verb>> verb_of;

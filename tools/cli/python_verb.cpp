@@ -13,8 +13,9 @@ namespace {
 std::string interpreter() {
   if (std::string named = environment("MLGO_PYTHON"); !named.empty()) return named;
   // In a virtual environment that is not active, the package belongs to the Python beside us.
-  const auto beside = std::filesystem::path(os::program_path()).replace_filename(os::python_name());
-  return std::filesystem::exists(beside) ? beside.string() : os::python_name();
+  const auto beside =
+      std::filesystem::u8path(os::program_path()).replace_filename(os::python_name());
+  return std::filesystem::exists(beside) ? beside.u8string() : os::python_name();
 }
 
 bool has_package(const std::string& python) {

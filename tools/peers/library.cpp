@@ -29,7 +29,7 @@ void* Library::address_of(const char* name) const {
 }
 
 std::string Library::file_name() const {
-  return std::filesystem::path(os::real_path(os::library_path(handle_))).filename().string();
+  return std::filesystem::u8path(os::real_path(os::library_path(handle_))).filename().u8string();
 }
 
 }  // namespace mlgo::peers

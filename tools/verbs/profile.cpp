@@ -31,7 +31,7 @@ class TemporaryRecord {
     std::filesystem::remove_all(folder_, ignored);
   }
 
-  std::string path() const { return (folder_ / "record.csv").string(); }
+  std::string path() const { return (folder_ / "record.csv").u8string(); }
 
  private:
   static std::filesystem::path random_name() {
@@ -84,7 +84,9 @@ class ProfileVerb : public Verb {
     const Options& given = options_.runtime;
     if (!given.device.empty()) os::set_environment("MLGO_DEVICE", given.device);
     if (!given.mlgo_file.empty()) {
-      os::set_environment("MLGO_FILE", std::filesystem::absolute(given.mlgo_file).string());
+      os::set_environment(
+          "MLGO_FILE",
+          std::filesystem::absolute(std::filesystem::u8path(given.mlgo_file)).u8string());
     }
     const std::string name = quote(program_.front());
     const double start = tuning::wall_seconds();
@@ -95,7 +97,7 @@ class ProfileVerb : public Verb {
       throw Error(ErrorCode::Io, "cannot run " + name + ": " + error.code().message());
     }
     report_.program_seconds = tuning::wall_seconds() - start;
-    if (!std::filesystem::exists(record.path())) {
+    if (!std::filesystem::exists(std::filesystem::u8path(record.path()))) {
       throw Error(ErrorCode::InvalidArgument,
                   name + " multiplied nothing with mlgo" + (ending ? ", and " + *ending : ""));
     }

@@ -132,7 +132,8 @@ class TuneVerb : public Verb {
     std::vector<std::string> inputs = shapes_.files();
     if (!device_.runtime.mlgo_file.empty()) inputs.push_back(device_.runtime.mlgo_file);
     refuse_to_overwrite(output_, inputs);
-    if (!clblast_folder_.empty()) std::filesystem::create_directories(clblast_folder_);
+    if (!clblast_folder_.empty())
+      std::filesystem::create_directories(std::filesystem::u8path(clblast_folder_));
 
     const Runtime runtime(device_.runtime);
     const Device& device = runtime.device();

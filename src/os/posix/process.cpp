@@ -43,6 +43,14 @@ std::string user_cache_folder() {
 #endif
 }
 
+std::string user_data_folder() {
+  // The XDG specification says to ignore a relative path.
+  std::string chosen = environment_variable("XDG_DATA_HOME").value_or("");
+  if (chosen[0] == '/') return chosen;
+  const std::string home = environment_variable("HOME").value_or("");
+  return home[0] == '/' ? home + "/.local/share" : "";
+}
+
 std::vector<std::string> loaded_libraries() {
   std::vector<std::string> paths;
 #ifdef __APPLE__

@@ -18,6 +18,8 @@ std::optional<std::string> environment_variable(const char* name) {
 
 std::string user_cache_folder() { return environment_variable("LOCALAPPDATA").value_or(""); }
 
+std::string user_data_folder() { return user_cache_folder(); }
+
 std::vector<std::string> loaded_libraries() {
   DWORD bytes = 0;
   EnumProcessModules(GetCurrentProcess(), nullptr, 0, &bytes);

@@ -1,0 +1,11 @@
+# Debian's and Ubuntu's mingw-w64 (g++-mingw-w64-x86-64-posix). Tests run under Wine.
+set(CMAKE_SYSTEM_NAME Windows)
+set(CMAKE_SYSTEM_PROCESSOR x86_64)
+set(CMAKE_C_COMPILER x86_64-w64-mingw32-gcc-posix)
+set(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++-posix)
+set(CMAKE_CROSSCOMPILING_EMULATOR wine)
+include("${CMAKE_CURRENT_LIST_DIR}/HostHeaders.cmake")
+
+# So that no DLL of the compiler's has to go with them.
+set(CMAKE_EXE_LINKER_FLAGS_INIT -static)
+set(CMAKE_SHARED_LINKER_FLAGS_INIT -static)
