@@ -31,6 +31,11 @@ endif()
 add_test(NAME gemm_types COMMAND gemm_tests --gtest_filter=Types/*:Formats/*_Q4_0:PtxFallbacks.*)
 set_property(TEST gemm_types PROPERTY ENVIRONMENT ${few_builds})
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_test(NAME gemm_avx2 COMMAND gemm_tests --gtest_filter=Kernels/*/cached_Native_QASYMM8_*8_SIGNED)
+  set_property(TEST gemm_avx2 PROPERTY ENVIRONMENT ${few_builds} POCL_KERNELLIB_NAME=avx2)
+endif()
+
 find_program(CLANG clang)
 add_test(NAME gemm_compile COMMAND gemm_tests --gtest_filter=Clang/*)
 if(NOT CLANG)

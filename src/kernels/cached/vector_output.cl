@@ -27,28 +27,50 @@ INLINE void write_plain_vector(const sum_vector_t sums, global output_t* to, con
   JOIN(vstore, VECTOR)(sums, 0, (global uint*)to);
 }
 
+typedef JOIN(int, VECTOR) ints_t;
+typedef JOIN(long, VECTOR) longs_t;
+#define CONVERTED(type, vector) JOIN(JOIN(convert_, type), VECTOR)(vector)
+#define READ_INTS(from) JOIN(vload, VECTOR)(0, from)
+
+// `finished` (see integers.cl) for a vector of columns, with no branch that depends on a lane.
+INLINE ints_t finished_vector(const ints_t sums, const Epilogue epilogue, const Output out,
+                              const uint column) {
+  const ints_t bias = out.has_bias ? READ_INTS(epilogue.bias + out.bias_offset + column) : 0;
+#if REQUANTIZES
+  longs_t multiplier = out.multiplier;
+  longs_t shift = out.shift;
+  if (out.is_per_column) {
+    multiplier = CONVERTED(long, READ_INTS(epilogue.multipliers + out.multipliers_offset + column));
+    shift =
+        CONVERTED(long, clamp(READ_INTS(epilogue.shifts + out.shifts_offset + column), -30, 31));
+  }
+  longs_t value = (CONVERTED(long, sums) + CONVERTED(long, bias)) * multiplier;
+  if (out.rounds_to_even) {
+    value = (((value - (~value >> (31 + shift) & 1)) >> (30 + shift)) + 1) >> 1;
+  } else {
+    const longs_t right = shift & ~(shift >> 63);
+    value = ((value >> (30 + shift - right)) + 1) >> 1;
+    const longs_t tie = (longs_t)(1) << right >> 1;
+    value = (value + tie + (value >> 63 & -tie >> 63)) >> right;
+  }
+  return CONVERTED(int, clamp(value + out.zero, (long)out.lowest, (long)out.highest));
+#else
+  const ints_t below = bias & bias >> 31;
+  return clamp(clamp(sums, INT_MIN - below, INT_MAX - (bias - below)) + bias, out.lowest,
+               out.highest);
+#endif
+}
+
 INLINE void finish_vector(const sum_vector_t sums, const uint count, const Epilogue epilogue,
                           const Output out, const Batch batch, const uint row, const uint column) {
-  uint lanes[VECTOR];
-  JOIN(vstore, VECTOR)(sums, 0, lanes);
   if (count == VECTOR && out.direct) {
-    // Apart from the loads and the store, the loop has no branch, so it is compiled to vectors.
-    int biases[VECTOR], multipliers[VECTOR], shifts[VECTOR];
-    UNROLL for (uint j = 0; j < VECTOR; ++j) {
-      const Column own = read_column(epilogue, out, column + j);
-      biases[j] = own.bias;
-      multipliers[j] = own.multiplier;
-      shifts[j] = own.shift;
-    }
-    output_t values[VECTOR];
-    UNROLL for (uint j = 0; j < VECTOR; ++j) {
-      const Column own = {biases[j], multipliers[j], shifts[j]};
-      values[j] = finished(lanes[j], own, out);
-    }
+    const ints_t values = finished_vector(JOIN(as_int, VECTOR)(sums), epilogue, out, column);
     JOIN(vstore, VECTOR)
-    (JOIN(vload, VECTOR)(0, values), 0, epilogue.c + c_offset(out, batch, row, column));
+    (CONVERTED(output_t, values), 0, epilogue.c + c_offset(out, batch, row, column));
     return;
   }
+  uint lanes[VECTOR];
+  JOIN(vstore, VECTOR)(sums, 0, lanes);
   for (uint j = 0; j < count; ++j) finish_element(lanes[j], epilogue, out, batch, row, column + j);
 }
 
