@@ -95,7 +95,8 @@ std::string options_text(const Traits& traits) {
 void read_options(std::string_view text, Traits& traits) {
   const std::string options = to_lower(text);
   for (std::string_view rest = trim(options); !rest.empty();) {
-    const std::size_t end = std::min(rest.find(' '), rest.size());
+    const std::size_t end =
+        std::min({rest.find_first_of(" \t\r\n"), rest.find(kNonBreakingSpace), rest.size()});
     read_option(rest.substr(0, end), traits);
     rest = trim_start(rest.substr(end));
   }

@@ -32,6 +32,12 @@ TEST(Record, EveryTraitReadsBack) {
   EXPECT_THAT(loaded.warnings, ElementsAre());
 }
 
+TEST(Record, OptionsMayHaveAnySpaceBetweenThem) {
+  Traits traits;
+  read_options("C=F32\xC2\xA0stack=8\t\n zero_points", traits);
+  EXPECT_EQ(options_text(traits), "c=f32 stack=8 zero_points");
+}
+
 TEST(Record, ABadCellOrANewerVersionIsRefusedWithItsPlace) {
   const auto error_in = [](const std::string& row) {
     return testing::error_of([&] { parse(record_text({}) + row, "r.csv"); });

@@ -78,7 +78,7 @@ ProfileReport::Row profile_row(const Runtime& runtime, const shapes::Representat
            to_string(choice.launch) + " and the chosen kernel disagree. Run `mlgo selftest`");
     } catch (const Error& error) {
       // A neighbour's kernel need not suit this call's weights or precision.
-      if (error.code() != ErrorCode::Unsupported) throw;
+      if (error.code() != ErrorCode::Unsupported) warn(error.what());
     }
   }
 

@@ -12,17 +12,19 @@ namespace mlgo::gemm {
 namespace {
 
 // PoCL finishes compiling a kernel at its first launch, and again for each work-group size, and
-// once more for a grid that has this many work-items along any dimension.
+// once more for a grid that has this many work-items along any dimension, or an offset.
 constexpr std::size_t kLargeGrid = 65535;
 
-using LaunchKind = std::tuple<cl_program, std::string, Step::Range, bool>;
+using LaunchKind = std::tuple<cl_program, std::string, Step::Range, bool, bool>;
 
 std::set<LaunchKind> launch_kinds_of(const Plan& plan) {
   std::set<LaunchKind> kinds;
   for (const Step* step : detail::Executor::of(plan).steps()) {
+    const bool has_offsets =
+        step->most_groups != 0 && step->global[0] / step->local[0] > step->most_groups;
     kinds.emplace(step->kernel.getInfo<CL_KERNEL_PROGRAM>()(),
                   step->kernel.getInfo<CL_KERNEL_FUNCTION_NAME>(), step->local,
-                  std::max(step->global[0], step->global[1]) >= kLargeGrid);
+                  std::max(step->global[0], step->global[1]) >= kLargeGrid, has_offsets);
   }
   return kinds;
 }

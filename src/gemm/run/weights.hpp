@@ -22,7 +22,7 @@ struct WeightsLayout {
   PackFormat format;
   bool has_plain_copy = false;  ///< Only for trees that mix formats.
   Choice reader;                ///< A choice that reads `format`, for when the trees offer none.
-  bool was_transposed = false;  ///< The B that they came from. Records hold it; no plan needs it.
+  bool was_transposed = false;  ///< The B that they came from, for records and probes.
 
   PackedGeometry arranged(const PackFormat& wanted, Batches batch) const {
     return arrange(wanted, *element, n, k, batch);
