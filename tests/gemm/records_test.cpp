@@ -1,4 +1,5 @@
 #include <random>
+#include <tuple>
 
 #include "gemm/fixture.hpp"
 #include "gemm/plan/replay.hpp"
@@ -35,7 +36,7 @@ TEST(RecordedCalls, AreRecordedAlikeWhenTheyAreMadeAgain) {
     }
     problem.c = {either(), either() ? kDense : 5};
     if (problem.dtype == DataType::F16 && either()) problem.c_type = ElementType::F32;
-    problem.precision = static_cast<Precision>(random() % 3);
+    problem.precision = static_cast<Precision>(random() % 4);
     if (random() % 4 == 0) {
       problem.stack = 4;
       problem.b.batch_stride = kDense;
@@ -44,6 +45,10 @@ TEST(RecordedCalls, AreRecordedAlikeWhenTheyAreMadeAgain) {
     shapes::Counted row = row_for(problem, packs, gemm::rhs_of(problem).matrices.count());
     const shapes::Counted again =
         row_for(gemm::recorded_problem(row), packs, gemm::recorded_matrices(row));
+    const gemm::Types given = gemm::types_of(problem);
+    const gemm::Types replayed = gemm::types_of(gemm::recorded_problem(row));
+    ASSERT_EQ(std::tie(replayed.c, replayed.may_round, replayed.may_sum_in_half),
+              std::tie(given.c, given.may_round, given.may_sum_in_half));
     // Single rows that share a B would be folded, so they are replayed with a B each.
     if (row.shape.m == 1 && !packs && row.traits.b_matrices == 1) row.traits.b_matrices = 0;
     ASSERT_EQ(shapes::record_text({again}), shapes::record_text({row})) << Case{problem};

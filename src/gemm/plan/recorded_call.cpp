@@ -15,7 +15,9 @@ shapes::Traits traits_of(const Job& job) {
   traits.b_transposed = job.weights ? job.weights->was_transposed : product.b.along_k;
   traits.c_transposed = !product.c.along_k;
   if (types.c != usual.c) traits.c_type = types.c->type;
-  if (types.may_round != usual.may_round) {
+  if (types.may_sum_in_half) {
+    traits.precision = Precision::Half;
+  } else if (types.may_round != usual.may_round) {
     traits.precision = types.may_round ? Precision::Reduced : Precision::Full;
   }
   traits.stack = product.stack;
