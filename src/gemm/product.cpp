@@ -59,6 +59,8 @@ void transpose(Product& product) {
   const Types types = product.types;
   if (product.stack != 0 || types.a->bytes != types.b->bytes) return;
   product.types = types::types_of(data_type(types.b->type, types.a->type), types.c->type);
+  product.types.may_round = types.may_round;
+  product.types.may_sum_in_half = types.may_sum_in_half;
   std::swap(product.a, product.b);
   std::swap(product.shape.m, product.shape.n);
   product.c.along_k = true;
