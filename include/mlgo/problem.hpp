@@ -22,14 +22,6 @@ enum class Activation : std::uint8_t {
   GeluTanh,  ///< GELU's approximation by tanh.
 };
 
-/// Whether a kernel may round operands to fewer bits than they have.
-enum class Precision : std::uint8_t {
-  Default,  ///< Reduced with block-quantised weights, and Full otherwise.
-  Full,
-  Reduced,  ///< Operands may become 16-bit floats, or A bytes. Sums stay in float32.
-  Half,     ///< As Reduced, and runs of 32 F16 products may be added in F16.
-};
-
 /// As a stride: rows, or matrices, follow one another with no gap.
 inline constexpr std::size_t kDense = std::numeric_limits<std::size_t>::max();
 

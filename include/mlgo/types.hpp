@@ -41,6 +41,14 @@ enum class ElementType : std::uint8_t {
 /// same. `data_type` and `parse_data_type` give the others, whose numbers may change.
 enum class DataType : std::uint8_t { F32, F16, QASYMM8, BF16, QASYMM8_SIGNED };
 
+/// Whether a kernel may round operands to fewer bits than they have.
+enum class Precision : std::uint8_t {
+  Default,  ///< Reduced with block-quantised weights, and Full otherwise.
+  Full,
+  Reduced,  ///< Operands may become 16-bit floats, or A bytes. Sums stay in float32.
+  Half,     ///< As Reduced, and runs of 32 F16 products may be added in F16.
+};
+
 /// Throws an Error that lists the supported pairs, if this is not one.
 MLGO_API DataType data_type(ElementType a, ElementType b);
 

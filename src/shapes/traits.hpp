@@ -6,7 +6,7 @@
 #include <string_view>
 #include <tuple>
 
-#include "mlgo/problem.hpp"
+#include "mlgo/query.hpp"
 
 namespace mlgo::shapes {
 
