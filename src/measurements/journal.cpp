@@ -29,6 +29,14 @@ void Journal::append(const std::vector<Row>& rows) {
   if (rows.empty()) return;
   std::string text = preamble_;
   for (const Row& row : rows) text += to_line(row);
+  write(text);
+}
+
+void Journal::append_run(const std::string& line) {
+  write(preamble_.rfind('\n', 0) == 0 ? '\n' + line : line);
+}
+
+void Journal::write(const std::string& text) {
   // Before its first row, a run drops the half line that an earlier one left.
   if (!(preamble_.empty() || file_.truncate(size_)) || !file_.append(text)) {
     file_.fail(". What it holds is kept, and the same command resumes");

@@ -21,8 +21,12 @@ class Journal {
   const File& earlier() const { return earlier_; }
 
   void append(const std::vector<Row>& rows);
+  /// Writes a run's first line, which may have more fields than ours, with no rows to follow.
+  void append_run(const std::string& line);
 
  private:
+  void write(const std::string& text);
+
   std::string path_;
   shapes::LockedFile file_;
   File earlier_;

@@ -192,6 +192,22 @@ def test_selftest_fails_with_the_reasons_when_a_leaf_does():
     assert "FAILED: 0 F32 leaves are right on 4 ragged shapes, 2 failed" in summary
 
 
+def test_a_survey_of_a_faulty_driver_is_still_a_file_to_send():
+    words = ("survey", "--dtype", "f32", "--shapes", "s.csv", "-o", "r.jsonl")
+    mlgo(*words, "--budget", "soon", status=2)
+    assert not Path("r.jsonl").exists()
+    faulty = {"POCL_EXTRA_BUILD_FLAGS": "-no-such-option", "MLGO_POSE": "group=32"}
+    result = mlgo(*words, "--json", status=1, **faulty)
+    (summary,) = json.loads(result.stdout)["selftests"]
+    assert summary["passed"] == 0 < summary["failed"]
+    lines = [json.loads(line) for line in Path("r.jsonl").read_text().splitlines()]
+    facts, selftest, tuning = (line["survey"] for line in lines)
+    assert {line["pose"] for line in lines} == {"group=32"}
+    assert facts["device"]["max_work_group_size"] == 32
+    assert "clBuildProgram" in selftest["selftest"]["faults"][-1]["reason"]
+    assert "no candidate works" in tuning["error"]
+
+
 def test_tune_exits_1_with_the_reasons_when_no_candidate_works():
     result = mlgo(*TUNE, status=1, POCL_EXTRA_BUILD_FLAGS="-no-such-option")
     assert "no candidate works" in result.stderr

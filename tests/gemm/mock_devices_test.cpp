@@ -1,6 +1,7 @@
 #include <CL/cl_ext.h>
 
 #include "gemm/fixture.hpp"
+#include "gemm/run/binding.hpp"
 #include "gemm/run/schedule.hpp"
 #include "gemm/sources.hpp"
 #include "opencl/devices.hpp"
@@ -172,6 +173,15 @@ TEST_F(MockDevices, EachDimensionOfAGroupHasItsOwnLimit) {
   EXPECT_THAT(launches[0].local, ElementsAre(8, 1));
   EXPECT_THAT(launches[1].local, ElementsAre(8, 2));
   EXPECT_THAT(said_, ElementsAre(HasSubstr("16 work-items along one dimension")));
+}
+
+TEST_F(MockDevices, LentHostMemoryNeedNotBeAligned) {
+  alignas(16) float memory[9] = {};
+  for (const std::size_t first : {0, 1}) {
+    const cl::Buffer lent(cl::Context(shared_.context(), true), CL_MEM_USE_HOST_PTR,
+                          8 * sizeof(float), memory + first);
+    EXPECT_EQ(gemm::bind("A", lent(), 8, sizeof(float)).starts_a_quad, first == 0);
+  }
 }
 
 TEST_F(MockDevices, ALeafShrinksToFourKilobytesOfLocalMemory) {

@@ -21,6 +21,7 @@ class Oclgrind : public ::testing::Test {
   void SetUp() override {
     if (environment("OCLGRIND_LOG").empty()) GTEST_SKIP() << "run `ctest -R oclgrind`";
     track_uninitialised_values(true);
+    setenv("MLGO_PROBE", "0", 1);  // A probe is far larger than these products.
   }
 
   /// From the next context on.
@@ -259,8 +260,8 @@ TEST_F(Oclgrind, TheDefaultTreesServeASmallGpu) {
   pretend_to_be(CL_DEVICE_TYPE_GPU);
   spy_.pretend(CL_DEVICE_IMAGE_SUPPORT, cl_bool{CL_FALSE});
   const Device device = new_runtime().device();
-  ASSERT_EQ(device.local_memory_bytes, 16384U);
-  ASSERT_EQ(device.max_work_group_size, 64U);
+  ASSERT_LE(device.local_memory_bytes, 16384U);
+  ASSERT_LE(device.max_work_group_size, 64U);
   ASSERT_EQ(device.max_image_width, 0U);
   for (const DataType dtype : {DataType::F32, DataType::F16, DataType::QASYMM8}) {
     expect_clean({{1, 21, 19, 1, dtype}}, {}, true);

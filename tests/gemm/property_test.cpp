@@ -2,7 +2,9 @@
 #include <tuple>
 
 #include "gemm/draws.hpp"
+#include "gemm/plan/fallbacks.hpp"
 #include "gemm/product.hpp"
+#include "gemm/run/step.hpp"
 #include "heuristics/names.hpp"
 #include "kernels/posed_devices.hpp"
 
@@ -89,7 +91,7 @@ void expect_the_reference(const Parameters& parameters, decltype(&Draws::choice)
   Draws draws(setting("MLGO_TEST_SEED", 1) * 1000 + unsigned(dtype) * 100 + unsigned(kernel) * 10 +
               unsigned(family));
   for (unsigned build = 0; build < setting("MLGO_TEST_KERNELS", 1); ++build) {
-    const auto choice = (draws.*draw_choice)(kernel, family, target);
+    auto choice = (draws.*draw_choice)(kernel, family, target);
     ASSERT_TRUE(choice) << "nothing in the kernel's ranges can run";
     const Problem storage = draws.storage(dtype);
     const bool packs = draws.one_in(2);
@@ -98,7 +100,13 @@ void expect_the_reference(const Parameters& parameters, decltype(&Draws::choice)
     int checked = 0;  // Only a size past the image limit may be refused.
     for (unsigned run = 0; run < setting("MLGO_TEST_CASES", 16); ++run) {
       Trial trial(runtime, draws.sized(storage, setting("MLGO_TEST_SIZE", 160)));
-      const std::string refusal = error_of([&] { trial.run(choice, packs); });
+      const auto attempt = [&] { return error_of([&] { trial.run(choice, packs); }); };
+      std::string refusal = attempt();
+      // The planner does the same where a built kernel allows less than its device.
+      while (gemm::GroupTooLarge::is_message(refusal) &&
+             (choice = gemm::with_smaller_group(*choice, target))) {
+        refusal = attempt();
+      }
       if (refusal.find("needs an image of") != std::string::npos) continue;
       ASSERT_EQ(refusal, kNothingThrown);
       ASSERT_TRUE(trial.is_right());

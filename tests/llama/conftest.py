@@ -95,6 +95,8 @@ def decode(llama, folder, run):
     def decode(path, **named):
         settings = [f"{name}={value}" for name, value in named.items() if name.islower()]
         variables = {name: value for name, value in named.items() if name.isupper()}
+        # Only the first run would probe, and tests compare the counts of several.
+        variables.setdefault("MLGO_PROBE", 0)
         logits.write_bytes(b"")
         done = run(program, path, logits, *settings, LD_PRELOAD=preload, **variables)
         values = np.fromfile(logits, np.float32).reshape(-1, VOCABULARY)

@@ -12,6 +12,7 @@ std::unique_ptr<Verb> make_bench();
 std::unique_ptr<Verb> make_profile();
 std::unique_ptr<Verb> make_precompile();
 std::unique_ptr<Verb> make_selftest();
+std::unique_ptr<Verb> make_survey();
 std::unique_ptr<Verb> make_tune();
 std::unique_ptr<Verb> make_worker();
 std::unique_ptr<Verb> make_compare();
@@ -28,6 +29,7 @@ const std::vector<VerbEntry>& verbs() {
       {"precompile", "Build the kernels that a record needs, or all that the trees can choose",
        make_precompile},
       {"selftest", "Verify every leaf that the device would use", make_selftest},
+      {"survey", "Write the device's facts, self-test and measurements to one file", make_survey},
       {"tune", "Measure candidate kernels on shapes", make_tune},
       {"worker", "", make_worker},
       {"compare", "", make_compare},

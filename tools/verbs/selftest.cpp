@@ -38,9 +38,9 @@ void add_new(std::vector<Trial>& trials, const Trial& trial) {
 
 class Selftest {
  public:
-  Selftest(DeviceOptions options, std::uint32_t jobs,
+  Selftest(DeviceOptions options, std::uint32_t jobs, double patience,
            std::vector<RhsUse> uses = {RhsUse::Changing, RhsUse::Constant})
-      : options_(std::move(options)), jobs_(jobs), uses_(std::move(uses)) {}
+      : options_(std::move(options)), jobs_(jobs), uses_(std::move(uses)), patience_(patience) {}
 
   SelftestReport run() {
     const double start = tuning::wall_seconds();
@@ -91,7 +91,9 @@ class Selftest {
         trials.push_back(trial);
       }
     }
-    tuning::ProcessPool pool(pool_settings(options_, device, jobs_));
+    tuning::ProcessPool::Settings settings = pool_settings(options_, device, jobs_);
+    settings.patience_seconds *= patience_;
+    tuning::ProcessPool pool(settings);
     while (!trials.empty()) trials = verify_once(pool, trials, target);
   }
 
@@ -138,6 +140,7 @@ class Selftest {
   DeviceOptions options_;
   std::uint32_t jobs_;
   std::vector<RhsUse> uses_;
+  double patience_;
 
   std::size_t passed_ = 0;
   std::size_t failed_ = 0;
@@ -151,11 +154,19 @@ class SelftestVerb : public Verb {
     options_.declare(command);
     declare_rhs_uses(command, uses_);
     add_jobs(command, jobs_);
+    add_parsed(
+        command, "--patience",
+        [this](const std::string& text) {
+          patience_ = parse_amount(text);
+          if (patience_ == 0) throw UsageError("expected a number above zero");
+        },
+        "Multiplies the two minutes after which a leaf has hung, for a slow driver")
+        ->type_name("X");
     add_json(command, json_);
   }
 
   ExitStatus run() override {
-    const SelftestReport report = Selftest(options_, jobs_, uses_).run();
+    const SelftestReport report = Selftest(options_, jobs_, patience_, uses_).run();
     std::cout << (json_ ? text_of(report.json) + '\n' : report.text);
     return report.passed ? kDone : kFailed;
   }
@@ -164,13 +175,14 @@ class SelftestVerb : public Verb {
   DeviceOptions options_;
   std::vector<RhsUse> uses_;
   std::uint32_t jobs_ = 0;
+  double patience_ = 1;
   bool json_ = false;
 };
 
 }  // namespace
 
 SelftestReport run_selftest(const DeviceOptions& options, std::uint32_t jobs) {
-  return Selftest(options, jobs).run();
+  return Selftest(options, jobs, 1).run();
 }
 
 std::unique_ptr<Verb> make_selftest() { return std::make_unique<SelftestVerb>(); }

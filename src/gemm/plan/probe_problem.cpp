@@ -146,7 +146,9 @@ Choice always_splitting(Choice choice) {
 }
 
 std::uint32_t probe_depth(const Choice& choice, const Target& target) {
-  return 2 * kernels::tiling_of(choice, target).depth + 16;
+  // The host's sums take time too, so a long step is taken only once.
+  const std::uint32_t depth = kernels::tiling_of(choice, target).depth;
+  return (depth <= 256 ? 2 : 1) * depth + 16;
 }
 
 }  // namespace mlgo::gemm

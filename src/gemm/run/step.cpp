@@ -13,7 +13,7 @@ using opencl::check;
 
 namespace {
 
-constexpr std::string_view kAsBuilt = "as built, the ";
+constexpr std::string_view kAllows = " kernel, as built, allows ";
 
 std::size_t group_limit(const cl::Kernel& kernel, const Device& device) {
   // NVIDIA's driver answers 256 for any kernel that states no size, yet runs larger groups.
@@ -44,13 +44,13 @@ bool spares_the_kernel(cl_int status) {
 }  // namespace
 
 GroupTooLarge::GroupTooLarge(const std::string& kernel, std::size_t its_limit, std::size_t wanted)
-    : Error(ErrorCode::Unsupported, std::string(kAsBuilt) + kernel + " kernel allows " +
+    : Error(ErrorCode::Unsupported, "the " + kernel + std::string(kAllows) +
                                         std::to_string(its_limit) + " work-items in a group, not " +
                                         std::to_string(wanted)),
       limit(its_limit) {}
 
 bool GroupTooLarge::is_message(std::string_view text) {
-  return text.find(kAsBuilt) != std::string_view::npos;
+  return text.find(kAllows) != std::string_view::npos;
 }
 
 Step::Step(Engine& engine, const opencl::ProgramSource& source, opencl::Wait wait, Range its_local,
