@@ -139,6 +139,17 @@ TEST_F(FirstUse, UntriedPtxIsProbedInAContextOfItsOwn) {
   EXPECT_EQ(contexts_made(90), 0);
 }
 
+TEST_F(FirstUse, OnLlvmpipeTheProbeIsAsLongAsTheProduct) {
+  spy_.pretend_text(CL_DEVICE_NAME, "llvmpipe (LLVM 15.0.6, 256 bits)");
+  miscompile("block", "if (args.k > 1000) return;");
+  const Runtime runtime = new_runtime();
+  EXPECT_NO_THROW(runtime.plan({9, 11, 500}, choice_of(kPlainLeaf)));
+  EXPECT_THAT(error_of([&] {
+                runtime.plan({9, 11, 1001}, choice_of(kPlainLeaf));
+              }),
+              HasSubstr("llvmpipe cuts long loops short"));
+}
+
 TEST_F(FirstUse, ACacheWithNoFolderSaysSo) {
   std::deque<ScopedVariable> restored;
   for (const char* name : {"HOME", "XDG_CACHE_HOME", "MLGO_CACHE_DIR"}) {

@@ -25,7 +25,10 @@ void expect_exact_long_sum(const Runtime& runtime, const Choice& choice, const P
   const std::int32_t c_zero = types.requantizes() ? types.c->lowest : 0;
   tried.quantization = {types.a->lowest, types.b->lowest, c_zero, 1 << 30, 22};
   Trial trial(runtime, tried);
-  trial.run(choice, packs);
+  const std::string refusal = error_of([&] { trial.run(choice, packs); });
+  // That driver cannot add up so long a K, and the runtime must say so rather than be wrong.
+  if (refusal.find("llvmpipe cuts long loops short") != std::string::npos) return;
+  ASSERT_EQ(refusal, kNothingThrown);
   EXPECT_EQ(trial.result()[0], !types.is_integer()  ? 4096
                                : storage.requantize ? c_zero + 254
                                                     : 2130739200);

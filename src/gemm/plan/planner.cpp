@@ -194,7 +194,7 @@ ExecutorPointer Planner::force(const Job& job, const Choice& choice) const {
     }
     if (job.product.shape.k == 0) return plan(job, Wait::Yes);
     // Whoever forces a plain kernel is testing it, and wants to see what it does.
-    ExecutorPointer executor = uses_ptx(choice.launch)
+    ExecutorPointer executor = probes_.is_needed(choice, job)
                                    ? trusted_executor(job, choice, Wait::Yes)
                                    : std::make_shared<Executor>(engine_, job, choice, Wait::Yes);
     executor->explanation = without_trees(job, choice, "forced by the caller");

@@ -34,6 +34,15 @@ std::uint32_t probe_side(std::uint32_t tile) {
   return round_up(std::min(tile, kLargestTile), 16U) + 16;
 }
 
+/// llvmpipe silently ends a work-item's loops after 65,535 turns in all, which only a probe as long
+/// as the job can show. Returns such a K, or 0 where none is needed.
+std::uint32_t long_depth_for(const Job& job, const Device& device) {
+  std::uint32_t depth = 256;
+  if (job.product.shape.k <= depth || !starts_with(device.name, "llvmpipe")) return 0;
+  while (depth < job.product.shape.k) depth *= 2;
+  return depth;
+}
+
 std::optional<std::string> mismatch_in(const std::shared_ptr<Engine>& engine,
                                        const ProbeProblem& small, const Choice& choice,
                                        const Job& like, detail::Executor::Strides strides) {
@@ -70,6 +79,10 @@ std::shared_ptr<Engine> engine_for(const Choice& choice, const std::shared_ptr<E
 Probes::Probes(std::shared_ptr<Engine> engine)
     : engine_(std::move(engine)), probes_plain_kernels_(environment("MLGO_PROBE") != "0") {}
 
+bool Probes::is_needed(const Choice& choice, const Job& job) const {
+  return kernels::uses_ptx(choice.launch) || long_depth_for(job, engine_->device) != 0;
+}
+
 std::optional<std::string> Probes::failure(const Choice& choice, const detail::Executor& built,
                                            opencl::Wait wait) {
   const bool uses_ptx = kernels::uses_ptx(choice.launch);
@@ -79,14 +92,19 @@ std::optional<std::string> Probes::failure(const Choice& choice, const detail::E
   unsplit.launch.balance = false;
   unsplit.launch.split_k = 0;
   if (auto reason = remembered(unsplit, built, wait)) return reason;
+  if (const std::uint32_t depth = long_depth_for(built.job(), engine_->device)) {
+    if (auto reason = remembered(unsplit, built, wait, depth)) {
+      return *reason + ". llvmpipe cuts long loops short";
+    }
+  }
   const Choice split = always_splitting(choice);
   if (split.launch.split_k <= 1 || !(uses_ptx || built.splits_k())) return std::nullopt;
   return remembered(split, built, wait);
 }
 
 std::optional<std::string> Probes::remembered(const Choice& choice, const detail::Executor& built,
-                                              opencl::Wait wait) {
-  const std::string name = name_of_probe(choice, built.job());
+                                              opencl::Wait wait, std::uint32_t long_depth) {
+  const std::string name = name_of_probe(choice, built.job()) + ", " + std::to_string(long_depth);
   const std::string key = built.program().options + name;
   std::unique_lock lock(mutex_);
   if (const auto known = outcomes_.find(key); known != outcomes_.end()) return known->second;
@@ -95,7 +113,7 @@ std::optional<std::string> Probes::remembered(const Choice& choice, const detail
   std::optional<std::string> outcome;
   if (!engine_->programs.has_passed(built.program(), name)) {
     if (wait == opencl::Wait::No) throw opencl::NotBuilt();
-    outcome = probe(choice, built);
+    outcome = probe(choice, built, long_depth);
     engine_->programs.note_check(built.program(), name, !outcome);
   }
   // Nothing comes after the standby kernel, so a passing fault must not end it for good.
@@ -104,8 +122,8 @@ std::optional<std::string> Probes::remembered(const Choice& choice, const detail
   return outcomes_[key] = outcome;
 }
 
-std::optional<std::string> Probes::probe(const Choice& choice,
-                                         const detail::Executor& built) const {
+std::optional<std::string> Probes::probe(const Choice& choice, const detail::Executor& built,
+                                         std::uint32_t long_depth) const {
   const Job& job = built.job();
   const Types& types = job.product.types;
   // Some drivers compile again for each size of group.
@@ -114,15 +132,18 @@ std::optional<std::string> Probes::probe(const Choice& choice,
   const Target target{engine_->device, types};
   const Tiling tiling = kernels::tiling_of(fitted, target);
   const std::shared_ptr<Engine> engine = engine_for(choice, engine_);
+  const auto mismatch = [&](std::uint32_t k, kernels::TileSize size) {
+    const ProbeProblem small(*engine, with_layouts_of(job), types, k, size);
+    const auto place = mismatch_in(engine, small, fitted, job, strides_for(choice));
+    return place ? std::optional("its probe gave a wrong result " + *place) : std::nullopt;
+  };
   try {
+    if (long_depth != 0) return mismatch(long_depth, {tiling.rows + 1, tiling.columns + 1});
     // Odd rows are copied and written by other instructions than aligned ones.
     for (const std::uint32_t less : {0U, 1U}) {
-      const ProbeProblem small(*engine, with_layouts_of(job), types,
-                               probe_depth(fitted, target) - less,
-                               {probe_side(tiling.rows) - less, probe_side(tiling.columns) - less});
-      if (const auto place = mismatch_in(engine, small, fitted, job, strides_for(choice))) {
-        return "its probe gave a wrong result " + *place;
-      }
+      auto reason = mismatch(probe_depth(fitted, target) - less,
+                             {probe_side(tiling.rows) - less, probe_side(tiling.columns) - less});
+      if (reason) return reason;
     }
     return std::nullopt;
   } catch (const opencl::OutOfMemory&) {

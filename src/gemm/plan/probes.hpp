@@ -22,10 +22,15 @@ class Probes {
   std::optional<std::string> failure(const Choice& choice, const detail::Executor& built,
                                      opencl::Wait wait);
 
+  /// Whether the job is probed even where the caller forces the choice.
+  bool is_needed(const Choice& choice, const Job& job) const;
+
  private:
-  std::optional<std::string> probe(const Choice& choice, const detail::Executor& built) const;
+  // `long_depth` is a K to try in place of the usual short ones, or 0.
+  std::optional<std::string> probe(const Choice& choice, const detail::Executor& built,
+                                   std::uint32_t long_depth) const;
   std::optional<std::string> remembered(const Choice& choice, const detail::Executor& built,
-                                        opencl::Wait wait);
+                                        opencl::Wait wait, std::uint32_t long_depth = 0);
 
   const std::shared_ptr<Engine> engine_;
   const bool probes_plain_kernels_;  ///< False under `MLGO_PROBE=0`.
