@@ -2,7 +2,7 @@
 # Runs the self-test and the property test on every OpenCL driver that needs no GPU, and builds
 # for other systems. Run tools/test.sh first. Intel's runtime and PoCL 7 come through micromamba.
 #
-#   tools/portability.sh [intel|pocl7|rusticl|oclgrind|bounded|systems]...
+#   tools/portability.sh [intel|pocl7|rusticl|oclgrind|bounded|spills|systems]...
 #
 # MLGO_BUILD_DIR is the build folder, MLGO_DRIVERS is where drivers are installed, MLGO_DTYPES lists
 # the self-test's data types, and GTEST_FILTER picks the property test's kernels.
@@ -14,7 +14,7 @@ build=${MLGO_BUILD_DIR:-build/main}
 drivers=${MLGO_DRIVERS:-build/drivers}
 logs=build/portability
 read -ra dtypes <<<"${MLGO_DTYPES:-f32 f16 qasymm8 f32_q4_0}"
-export GTEST_FILTER=${GTEST_FILTER:-Types/*:Kernels/*_F32:Kernels/*_F16:Kernels/*_QASYMM8:Kernels/*_F32_Q4_0}
+export GTEST_FILTER=${GTEST_FILTER:-Types/*:Kernels/*_Native_F32:Kernels/*_RHS_F16:Kernels/*_Reshaped_QASYMM8:Kernels/*_Reshaped_F32_Q4_0}
 export MLGO_CACHE_DIR="$PWD/$logs/kernel-cache"
 unset MLGO_DEVICE MLGO_FILE MLGO_POSE
 
@@ -36,7 +36,6 @@ on_driver() {
 
 step_intel() {
   on_driver intel
-  # The only driver here with sub-groups and dot products, so it also runs the trees that use them.
   MLGO_POSE=family=intel selftests
   MLGO_POSE=ip=g76 selftests
 }
@@ -64,10 +63,12 @@ step_oclgrind() {
 
 step_bounded() { MLGO_MAX_LAUNCH_MFLOP=1 POCL_WORK_GROUP_SPECIALIZATION=0 property_test; }
 
+step_spills() { tools/spills.sh; }
+
 step_systems() { tools/systems.sh; }
 
 steps=("$@")
-((${#steps[@]})) || steps=(intel pocl7 rusticl oclgrind bounded systems)
+((${#steps[@]})) || steps=(intel pocl7 rusticl oclgrind bounded spills systems)
 for step in "${steps[@]}"; do
   declare -F "step_$step" >/dev/null || { echo "There is no step '$step'" >&2; exit 2; }
 done

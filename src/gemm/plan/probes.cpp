@@ -87,23 +87,25 @@ std::optional<std::string> Probes::failure(const Choice& choice, const detail::E
                                            opencl::Wait wait) {
   const bool uses_ptx = kernels::uses_ptx(choice.launch);
   if ((!uses_ptx && !probes_plain_kernels_) || built.job().product.is_empty()) return std::nullopt;
+  std::shared_ptr<Engine> engine;
   // A split K and a whole one reach C by different code.
   Choice unsplit = choice;
   unsplit.launch.balance = false;
   unsplit.launch.split_k = 0;
-  if (auto reason = remembered(unsplit, built, wait)) return reason;
+  if (auto reason = remembered(unsplit, built, wait, engine)) return reason;
   if (const std::uint32_t depth = long_depth_for(built.job(), engine_->device)) {
-    if (auto reason = remembered(unsplit, built, wait, depth)) {
+    if (auto reason = remembered(unsplit, built, wait, engine, depth)) {
       return *reason + ". llvmpipe cuts long loops short";
     }
   }
   const Choice split = always_splitting(choice);
   if (split.launch.split_k <= 1 || !(uses_ptx || built.splits_k())) return std::nullopt;
-  return remembered(split, built, wait);
+  return remembered(split, built, wait, engine);
 }
 
 std::optional<std::string> Probes::remembered(const Choice& choice, const detail::Executor& built,
-                                              opencl::Wait wait, std::uint32_t long_depth) {
+                                              opencl::Wait wait, std::shared_ptr<Engine>& engine,
+                                              std::uint32_t long_depth) {
   const std::string name = name_of_probe(choice, built.job()) + ", " + std::to_string(long_depth);
   const std::string key = built.program().options + name;
   std::unique_lock lock(mutex_);
@@ -113,7 +115,8 @@ std::optional<std::string> Probes::remembered(const Choice& choice, const detail
   std::optional<std::string> outcome;
   if (!engine_->programs.has_passed(built.program(), name)) {
     if (wait == opencl::Wait::No) throw opencl::NotBuilt();
-    outcome = probe(choice, built, long_depth);
+    if (!engine) engine = engine_for(choice, engine_);
+    outcome = probe(choice, built, engine, long_depth);
     engine_->programs.note_check(built.program(), name, !outcome);
   }
   // Nothing comes after the standby kernel, so a passing fault must not end it for good.
@@ -123,6 +126,7 @@ std::optional<std::string> Probes::remembered(const Choice& choice, const detail
 }
 
 std::optional<std::string> Probes::probe(const Choice& choice, const detail::Executor& built,
+                                         const std::shared_ptr<Engine>& engine,
                                          std::uint32_t long_depth) const {
   const Job& job = built.job();
   const Types& types = job.product.types;
@@ -131,7 +135,6 @@ std::optional<std::string> Probes::probe(const Choice& choice, const detail::Exe
   fitted.launch.lws = built.lws();
   const Target target{engine_->device, types};
   const Tiling tiling = kernels::tiling_of(fitted, target);
-  const std::shared_ptr<Engine> engine = engine_for(choice, engine_);
   const auto mismatch = [&](std::uint32_t k, kernels::TileSize size) {
     const ProbeProblem small(*engine, with_layouts_of(job), types, k, size);
     const auto place = mismatch_in(engine, small, fitted, job, strides_for(choice));

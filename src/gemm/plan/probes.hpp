@@ -26,11 +26,14 @@ class Probes {
   bool is_needed(const Choice& choice, const Job& job) const;
 
  private:
-  // `long_depth` is a K to try in place of the usual short ones, or 0.
+  // `long_depth` is a K to try in place of the usual short ones, or 0. `engine` is where to run,
+  // and is set by the first probe that does.
   std::optional<std::string> probe(const Choice& choice, const detail::Executor& built,
+                                   const std::shared_ptr<Engine>& engine,
                                    std::uint32_t long_depth) const;
   std::optional<std::string> remembered(const Choice& choice, const detail::Executor& built,
-                                        opencl::Wait wait, std::uint32_t long_depth = 0);
+                                        opencl::Wait wait, std::shared_ptr<Engine>& engine,
+                                        std::uint32_t long_depth = 0);
 
   const std::shared_ptr<Engine> engine_;
   const bool probes_plain_kernels_;  ///< False under `MLGO_PROBE=0`.
