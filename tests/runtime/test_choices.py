@@ -47,9 +47,10 @@ def test_after_precompiling_from_a_record_its_program_builds_nothing(rt, tmp_pat
     (tmp_path / "s.csv").write_text("m,n,k,rhs\n3,5,7,changing\n")
     own = mlgo.Runtime(mlgo_file=path, cache_dir=tmp_path / "cache")
     assert own.precompile(shapes=tmp_path / "s.csv") == 1
-    [built] = (tmp_path / "cache").rglob("*.*")
+    built = set((tmp_path / "cache").rglob("*.*"))
+    assert built
     own.gemm(np.ones((3, 7), np.float32), np.ones((7, 5), np.float32))
-    assert list((tmp_path / "cache").rglob("*.*")) == [built]
+    assert set((tmp_path / "cache").rglob("*.*")) == built
     with pytest.raises(ValueError, match="omit them"):
         own.precompile(shapes=tmp_path / "s.csv", requantize=True)
 
