@@ -19,8 +19,9 @@ bool time_both(Comparison& comparison, std::size_t first, WorkerPool& pool) {
   std::array<double, 2> times_us{};
   for (const std::size_t side : {first, 1 - first}) {
     const Choice& choice = side == 0 ? comparison.before : comparison.after;
-    const std::optional<Outcome> outcome =
-        pool.measure({choice, comparison.rhs, comparison.workload});
+    Trial trial{choice, comparison.rhs, comparison.workload};
+    trial.takes_least = true;
+    const std::optional<Outcome> outcome = pool.measure(trial);
     if (!outcome) return false;
     if (outcome->status != Status::Ok) {
       comparison.failure = to_string(choice.config) + " " + to_string(choice.launch) + ": " +

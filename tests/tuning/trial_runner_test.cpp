@@ -47,6 +47,15 @@ TEST_F(TrialRunnerTest, AShortBatchGivesTheTimeOfALongOne) {
   }
 }
 
+TEST_F(TrialRunnerTest, TheLeastOfManyBatchesIsNearTheTimeOfALongOne) {
+  for (const std::uint32_t time_us : {5, 50, 5000}) {
+    Trial trial{fake_choice(kSound, time_us), RhsUse::Changing, {{64, 8, 8}}};
+    trial.takes_least = true;
+    device.next_delay_us = 1e5;
+    EXPECT_NEAR(runner.measure(trial).time_us / time_us, 1.04, 0.04);
+  }
+}
+
 TEST_F(TrialRunnerTest, RunsAFarSlowerCandidateOnce) {
   measure(fake_choice(kSound, 5000));
   device.calls = 0;

@@ -17,6 +17,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shapes", help="default: four small ones")
     parser.add_argument("--device")
+    parser.add_argument("--mlgo-file", help="the trees that the first run is to beat")
     parser.add_argument("--mode", default="normal")
     parser.add_argument("--rhs", default="changing")
     parser.add_argument("--first-budget", default="60s")
@@ -35,7 +36,7 @@ def main() -> None:
             learned = mlgo.learn(
                 shapes,
                 output=folder / f"{run}.mlgo",
-                mlgo_file=first if run else None,
+                mlgo_file=first if run else given.mlgo_file,
                 budget=given.budget if run else given.first_budget,
                 **common,
             )

@@ -24,6 +24,9 @@ struct Trial {
   double most_seconds = kNever;  ///< It is stopped after this long.
   double notable_seconds =
       kNever;  ///< If anything else stops it after this long, that is reported.
+
+  /// Gives the least of many short batches, since other programs seldom disturb them all.
+  bool takes_least = false;
 };
 
 struct Outcome {

@@ -102,8 +102,21 @@ double TrialRunner::time_batch(const Call& call, double likely_us) {
   return without_wait(testbed_.time(call, calls), calls);
 }
 
+// The wait stays in, since on a busy host it cannot be known well. That only understates a lead.
+double TrialRunner::least_time(const Call& call, double first_us) {
+  constexpr double kBatchMicroseconds = 500;
+  constexpr int kFewest = 3;
+  constexpr int kMost = 20;
+  double least_us = kNever;
+  for (int i = 0; i < kMost && (i < kFewest || i * least_us < kMost * kBatchMicroseconds); ++i) {
+    const std::size_t calls = calls_to_fill(kBatchMicroseconds, std::min(first_us, least_us));
+    least_us = std::min(least_us, testbed_.time(call, calls));
+  }
+  return least_us;
+}
+
 Outcome TrialRunner::measure(const Trial& trial) try {
-  if (!wait_us_) measure_wait(trial);
+  if (!wait_us_ && !trial.takes_least) measure_wait(trial);
   if (!reference_ || !lies_alike(reference_->workload(), trial.workload) ||
       shapes::key_of(reference_->workload().shape) != shapes::key_of(trial.workload.shape)) {
     reference_ = Reference::quick(trial.workload, kSamples);
@@ -111,6 +124,7 @@ Outcome TrialRunner::measure(const Trial& trial) try {
   Call call;
   Outcome outcome = check(trial, *reference_, call, /*build=*/false);
   if (outcome.status != Status::Ok) return outcome;
+  if (trial.takes_least) return {Status::Ok, {}, least_time(call, outcome.time_us)};
 
   // A driver may compile during a kernel's first run, and again for a new size of grid.
   const double first_us = without_wait(outcome.time_us, 1);

@@ -39,6 +39,7 @@ class TrialRunner {
   Outcome check(const Trial& trial, const Reference& reference, Call& call, bool build);
   void measure_wait(Trial trial);
   double time_batch(const Call& call, double likely_us);
+  double least_time(const Call& call, double first_us);
   double without_wait(double time_us, std::size_t calls) const;
 
   Testbed& testbed_;

@@ -14,9 +14,9 @@ from mlgo._training.timings import Timings
 
 #: Another layout must save this share of the speed, since every weight is then packed in it.
 _NEW_LAYOUT_GAIN = 0.05
-# A round runs each choice about three times, and has a cost of its own.
-_RUNS_IN_A_ROUND = 6
-_ROUND_SECONDS = {"gpu": 0.004, "cpu": 0.02}
+# A round runs each choice at least four times, and for at least 10 ms.
+_RUNS_IN_A_ROUND = 8
+_ROUND_SECONDS = 0.025
 
 
 def calls_of(table: Timings) -> list[Call]:
@@ -71,8 +71,7 @@ class Contest:
         octaves = np.log2(self.table.shapes) - np.log2(call.shape)
         nearest = int(np.abs(octaves).sum(axis=1).argmin())
         time_us = self.table.best[nearest] / 2 ** octaves[nearest].sum()
-        fixed = _ROUND_SECONDS["gpu" if self.table.device.is_gpu else "cpu"]
-        return float(rounds * (fixed + _RUNS_IN_A_ROUND * time_us / 1e6))
+        return float(rounds * max(_ROUND_SECONDS, _RUNS_IN_A_ROUND * time_us / 1e6))
 
     def _choices(self, shapes: Ints) -> list[Choice | None]:
         return _core.choose_all(self._trees, self._ip, self.table.dtype, self.table.rhs, shapes)
