@@ -171,7 +171,10 @@ def _tables(
         if len(kept.shapes):
             tables.append(kept.with_candidates(kept.measured.any(axis=0)))
     if not tables:
-        raise Error(f"{journal} has no times for the kernels of this mlgo")
+        raise Error(
+            f"{journal} has no times for this package's kernels. Is the mlgo program of another "
+            "version than the Python package?"
+        )
     return tables
 
 

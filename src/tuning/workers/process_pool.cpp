@@ -117,8 +117,10 @@ void ProcessPool::verify(const std::vector<Trial>& trials, const Report& report,
 
 std::optional<Outcome> ProcessPool::measure(const Trial& trial) {
   if (must_stop()) return std::nullopt;
+  // Choices that are compared may have had no trial that built them.
+  const double builds = trial.takes_least ? kBuildPatience : 1;
   assign(timer_.front(), Task::Measure, trial, 0,
-         settings_.patience_seconds + seconds_to_run(trial));
+         builds * settings_.patience_seconds + seconds_to_run(trial));
   std::optional<Outcome> result;
   const Report keep = [&](std::size_t /*position*/, const Outcome& outcome) { result = outcome; };
   while (!result && !must_stop()) collect(timer_, keep);
