@@ -17,6 +17,7 @@ constexpr std::size_t kSamples = 64;
 constexpr double kContends = 1.25;  // Times the best. Slower candidates are not timed again.
 constexpr double kSurprising = 1.1;
 constexpr double kFarBehind = 2;
+constexpr double kShortBatchMicroseconds = 500;
 
 Outcome failure(const Error& error, Status if_driver_failed) {
   // Memory that runs out says nothing about the candidate on other shapes.
@@ -104,12 +105,12 @@ double TrialRunner::time_batch(const Call& call, double likely_us) {
 
 // The wait stays in, since on a busy host it cannot be known well. That only understates a lead.
 double TrialRunner::least_time(const Call& call, double first_us) {
-  constexpr double kBatchMicroseconds = 500;
   constexpr int kFewest = 3;
   constexpr int kMost = 20;
   double least_us = kNever;
-  for (int i = 0; i < kMost && (i < kFewest || i * least_us < kMost * kBatchMicroseconds); ++i) {
-    const std::size_t calls = calls_to_fill(kBatchMicroseconds, std::min(first_us, least_us));
+  for (int i = 0; i < kMost && (i < kFewest || i * least_us < kMost * kShortBatchMicroseconds);
+       ++i) {
+    const std::size_t calls = calls_to_fill(kShortBatchMicroseconds, std::min(first_us, least_us));
     least_us = std::min(least_us, testbed_.time(call, calls));
   }
   return least_us;
@@ -138,6 +139,10 @@ Outcome TrialRunner::measure(const Trial& trial) try {
   }
 
   const double likely_us = trial.expected_us > 0 ? std::min(first_us, trial.expected_us) : first_us;
+  // Only a CPU has longer batches. It shares its cores with other programs, which cut into them.
+  if (batch_us_ > kShortBatchMicroseconds && likely_us < 5 * batch_us_) {
+    return {Status::Ok, {}, least_time(call, likely_us)};
+  }
   std::vector<double> times = {time_batch(call, likely_us)};
   // One hiccup of the host can double a short batch, and a loser gets no other chance.
   if (!is_long && trial.expected_us > 0 && times.front() > kSurprising * trial.expected_us) {
