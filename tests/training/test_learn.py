@@ -89,6 +89,12 @@ def test_a_lead_within_the_noise_changes_nothing(device, cli, speedups):
     assert answers_for(SHAPE) == [False]
 
 
+def test_a_choice_that_led_in_most_rounds_is_compared_again(device, cli):
+    device(speedups={"Comparing": [3, 3, 3, 0.9]})
+    cli(*LEARN, "-o", "f.mlgo")
+    assert answers_for(SHAPE) == [True]
+
+
 @pytest.mark.parametrize(
     ("losing_m", "expected"), [(43, [0, 0, 1, 1, 0]), (65, [0, 1, 1, 0, 0]), (96, [0, 1, 1, 0, 0])]
 )

@@ -23,7 +23,8 @@ Device small_gpu() {
 /// Calls `check(target, rhs)` for each device, data type and use of the RHS.
 template <typename Check>
 void for_each_target(Check check) {
-  for (const Device& device : {testing::posed_hopper(), small_gpu(), testing::posed_cpu()}) {
+  for (const Device& device :
+       {testing::posed_hopper(), small_gpu(), testing::posed_intel(), testing::posed_cpu()}) {
     for (const DataType dtype : types::data_types()) {
       const kernels::Target target{device, types::types_of(dtype)};
       SCOPED_TRACE(to_string(dtype));

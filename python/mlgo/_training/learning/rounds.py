@@ -50,6 +50,10 @@ def wins(speedups: Floats) -> bool:
     return interval_of(speedups)[0] > _LEAST_LEAD and bool(np.median(speedups) > _USUAL_LEAD)
 
 
+def nearly_wins(speedups: Floats) -> bool:
+    return not wins(speedups) and bool(len(speedups) > 0 and np.median(speedups) > _USUAL_LEAD)
+
+
 def loses(speedups: Floats) -> bool:
     return bool(len(speedups) > 0 and np.median(speedups) < 1 / _LEAST_LEAD)
 

@@ -38,7 +38,7 @@ class Verdict:
 
 
 def decide(contest: Contest, verbs: DeviceVerbs, seconds: float, is_spread: bool) -> Verdict:
-    """Each of its two or three passes of timings takes about `seconds` at most."""
+    """Each of its passes of timings takes about `seconds` at most."""
     judge = _Judge(contest, verbs, seconds)
     verdict = (judge.everywhere() if is_spread else None) or judge.near_the_winners()
     if not judge.faults:
@@ -63,6 +63,9 @@ class _Judge:
                 left_out,
             )
         winners = [call for call in timed if rounds.wins(call.speedups)]
+        # Two disturbed rounds are enough to lose, so a choice that led in most gets one more try.
+        close = [call for call in timed if rounds.nearly_wins(call.speedups)]
+        winners += [it for it in self._timed(close, "Comparing again") if rounds.wins(it.speedups)]
         won = {call.shape for call in winners}
         exact = [
             _row(call, call.shape, call.shape, call.shape in won or call.choice == call.in_use)
