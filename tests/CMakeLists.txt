@@ -24,6 +24,10 @@ file(CONFIGURE OUTPUT "${no_installed_trees}" @ONLY
      CONTENT [[set(ENV{XDG_DATA_HOME} "@CMAKE_CURRENT_BINARY_DIR@/no-data")]])
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${no_installed_trees}")
 
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  add_compile_definitions(MLGO_SANITIZED)
+endif()
+
 # tests/NAME tests the layer src/NAME, where that is built.
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */CMakeLists.txt)
 list(TRANSFORM suites REPLACE "/.*" "")

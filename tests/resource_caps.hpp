@@ -47,7 +47,7 @@ class LinearWorkCaps {
  public:
   static constexpr rlim_t kMoreBytes = rlim_t{512} << 20;
   // A sanitizer maps memory of its own, and dies if it cannot.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#if defined(MLGO_SANITIZED)
   static constexpr bool kCapsMemory = false;
 #else
   static constexpr bool kCapsMemory = true;
