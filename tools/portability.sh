@@ -50,8 +50,9 @@ step_rusticl() {
 # The smallest GPU that we expect to meet. Oclgrind exits with 0 whatever it finds.
 step_oclgrind() {
   need_packages oclgrind
-  # Oclgrind 21.10 misreads optimised or inlined code, and announces an extension that it lacks.
+  # Oclgrind 21.10 misreads optimised or inlined code, and announces extensions that it lacks.
   local options="-cl-opt-disable -Dalways_inline=unused -Ucl_arm_integer_dot_product_int8"
+  options+=" -Ucl_arm_integer_dot_product_accumulate_int8"
   local small=(oclgrind --build-options "$options" --local-mem-size 4096 --max-wgsize 32)
   export MLGO_CACHE_DIR=
   {

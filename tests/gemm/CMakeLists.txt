@@ -44,8 +44,9 @@ if(NOT CLANG)
 endif()
 
 find_program(OCLGRIND oclgrind)
-# Oclgrind 21.10 misreads optimised or inlined code, and announces an extension that it lacks.
+# Oclgrind 21.10 misreads optimised or inlined code, and announces extensions that it lacks.
 set(options "-cl-opt-disable -Dalways_inline=unused -Ucl_arm_integer_dot_product_int8")
+string(APPEND options " -Ucl_arm_integer_dot_product_accumulate_int8")
 add_test(NAME gemm_oclgrind
          COMMAND ${OCLGRIND} --build-options "${options}" --data-races --check-api
                  --local-mem-size 16384 --max-wgsize 64 --num-threads 1 --max-errors 1000000
