@@ -86,6 +86,16 @@ int main(void) {
   assert(mlgo_unpack_blocks(runtime, queue, packed, back, sizeof back) == MLGO_OK);
   assert(memcmp(back, rows, sizeof rows) == 0);
 
+  char saved[1024];
+  size_t bytes = 0;
+  assert(mlgo_saved_bytes(packed, &bytes) == MLGO_OK && bytes <= sizeof saved);
+  assert(mlgo_save_packed(runtime, queue, packed, saved, bytes) == MLGO_OK);
+  mlgo_packed_rhs_release(packed);
+  assert(mlgo_load_packed(runtime, queue, saved, bytes, &packed) == MLGO_OK);
+  assert(mlgo_unpack_blocks(runtime, queue, packed, back, sizeof back) == MLGO_OK);
+  assert(memcmp(back, rows, sizeof rows) == 0);
+  assert(mlgo_runtime_precompile_shapes(runtime, "recorded_0_2.csv") == MLGO_OK);
+
   mlgo_packed_rhs_release(packed);
   clReleaseMemObject(a);
   clReleaseMemObject(c);

@@ -3,6 +3,7 @@
 #include <array>
 #include <cassert>
 #include <mlgo/runtime.hpp>
+#include <vector>
 
 namespace {
 
@@ -103,6 +104,16 @@ int main() {
   Rows back{};
   runtime.unpack_blocks(runtime.queue(), weights, back.data(), sizeof back);
   assert(back == rows);
+
+  std::vector<char> saved(weights.saved_bytes());
+  runtime.save_packed(runtime.queue(), weights, saved.data(), saved.size());
+  back = {};
+  runtime.unpack_blocks(runtime.queue(),
+                        runtime.load_packed(runtime.queue(), saved.data(), saved.size()),
+                        back.data(), sizeof back);
+  assert(back == rows);
+  assert(runtime.precompile_shapes("recorded_0_2.csv") == 1);
+  assert(runtime.precompile_shapes("recorded_0_2.csv", mlgo::DataType::F16) == 1);
   for (const mlgo::Buffer& buffer : {place, operands.a, operands.c, operands.indices}) {
     clReleaseMemObject(buffer.memory);
   }

@@ -26,7 +26,7 @@ def test_nothing_is_public_by_accident():
         mlgo.Choice: "config family launch",
         mlgo.DeviceArray: "T dtype numpy reshape shape transpose",
         mlgo.Heuristics: "ips is_for_gpu load metadata parse query save text warnings",
-        mlgo.PackedRhs: "dtype format nbytes shape",
+        mlgo.PackedRhs: "dtype format nbytes save shape",
         mlgo.Runtime: "device empty explain finish gemm load pack pack_blocks precompile "
         "to_device unpack_blocks",
     }.items():
