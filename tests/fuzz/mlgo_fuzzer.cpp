@@ -32,11 +32,14 @@ void check_plain_form(const Heuristics& trees) {
   }
   const Heuristics plain = Heuristics::parse(text);
   require(plain.acl_obstacles().empty(), "ACL loads the plain form");
-  for (const Index& index : trees.indexes()) {
+  // The plain form leaves out earlier layers.
+  const std::string whole = trees.text();
+  const Heuristics newest = Heuristics::parse(whole.substr(0, whole.find("\n<earlier>\n")));
+  for (const Index& index : newest.indexes()) {
     if (index.dtype > DataType::QASYMM8) continue;  // ACL lacks the later types.
     for (const Shape& shape : kShapes) {
       const Query query{index.ip, index.dtype, shape};
-      const auto choice = trees.choose(query);
+      const auto choice = newest.choose(query);
       require(!choice || plain.choose(query) == Choice{choice->config}, "configs survive");
     }
   }
