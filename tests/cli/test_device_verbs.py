@@ -17,6 +17,7 @@ CONFIG = "Native:{m0: 2, n0: 4, k0: 1, }"
 LAUNCH = "kernel=block, lws=4x2"
 NEEDS_NVIDIA = "[4,4,8], kernel=tiled, stages=3, async=1"
 TREES = split_on_m("100000.", f"[2,4,1], {LAUNCH}", NEEDS_NVIDIA, ip="cpu", ip_type="cpu")
+MOCK_CUDA = Path(PROGRAM).parent.parent / "tests" / "cuda"
 TUNE = ("tune", "--shapes", "s.csv", "--mode", "rapid", "--rhs", "changing", "-o", "r.jsonl")
 
 
@@ -103,7 +104,7 @@ def test_a_sound_run_reads_as_one(flags, verified, monkeypatch):
         (("run", 1, 2, 3, "--config", "Native:{m0: 99, n0: 4, k0: 1, }"), 1, "m0"),
         (("run", 2_000_000_000, 2_000_000_000, 1), 1, "the device's limit"),
         (("precompile", "--requantize"), 2, "needs an 8-bit type"),
-        (("bench", "--against", "mkl"), 2, "clblast, cublas, openblas, untransposed or"),
+        (("bench", "--against", "mkl"), 2, "cublaslt-graph, openblas, untransposed or"),
         (("bench", "--shapes", "s.csv", "--min-gflop", 1), 1, "no shape is left"),
         (("bench", "--shapes", "my.mlgo"), 1, "my.mlgo:"),
         ((*TUNE, "--budget", "soon"), 2, "such as 90s"),
@@ -126,6 +127,24 @@ def test_bench_reports_the_geomean_of_its_rows():
     ratios = [row["us"]["openblas"] / row["us"]["mlgo"] for row in bench["rows"]]
     assert bench["speedup"]["openblas"] == pytest.approx(math.prod(ratios) ** (1 / 3))
     assert bench["worst"]["openblas"][0]["speedup"] == pytest.approx(min(ratios))
+
+
+@pytest.mark.skipif(not ctypes.util.find_library("openblas"), reason="OpenBLAS is not installed")
+def test_bench_checks_openblas_on_a_single_row():
+    Path("t.csv").write_text("m,n,k,b,transpose\n1,65,17,2,NN\n1,65,17,2,NT\n")
+    bench = report("bench", "--shapes", "t.csv", "--against", "openblas", "--rhs", "changing")
+    assert bench["classes"]["openblas"]["decode"]["shapes"] == 2
+
+
+@pytest.mark.skipif(not MOCK_CUDA.is_dir(), reason="MLGO_PROGRAM is not in a build with tests")
+def test_bench_takes_the_fastest_candidate_of_cublaslt_that_runs(monkeypatch):
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(MOCK_CUDA), prepend=":")
+    Path("t.csv").write_text("m,n,k,b,transpose\n17,5,7,3,NN\n17,5,7,3,NT\n17,5,13,1,NN\n")
+    peers = ["cublaslt", "cublaslt-graph"]
+    bench = report("bench", "--shapes", "t.csv", "--against", ",".join(peers), "--rhs", "changing")
+    assert [list(row["us"]) for row in bench["rows"]] == [["mlgo", *peers]] * 2 + [["mlgo"]]
+    assert bench["declined"] == [f"{peer} does not accept 17x5x13" for peer in peers]
+    assert bench["peers"]["cublaslt-graph"].startswith("13.1.2, in F32")
 
 
 def test_a_rows_own_type_and_use_come_before_the_options():

@@ -14,7 +14,7 @@ class ClblastPeer : public Peer {
   explicit ClblastPeer(tuning::OpenClTestbed& testbed)
       : testbed_(testbed), queue_(testbed.runtime().queue()) {}
 
-  std::string version() const override { return api_.library.file_name() + ", stock parameters"; }
+  std::string version() const override { return api_.library.file_name() + ", untuned"; }
   tuning::Testbed& testbed() override { return testbed_; }
 
   tuning::Call call(const tuning::Workload& workload) override {

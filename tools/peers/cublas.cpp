@@ -1,56 +1,17 @@
-#include <fmt/core.h>
-
-#include "mlgo/error.hpp"
-#include "peers/cuda_testbed.hpp"
-#include "peers/peer.hpp"
+#include "peers/cuda_peer.hpp"
 
 namespace mlgo::peers {
 namespace {
 
 using tuning::Operand;
 
-constexpr int kCublasOpN = 0;
-constexpr int kCublasOpT = 1;
 constexpr int kDefaultMath = 0;  // Float32 throughout: TF32 has to be asked for.
 constexpr int kNoReducedPrecisionSums = 16;
 constexpr int kDefaultAlgorithm = -1;
-constexpr int kNotSupported = 15;
 
-/// cuBLAS's numbers for the types of A and B, of C, and of the sums.
-struct Types {
-  int input, output, compute;
-};
-
-Types types_of(DataType dtype) {
-  if (dtype == DataType::F16) return {2, 2, 68};
-  if (dtype == DataType::BF16) return {14, 14, 68};
-  return dtype == DataType::F32 ? Types{0, 0, 68} : Types{3, 10, 72};
-}
-
-/// cuBLAS has no mixed products, so it multiplies in the weights' type, or dense F16 for blocks.
-DataType nearest_to(DataType dtype) {
-  const types::Types ours = types::types_of(dtype);
-  if (ours.is_integer()) return DataType::QASYMM8;
-  return ours.has_blocks() ? DataType::F16 : data_type(ours.b->type, ours.b->type);
-}
-
-std::vector<std::string> library_names() {
-  std::vector<std::string> names;
-  for (const std::string folder : {"", "/usr/local/cuda/lib64/", "/usr/local/cuda/lib/"}) {
-    for (const char* name : {"libcublas.so.13", "libcublas.so.12"}) names.push_back(folder + name);
-  }
-  return names;
-}
-
-void check(int status, const char* call) {
-  if (status != 0) throw Error(ErrorCode::Unsupported, fmt::format("{} returned {}", call, status));
-}
-
-class Cublas : public Peer {
+class Cublas : public CudaPeer {
  public:
-  Cublas(const Device& device, DataType dtype)
-      : library_(library_names(), "Install the CUDA toolkit, or add its folder to LD_LIBRARY_PATH"),
-        testbed_(device.name, nearest_to(dtype)) {
+  Cublas(const Device& device, DataType dtype) : CudaPeer("libcublas", device, dtype) {
     int (*create)(void** handle) = nullptr;
     int (*set_math)(void* handle, int mode) = nullptr;
     int (*get_version)(void* handle, int* version) = nullptr;
@@ -63,63 +24,45 @@ class Cublas : public Peer {
     library_.bind(any_gemm_, "cublasGemmEx");
     library_.bind(any_gemm_batched_, "cublasGemmStridedBatchedEx");
     check(create(&handle_), "cublasCreate");
-    check(set_math(handle_, tuning::element_bytes(testbed_.dtype(), Operand::A) == 2
-                                ? kNoReducedPrecisionSums
-                                : kDefaultMath),
+    check(set_math(handle_, has_16_bit_operands() ? kNoReducedPrecisionSums : kDefaultMath),
           "cublasSetMathMode");
     check(get_version(handle_, &version_), "cublasGetVersion");
   }
   ~Cublas() override { destroy_(handle_); }
 
-  std::string version() const override {
-    return fmt::format("{}.{}.{}, in {}, TF32 off", version_ / 10'000, version_ / 100 % 100,
-                       version_ % 100, to_string(testbed_.dtype()));
-  }
-  tuning::Testbed& testbed() override { return testbed_; }
+  std::string version() const override { return describe(version_); }
 
-  tuning::Workload adapt(tuning::Workload workload) const override {
-    // Its int8 tensor-core kernels need both operands along K, and block-quantised weights lie so.
-    if (workload.has_blocks() || testbed_.dtype() == DataType::QASYMM8) workload.transpose_b = true;
-    workload.dtype = testbed_.dtype();
-    return workload;
-  }
-
-  // cuBLAS is column-major, where our C = A·B reads as Cᵀ = Bᵀ·Aᵀ.
   tuning::Call call(const tuning::Workload& workload) override {
     const auto m = static_cast<int>(workload.shape.m);
     const auto n = static_cast<int>(workload.shape.n);
     const auto k = static_cast<int>(workload.shape.k);
     const auto batch = static_cast<int>(workload.shape.b);
-    const int b_op = workload.transpose_b ? kCublasOpT : kCublasOpN;
+    const int b_op = workload.transpose_b ? kTransposed : kAsItLies;
     const int ldb = workload.transpose_b ? k : n;
     const DataType dtype = workload.dtype;
-    const Types types = types_of(dtype);
+    const Types types = types_;
     const char* a = testbed_.data(Operand::A);
-    const char* first_b = testbed_.data(Operand::B);
+    const std::vector<const char*> copies = rhs_copies(workload);
     char* c = testbed_.data(Operand::C);
-    const std::size_t step = workload.rhs_offset(1) * tuning::element_bytes(dtype, Operand::B);
+    const void* alpha = one();
+    const void* beta = zero();
     return [=](std::size_t turn) {
-      const float float_one = 1;
-      const int int_one = 1;
-      const int zero = 0;  // The same bits as a float.
-      const void* one =
-          dtype == DataType::QASYMM8 ? static_cast<const void*>(&int_one) : &float_one;
-      const char* b = first_b + turn % workload.rhs_copies * step;
+      const char* b = copies[turn % copies.size()];
       int status = 0;
       if (dtype == DataType::F32) {
         status = batch == 1
-                     ? gemm_(handle_, b_op, kCublasOpN, n, m, k, one, b, ldb, a, k, &zero, c, n)
-                     : gemm_batched_(handle_, b_op, kCublasOpN, n, m, k, one, b, ldb, 1LL * k * n,
-                                     a, k, 1LL * m * k, &zero, c, n, 1LL * m * n, batch);
+                     ? gemm_(handle_, b_op, kAsItLies, n, m, k, alpha, b, ldb, a, k, beta, c, n)
+                     : gemm_batched_(handle_, b_op, kAsItLies, n, m, k, alpha, b, ldb, 1LL * k * n,
+                                     a, k, 1LL * m * k, beta, c, n, 1LL * m * n, batch);
       } else if (batch == 1) {
         status =
-            any_gemm_(handle_, b_op, kCublasOpN, n, m, k, one, b, types.input, ldb, a, types.input,
-                      k, &zero, c, types.output, n, types.compute, kDefaultAlgorithm);
+            any_gemm_(handle_, b_op, kAsItLies, n, m, k, alpha, b, types.input, ldb, a, types.input,
+                      k, beta, c, types.output, n, types.compute, kDefaultAlgorithm);
       } else {
         status =
-            any_gemm_batched_(handle_, b_op, kCublasOpN, n, m, k, one, b, types.input, ldb,
-                              1LL * k * n, a, types.input, k, 1LL * m * k, &zero, c, types.output,
-                              n, 1LL * m * n, batch, types.compute, kDefaultAlgorithm);
+            any_gemm_batched_(handle_, b_op, kAsItLies, n, m, k, alpha, b, types.input, ldb,
+                              1LL * k * n, a, types.input, k, 1LL * m * k, beta, c, types.output, n,
+                              1LL * m * n, batch, types.compute, kDefaultAlgorithm);
       }
       if (status == kNotSupported) throw Declined();
       check(status, "cuBLAS's GEMM");
@@ -127,8 +70,6 @@ class Cublas : public Peer {
   }
 
  private:
-  Library library_;
-  CudaTestbed testbed_;
   void* handle_ = nullptr;
   int version_ = 0;
   int (*destroy_)(void* handle) = nullptr;

@@ -25,10 +25,10 @@ CudaTestbed::CudaTestbed(const std::string& device_name, DataType dtype)
   driver_.bind(start, "cuInit");
   driver_.bind(retain_context, "cuDevicePrimaryCtxRetain");
   driver_.bind(make_current, "cuCtxSetCurrent");
-  check(start(0), "cuInit");
+  check_status(start(0), "cuInit");
   void* context = nullptr;
-  check(retain_context(&context, find_device(device_name)), "cuDevicePrimaryCtxRetain");
-  check(make_current(context), "cuCtxSetCurrent");
+  check_status(retain_context(&context, find_device(device_name)), "cuDevicePrimaryCtxRetain");
+  check_status(make_current(context), "cuCtxSetCurrent");
 }
 
 CudaTestbed::~CudaTestbed() {
@@ -45,14 +45,14 @@ int CudaTestbed::find_device(const std::string& name) const {
   std::string others;
   for (int index = 0, device = 0; device_at(&device, index) == 0; ++index) {
     std::array<char, 256> found{};
-    check(name_of(found.data(), found.size() - 1, device), "cuDeviceGetName");
+    check_status(name_of(found.data(), found.size() - 1, device), "cuDeviceGetName");
     if (name.find(found.data()) != std::string::npos) return device;
     others += std::string(others.empty() ? "; CUDA has " : ", ") + found.data();
   }
   throw Error(ErrorCode::NoDevice, "cuBLAS cannot run on " + name + others);
 }
 
-void CudaTestbed::check(int status, const char* call) const {
+void CudaTestbed::check_status(int status, const char* call) const {
   if (status == 0) return;
   const char* text = nullptr;
   describe_(status, &text);
@@ -62,13 +62,21 @@ void CudaTestbed::check(int status, const char* call) const {
 
 char* CudaTestbed::data(Operand operand) const { return reinterpret_cast<char*>(address(operand)); }
 
-void CudaTestbed::finish() { check(synchronise_(), "cuCtxSynchronize"); }
+void CudaTestbed::finish() { check_status(synchronise_(), "cuCtxSynchronize"); }
+
+void* CudaTestbed::make_workspace(std::size_t size) {
+  replace(memory_.back(), size);
+  return reinterpret_cast<void*>(memory_.back());
+}
 
 void CudaTestbed::allocate(Operand operand, std::size_t size) {
-  Address& memory = memory_[static_cast<std::size_t>(operand)];
-  if (memory != 0) check(free_(memory), "cuMemFree");
+  replace(memory_[static_cast<std::size_t>(operand)], size);
+}
+
+void CudaTestbed::replace(Address& memory, std::size_t size) {
+  if (memory != 0) check_status(free_(memory), "cuMemFree");
   memory = 0;
-  check(allocate_(&memory, size), "cuMemAlloc");
+  check_status(allocate_(&memory, size), "cuMemAlloc");
 }
 
 void CudaTestbed::write(Operand operand, const tuning::Bytes& start) {
@@ -76,26 +84,26 @@ void CudaTestbed::write(Operand operand, const tuning::Bytes& start) {
   if (tuning::element_of(dtype(), operand).is_integer()) {
     for (unsigned char& byte : bytes) byte -= tuning::element_of(dtype(), operand).middle();
   }
-  check(upload_(address(operand), bytes.data(), bytes.size()), "cuMemcpyHtoD");
+  check_status(upload_(address(operand), bytes.data(), bytes.size()), "cuMemcpyHtoD");
 }
 
 void CudaTestbed::repeat_start(Operand operand, std::size_t size, std::size_t at) {
-  check(copy_(address(operand) + at, address(operand), size), "cuMemcpyDtoD");
+  check_status(copy_(address(operand) + at, address(operand), size), "cuMemcpyDtoD");
 }
 
 void CudaTestbed::poison_result(const tuning::Lattice& lattice) {
   for (std::size_t i = 0; i < lattice.count; ++i) {
-    check(fill_(address(Operand::C) + result_bytes(lattice.index(i)), tuning::kPoison,
-                result_bytes(1)),
-          "cuMemsetD8");
+    check_status(fill_(address(Operand::C) + result_bytes(lattice.index(i)), tuning::kPoison,
+                       result_bytes(1)),
+                 "cuMemsetD8");
   }
 }
 
 void CudaTestbed::read_result(const tuning::Lattice& lattice, tuning::Bytes& elements) {
   for (std::size_t i = 0; i < lattice.count; ++i) {
-    check(download_(&elements[result_bytes(i)],
-                    address(Operand::C) + result_bytes(lattice.index(i)), result_bytes(1)),
-          "cuMemcpyDtoH");
+    check_status(download_(&elements[result_bytes(i)],
+                           address(Operand::C) + result_bytes(lattice.index(i)), result_bytes(1)),
+                 "cuMemcpyDtoH");
   }
 }
 

@@ -17,10 +17,18 @@ class CudaTestbed : public tuning::Testbed {
   ~CudaTestbed() override;
 
   char* data(tuning::Operand operand) const;
+  /// Memory of the given size for a library's own use, in place of any earlier.
+  void* make_workspace(std::size_t size);
   void finish() override;
+
+  const Library& driver() const { return driver_; }
+  /// Throws unless the driver's `status` is a success.
+  void check_status(int status, const char* call) const;
 
  private:
   using Address = unsigned long long;
+
+  void replace(Address& memory, std::size_t size);
 
   void allocate(tuning::Operand operand, std::size_t size) override;
   void write(tuning::Operand operand, const tuning::Bytes& start) override;
@@ -29,7 +37,6 @@ class CudaTestbed : public tuning::Testbed {
   void read_result(const tuning::Lattice& lattice, tuning::Bytes& elements) override;
 
   int find_device(const std::string& name) const;
-  void check(int status, const char* call) const;
   Address address(tuning::Operand operand) const {
     return memory_[static_cast<std::size_t>(operand)];
   }
@@ -44,7 +51,7 @@ class CudaTestbed : public tuning::Testbed {
   int (*fill_)(Address to, unsigned char byte, std::size_t size) = nullptr;
   int (*synchronise_)() = nullptr;
 
-  std::array<Address, 3> memory_{};
+  std::array<Address, 4> memory_{};  ///< The operands, then the workspace.
 };
 
 }  // namespace mlgo::peers

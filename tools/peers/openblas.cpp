@@ -45,6 +45,7 @@ class Openblas : public Peer {
     library_.bind(get_threads, "openblas_get_num_threads");
     library_.bind(get_config, "openblas_get_config");
     library_.bind(gemm_, "cblas_sgemm");
+    library_.bind(gemv_, "cblas_sgemv");
     if (!device.is_gpu) set_threads(static_cast<int>(device.compute_units));
     version_ = fmt::format("{}, {} threads", get_config(), get_threads());
   }
@@ -62,8 +63,7 @@ class Openblas : public Peer {
           testbed_.data<float>(Operand::B) + workload.rhs_offset(turn % workload.rhs_copies);
       auto* c = testbed_.data<float>(Operand::C);
       for (long long i = 0; i < workload.shape.b; ++i) {
-        gemm_(kRowMajor, kAsItLies, workload.transpose_b ? kTransposed : kAsItLies, m, n, k, 1,
-              a + i * m * k, k, b + i * k * n, workload.transpose_b ? k : n, 0, c + i * m * n, n);
+        multiply(m, n, k, a + i * m * k, b + i * k * n, workload.transpose_b, c + i * m * n);
       }
     };
   }
@@ -79,11 +79,25 @@ class Openblas : public Peer {
   }
 
  private:
+  void multiply(int m, int n, int k, const float* a, const float* b, bool b_transposed,
+                float* c) const {
+    if (m > 1) {
+      gemm_(kRowMajor, kAsItLies, b_transposed ? kTransposed : kAsItLies, m, n, k, 1, a, k, b,
+            b_transposed ? k : n, 0, c, n);
+    } else if (b_transposed) {
+      gemv_(kRowMajor, kAsItLies, n, k, 1, b, k, a, 1, 0, c, 1);
+    } else {
+      gemv_(kRowMajor, kTransposed, k, n, 1, b, n, a, 1, 0, c, 1);
+    }
+  }
+
   Library library_;
   tuning::HostTestbed testbed_{DataType::F32};
   std::string version_;
   void (*gemm_)(int order, int a_op, int b_op, int m, int n, int k, float alpha, const float* a,
                 int lda, const float* b, int ldb, float beta, float* c, int ldc) = nullptr;
+  void (*gemv_)(int order, int op, int rows, int columns, float alpha, const float* matrix,
+                int stride, const float* x, int x_step, float beta, float* y, int y_step) = nullptr;
 };
 
 }  // namespace

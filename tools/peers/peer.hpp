@@ -28,6 +28,8 @@ class Peer {
   virtual tuning::Workload adapt(tuning::Workload workload) const { return workload; }
   /// The testbed must already hold the workload.
   virtual tuning::Call call(const tuning::Workload& workload) = 0;
+  /// How many times the latest `call` repeats its product.
+  virtual std::size_t products_a_call() const { return 1; }
   /// Returns when it has stopped using the device.
   virtual void settle() {}
 };
@@ -36,6 +38,8 @@ class Peer {
 // `rhs` is the use that the headline times.
 std::unique_ptr<Peer> make_clblast(tuning::OpenClTestbed& ours, RhsUse rhs);
 std::unique_ptr<Peer> make_cublas(tuning::OpenClTestbed& ours, RhsUse rhs);
+std::unique_ptr<Peer> make_cublaslt(tuning::OpenClTestbed& ours, RhsUse rhs);
+std::unique_ptr<Peer> make_cublaslt_graph(tuning::OpenClTestbed& ours, RhsUse rhs);
 std::unique_ptr<Peer> make_openblas(tuning::OpenClTestbed& ours, RhsUse rhs);
 // mlgo itself, to show what a data type or a transpose is worth in one run.
 std::unique_ptr<Peer> make_own(tuning::OpenClTestbed& ours, DataType dtype, RhsUse rhs);

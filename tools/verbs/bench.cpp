@@ -18,10 +18,16 @@ using tuning::Workload;
 constexpr std::size_t kSamples = 256;
 
 const std::map<std::string, std::unique_ptr<peers::Peer> (*)(tuning::OpenClTestbed&, RhsUse)>
-    kPeers = {{"clblast", peers::make_clblast},
-              {"cublas", peers::make_cublas},
-              {"openblas", peers::make_openblas},
-              {"untransposed", peers::make_own_untransposed}};
+    kPeers = {{"clblast", peers::make_clblast},   {"cublas", peers::make_cublas},
+              {"cublaslt", peers::make_cublaslt}, {"cublaslt-graph", peers::make_cublaslt_graph},
+              {"openblas", peers::make_openblas}, {"untransposed", peers::make_own_untransposed}};
+
+std::string peer_names() {
+  std::vector<std::string> names;
+  names.reserve(kPeers.size());
+  for (const auto& peer : kPeers) names.push_back(peer.first);
+  return join(names) + " or a data type such as f32";
+}
 
 void require_right(const tuning::Entrant& entrant, const tuning::Reference& reference) {
   const tuning::Check check = entrant.testbed->check(entrant.call, reference);
@@ -44,8 +50,7 @@ class BenchVerb : public Verb {
     shapes_.declare(command);
     add_parsed(
         command, "--against", [this](const std::string& text) { add_peers(text); },
-        "Any of clblast, cublas and openblas, or mlgo itself: untransposed, or in another type "
-        "such as f32. With commas between")
+        "Any of " + peer_names() + ", with commas between. The last two are mlgo itself")
         ->type_name("PEERS");
     declare_rhs_uses(command, report_.uses);
     command.add_flag("--transpose-b", transpose_b_, "B is stored transposed");
@@ -90,9 +95,7 @@ class BenchVerb : public Verb {
     for (std::string item; std::getline(names, item, ',');) {
       const std::string name(trim(item));
       if (kPeers.count(name) == 0 && !types::find_data_type(name)) {
-        throw UsageError(
-            "expected clblast, cublas, openblas, untransposed or a data type such as f32, saw " +
-            quote(name));
+        throw UsageError("expected " + peer_names() + ", saw " + quote(name));
       }
       const auto is_named = [&](const BenchReport::Peer& peer) { return peer.name == name; };
       if (std::none_of(report_.peers.begin(), report_.peers.end(), is_named))
@@ -187,7 +190,7 @@ class BenchVerb : public Verb {
     });
     if (!we_run) return std::nullopt;
 
-    std::vector<std::string> running;
+    std::vector<std::size_t> running;
     for (std::size_t i = 0; i < peers_.size(); ++i) {
       if (!peers_[i]) continue;
       attempt(report_.peers[i].name, single.shape, [&, &peer = *peers_[i]] {
@@ -198,14 +201,17 @@ class BenchVerb : public Verb {
                                       [&peer] { peer.settle(); }};
         require_right(entrant, tuning::Reference::quick(workload, kSamples));
         entrants.push_back(entrant);
-        running.push_back(report_.peers[i].name);
+        running.push_back(i);
       });
     }
 
     const std::vector<double> times = tuning::race(entrants, device);
     auto time = times.begin();
     for (BenchReport::Ours& ours : row.ours) ours.us = *time++;
-    for (const std::string& name : running) row.peer_us[name] = *time++;
+    for (const std::size_t i : running) {
+      row.peer_us[report_.peers[i].name] =
+          *time++ / static_cast<double>(peers_[i]->products_a_call());
+    }
     return row;
   }
 

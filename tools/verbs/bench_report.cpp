@@ -40,6 +40,10 @@ double bytes_a_second(const Row& row) {
   return static_cast<double>(bytes) / row.ours.front().us * 1e6;
 }
 
+std::size_t width_of(const BenchReport::Peer& peer) {
+  return std::max<std::size_t>(11, peer.name.size() + 2);
+}
+
 bool has_transposed_b(const Row& row) { return row.workload.transpose_b; }
 
 struct Speedup {
@@ -106,7 +110,9 @@ std::string BenchReport::heading() const {
   text += fmt::format("Microseconds a call. The mlgo column is for a {} RHS.\n\n{:<22}{:<8}{:>10}",
                       to_string(uses.front()), "shape", "class", "mlgo");
   if (uses.size() > 1) text += fmt::format("{:>10}", "packed");
-  for (const Peer& peer : peers) text += fmt::format("{:>11}{:>7}", peer.name, "gain");
+  for (const Peer& peer : peers) {
+    text += fmt::format("{:>{}}{:>7}", peer.name, width_of(peer), "gain");
+  }
   return text + fmt::format("{:>10}{:>8}\n", "GFLOP/s", "GB/s");
 }
 
@@ -117,9 +123,10 @@ std::string BenchReport::line(const Row& row) const {
   if (row.ours.size() < uses.size()) text += fmt::format("{:>10}", "-");
   for (const Peer& peer : peers) {
     const auto timed = row.peer_us.find(peer.name);
-    text += timed == row.peer_us.end() ? fmt::format("{:>11}{:>7}", "-", "")
-                                       : fmt::format("{:>11.1f}{:>7.2f}", timed->second,
-                                                     timed->second / row.ours.front().us);
+    text += timed == row.peer_us.end()
+                ? fmt::format("{:>{}}{:>7}", "-", width_of(peer), "")
+                : fmt::format("{:>{}.1f}{:>7.2f}", timed->second, width_of(peer),
+                              timed->second / row.ours.front().us);
   }
   text += fmt::format("{:>10.1f}{:>8.1f}", gflops_of(row), bytes_a_second(row) / 1e9);
   if (has_several_types) text += "  " + types::name_of(row.workload.dtype);
