@@ -21,6 +21,7 @@ enum class Kernel : std::uint8_t {
   DequantWgmma,  ///< The same with `wgmma`, for many rows.
   Shuffle,       ///< Register blocks whose sub-group shares A, with no local memory.
   Dot,           ///< Block-quantised weights times A as bytes, by integer dot products.
+  Tma,           ///< `Wgmma` in persistent work-groups, with tensor-map copies.
 };
 
 /// How a config is launched. A zero means "derive it from the device and the shape".

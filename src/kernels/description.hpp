@@ -91,6 +91,8 @@ class Description {
     /// It rounds its operands, which a caller may forbid: both to 16-bit floats on tensor cores,
     /// and otherwise A to bytes.
     bool rounds_operands = false;
+    /// A second OpenCL kernel in the file, for the calls that gemm/run/persistent.hpp describes.
+    std::string_view persistent_entry_point{};
   };
 
   explicit Description(const Facts& its_facts) : facts(its_facts) {}
@@ -106,6 +108,9 @@ class Description {
   /// Its rules between fields, each of which lies in its range.
   virtual void constrain(Requirements& /*rules*/, const Choice& /*choice*/,
                          const Tiling& /*tiling*/, const Target& /*target*/) const {}
+  /// The release that first has all its inline PTX. Copies that may write zeros came with PTX 7.5,
+  /// and Hopper's own instructions with 8.0.
+  virtual std::uint32_t least_nvidia_driver() const { return rewrite() != nullptr ? 525 : 495; }
   /// Whether `async=1` changes more than how split sums are added.
   virtual bool copies_asynchronously(const types::Types& /*types*/) const { return false; }
   /// For a choice with inline PTX: the nearest one that asks less of the driver.

@@ -20,6 +20,7 @@
   X(dequant_wgmma)      \
   X(shuffle)            \
   X(dot)                \
+  X(tma)                \
   /* The end of the list. */
 
 namespace mlgo::kernels {
@@ -91,11 +92,8 @@ std::array<std::size_t, 2> launched_sizes(const Description& description, const 
   return {std::size_t{lws[0]} * lws[1] * lws[2], 1};
 }
 
-/// The release of NVIDIA's driver that first has all our inline PTX for this choice.
 void check_ptx_version(Requirements& rules, const Choice& choice, const Device& device) {
-  // Copies that may write zeros came with PTX 7.5, and Hopper's own instructions with 8.0.
-  const bool needs_8_0 = description_of(choice.launch.kernel).rewrite() != nullptr;
-  const std::uint32_t least = needs_8_0 ? 525 : 495;
+  const std::uint32_t least = description_of(choice.launch.kernel).least_nvidia_driver();
   const auto release = to_integer(device.driver.substr(0, device.driver.find('.'))).value_or(0);
   // NVIDIA's releases have three digits. With any other number, the probe decides.
   rules.need(release < 100 || release >= least, "NVIDIA's driver " + std::to_string(least) +

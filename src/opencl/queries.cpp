@@ -164,7 +164,7 @@ std::size_t ptx_local_memory_bytes(std::uint32_t compute_capability) {
   const auto is = [&](std::uint32_t one, std::uint32_t other) {
     return compute_capability == one || compute_capability == other;
   };
-  const std::size_t kib = compute_capability < 80 ? 0 : is(90, 100) ? 224 : is(80, 87) ? 163 : 99;
+  const std::size_t kib = compute_capability < 80 ? 0 : is(90, 100) ? 225 : is(80, 87) ? 163 : 99;
   return kib << 10;
 }
 

@@ -110,7 +110,10 @@ void Draws::pad(Layout& layout, const Problem& problem, std::size_t rows, std::s
 
 Case Draws::sized(Problem storage, std::uint32_t most) {
   // Many cases keep to whole, aligned quads or chunks, since those take the kernels' fast paths.
-  const std::uint32_t unit = among({1, 1, 1, 2, 4, 4, 16, 16});
+  return sized(storage, most, among({1, 1, 1, 2, 4, 4, 16, 16}));
+}
+
+Case Draws::sized(Problem storage, std::uint32_t most, std::uint32_t unit) {
   const auto size = [&](std::uint32_t limit) {
     const std::uint32_t drawn = one_in(2) ? up_to(limit) : among({1, 2, 3, 5, 17, 63, 65, 127});
     return (std::min(drawn, limit) + unit - 1) / unit * unit;

@@ -28,6 +28,8 @@ class Draws {
   Problem storage(DataType dtype);
   /// Everything else: sizes, strides, offsets and the epilogue.
   Case sized(Problem storage, std::uint32_t most);
+  /// The same, with sizes and strides in multiples of `unit`.
+  Case sized(Problem storage, std::uint32_t most, std::uint32_t unit);
 
   bool one_in(unsigned count) { return random_() % count == 0; }
 

@@ -25,6 +25,7 @@ constexpr Design kDesigns[] = {
     {"mma_bytes", kQasymm8, 4, 16, 128, "kernel=mma, lws=4x16, stages=2, balance=1"},
     {"wgmma_halves", kF16, 2, 48, 64, "kernel=wgmma, lws=4x64, stages=3, balance=1"},
     {"wgmma_bytes", kQasymm8, 2, 32, 128, "kernel=wgmma, lws=4x32, stages=4, balance=1"},
+    {"tma_halves", kF16, 2, 32, 64, "kernel=tma, lws=4x64, stages=3, balance=1"},
 };
 
 class Edges : public Watched, public ::testing::WithParamInterface<Design> {};

@@ -24,7 +24,7 @@ class InlinePtx : public Watched {
     device.compute_capability = 90;
     device.max_work_group_size = 1024;
     device.local_memory_bytes = 48 << 10;
-    device.ptx_local_memory_bytes = 224 << 10;
+    device.ptx_local_memory_bytes = 225 << 10;
     return device;
   }
 
@@ -61,7 +61,7 @@ TEST(PtxFallbacks, EachStepDownCanRun) {
     }
   }
   EXPECT_THAT(smallest, ElementsAre(Key(Kernel::Mma), Key(Kernel::Wgmma), Key(Kernel::DequantMma),
-                                    Key(Kernel::DequantWgmma)));
+                                    Key(Kernel::DequantWgmma), Key(Kernel::Tma)));
   for (auto& [kernel, kept] : smallest) {
     auto& [choice, dtype] = kept;
     // The test's device may allow smaller groups.

@@ -122,7 +122,7 @@ TEST(Schedule, CoversEveryStepOfEveryTileOnce) {
     ASSERT_NO_FATAL_FAILURE(expect_each_step_once(schedule, ceil_div(shape.k, tiling.depth)));
     ASSERT_TRUE(schedule.tile_rows <= tiling.rows && schedule.tile_columns <= tiling.columns);
     ASSERT_FALSE(launch.kernel == Kernel::Gemv && schedule.straddles);
-    ASSERT_FALSE(schedule.reduces && split_tiles(schedule) > kMostReducedTiles);
+    ASSERT_FALSE(schedule.reduces && split_tiles(schedule) > kernels::abi::MOST_REDUCED_TILES);
     straddling += schedule.straddles != 0;
     reducing += schedule.reduces != 0;
     partly_split += schedule.whole_tiles != 0 && split_tiles(schedule) != 0;

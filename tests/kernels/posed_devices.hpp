@@ -11,7 +11,7 @@ inline Device posed_hopper(Device device = {}) {
   device.compute_units = 132;
   device.max_work_group_size = 1024;
   device.local_memory_bytes = 48 << 10;
-  device.ptx_local_memory_bytes = 224 << 10;
+  device.ptx_local_memory_bytes = 225 << 10;
   return device;
 }
 

@@ -96,7 +96,7 @@ double CostModel::with_combining(const abi::Schedule& schedule) const {
 
 bool CostModel::should_reduce_in_kernel(const abi::Schedule& schedule) const {
   return kernels::uses_ptx(launch_) && split_tiles(schedule) != 0 &&
-         split_tiles(schedule) <= kMostReducedTiles &&
+         split_tiles(schedule) <= abi::MOST_REDUCED_TILES &&
          with_reduction_in_kernel(schedule) < with_combining(schedule);
 }
 

@@ -1,5 +1,6 @@
 #include "gemm/run/executor.hpp"
 
+#include <algorithm>
 #include <string>
 #include <utility>
 
@@ -7,6 +8,7 @@
 #include "base/refuse.hpp"
 #include "gemm/run/cost_model.hpp"
 #include "gemm/run/epilogue.hpp"
+#include "gemm/run/persistent.hpp"
 #include "gemm/run/schedule.hpp"
 #include "gemm/sources.hpp"
 
@@ -113,6 +115,7 @@ Executor::Executor(std::shared_ptr<gemm::Engine> engine, const gemm::Job& job, c
   } else if (facts.packing == kernels::Packing::Lines && !product.types.has_blocks()) {
     consider_realigning(choice, tiling, a, b, program_, wait);
   }
+  consider_persisting(choice, tiling, a, b, wait);
   if (gemm::split_tiles(schedule) != 0) {
     combine_ =
         gemm::Step::of_helper(*engine_, gemm::combine_source(product.types), wait,
@@ -155,6 +158,7 @@ std::vector<const gemm::Step*> Executor::steps() const {
   if (realign_a_) all.push_back(&realign_a_->realigner.step());
   if (realign_b_) all.push_back(&realign_b_->realigner.step());
   if (multiply_) all.push_back(&*multiply_);
+  if (persistent_) all.push_back(&*persistent_);
   if (combine_) all.push_back(&*combine_);
   return all;
 }
@@ -224,6 +228,30 @@ void Executor::consider_realigning(const Choice& choice, const kernels::Tiling& 
   consider(realign_b_, arguments_.b, b, product.shape.n, tiling.columns);
 }
 
+void Executor::consider_persisting(const Choice& choice, const kernels::Tiling& tiling,
+                                   const View& a, const View& b, opencl::Wait wait) {
+  const std::string name(
+      kernels::description_of(choice.launch.kernel).facts.persistent_entry_point);
+  const std::uint32_t bytes = job_.product.types.b->bytes;
+  // Persistent groups cannot be shared among several launches.
+  if (name.empty() || arguments_.k == 0 || engine_->max_launch_flop != 0 ||
+      !has_tensor_map(a, arguments_.a, bytes) || !has_tensor_map(b, arguments_.b, bytes)) {
+    return;
+  }
+  persistent_groups_ = std::min(arguments_.schedule.groups, engine_->device.compute_units);
+  persistent_.emplace(*engine_, gemm::with_kernel(program_, name.c_str()), wait,
+                      gemm::Step::Range{tiling.work_items() + gemm::kCopyingWorkItems, 1},
+                      gemm::Step::Range{persistent_groups_, 1});
+  persistent_->writes_c = true;
+}
+
+bool Executor::persists(const abi::Arguments& arguments, const Binding& a, const Binding& b) const {
+  // Copies in the workspace are aligned.
+  return persistent_ && gemm::has_sums_for_zero_points(arguments) &&
+         (repack_a_ || realign_a_ || a.alignment >= gemm::kTensorMapAlignment) &&
+         (repack_b_ || realign_b_ || b.alignment >= gemm::kTensorMapAlignment);
+}
+
 View Executor::standby_rhs() {
   const auto& weights = job_.weights;
   if (!weights || job_.product.shape.k == 0) return with_strides_at_launch(view_of(job_.product.b));
@@ -290,8 +318,10 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
   callers_b.zero = operands.quantization.b_zero;
   callers_b.has_zeros = operands.quantization.b_zeros.memory != nullptr;
 
+  const bool is_persistent = persists(arguments, a, b);
+  gemm::Step& multiply = is_persistent ? *persistent_ : *multiply_;
   const bool is_single = !convert_a_ && !repack_a_ && !repack_b_ && !realign_a_ && !realign_b_ &&
-                         !combine_ && multiply_->most_groups == 0;
+                         !combine_ && !is_persistent && multiply.most_groups == 0;
   gemm::Chain chain(queue, events, weights != nullptr ? weights->pending() : nullptr, is_single);
   gemm::ScratchPool::Loan loan;
   cl_mem workspace = nullptr;
@@ -318,8 +348,8 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
     arguments.schedule.reduces &= arguments.c.direct;
   const bool combines = combine_ && arguments.schedule.reduces == 0;
   cl_mem arrivals = nullptr;
-  if (arguments.schedule.reduces != 0) {
-    loan.front().reserve_arrivals(engine_->context, gemm::kMostReducedTiles);
+  if (arguments.schedule.reduces != 0 || is_persistent) {
+    loan.front().reserve_arrivals(engine_->context, gemm::arrival_words(persistent_groups_));
     arrivals = loan.front().arrivals();
   }
 
@@ -350,13 +380,13 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
     if (realign_b_) b = realign(*realign_b_, b);
     arguments.a = gemm::placed(arguments.a, a);
     arguments.b = gemm::placed(arguments.b, b);
-    multiply_->bind({a.memory, b.memory, combine_ ? workspace : nullptr, arrivals, indices.memory},
-                    arguments, epilogue.buffers);
+    multiply.bind({a.memory, b.memory, combine_ ? workspace : nullptr, arrivals, indices.memory},
+                  arguments, epilogue.buffers);
     if (combines) {
       combine_->bind({workspace}, arguments, epilogue.buffers);
-      chain.add(*multiply_);
+      chain.add(multiply);
     }
-    chain.end_with(combines ? *combine_ : *multiply_);
+    chain.end_with(combines ? *combine_ : multiply);
   }
   if (!is_single) {
     loan.front().last_use = chain.latest();

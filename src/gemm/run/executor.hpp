@@ -43,7 +43,7 @@ class Executor {
   const kernels::Lws& lws() const { return lws_; }
 
   /// The multiplying launch, with the arguments of the last run. Empty products have none.
-  const gemm::Step& product_step() const { return multiply_.value(); }
+  const gemm::Step& product_step() const { return persistent_ ? *persistent_ : multiply_.value(); }
   /// Every launch that a run may make.
   std::vector<const gemm::Step*> steps() const;
 
@@ -83,6 +83,11 @@ class Executor {
   void consider_realigning(const Choice& choice, const kernels::Tiling& tiling, const gemm::View& a,
                            const gemm::View& b, const opencl::ProgramSource& program,
                            opencl::Wait wait);
+  void consider_persisting(const Choice& choice, const kernels::Tiling& tiling, const gemm::View& a,
+                           const gemm::View& b, opencl::Wait wait);
+  /// Whether the persistent form takes a call on these operands, as the caller gave them.
+  bool persists(const kernels::abi::Arguments& arguments, const gemm::Binding& a,
+                const gemm::Binding& b) const;
   /// Returns where they start in the workspace, in bytes.
   std::uint64_t reserve(std::uint64_t bytes);
 
@@ -104,6 +109,8 @@ class Executor {
   std::optional<Realignment> realign_a_;
   std::optional<Realignment> realign_b_;
   std::optional<gemm::Step> multiply_;
+  std::optional<gemm::Step> persistent_;  ///< In place of `multiply_`, for the calls that it takes.
+  std::size_t persistent_groups_ = 0;
   std::optional<gemm::Step> combine_;
   std::unique_ptr<Executor> scaler_;
 };

@@ -7,9 +7,6 @@
 
 namespace mlgo::gemm {
 
-/// The most split tiles whose groups can add their own sums within one launch.
-inline constexpr std::uint32_t kMostReducedTiles = 4096;
-
 /// Deals a shape's tiles, and ranges of its K, to work-groups (see schedule.cl).
 /// Throws if there are more than a launch can number.
 abi::Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& shape,

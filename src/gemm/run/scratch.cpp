@@ -45,11 +45,12 @@ void Scratch::reserve(const cl::Context& context, std::size_t least_bytes) {
 }
 
 void Scratch::reserve_arrivals(const cl::Context& context, std::size_t count) {
-  if (arrivals() != nullptr) return;
+  if (arrival_words >= count) return;
   std::vector<cl_uint> zeros(count);
   cl_int status = CL_SUCCESS;
   arrivals =
       cl::Buffer(context, CL_MEM_COPY_HOST_PTR, count * sizeof(cl_uint), zeros.data(), &status);
+  arrival_words = status == CL_SUCCESS ? count : 0;
   opencl::check(status, "clCreateBuffer");
 }
 

@@ -15,7 +15,8 @@ struct Scratch {
   cl::Event last_use;      ///< Set only on a queue that runs out of order.
   cl::Buffer buffer;
   std::size_t bytes = 0;
-  cl::Buffer arrivals;  ///< Counters for reduce_in_kernel.cl.
+  cl::Buffer arrivals;  ///< Counters for reduce_in_kernel.cl, and then tensor maps.
+  std::size_t arrival_words = 0;
   cl::Image2D image;
   ElementType image_type = ElementType::F32;
   std::size_t image_width = 0;

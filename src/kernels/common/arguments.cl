@@ -75,6 +75,10 @@ typedef struct {
 // Groups add the sums of tiles this thin themselves, whatever C is.
 enum { THIN_TILE_ROWS = 2 };
 
+// `arrivals` has a counter for this many split tiles. After those, it has room for the tensor maps
+// of each persistent work-group.
+enum { MOST_REDUCED_TILES = 4096, TENSOR_MAP_BYTES = 128, TENSOR_MAPS = 3 };
+
 typedef struct {
   Operand a;
   Operand b;

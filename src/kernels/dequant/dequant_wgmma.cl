@@ -4,64 +4,26 @@
 //   B   global --(a step ahead)--> registers --(fragments.cl)-------------------------> wgmma
 //   A   global --(swizzle_lhs.cl)--> global --(bulk copies)--> STAGES steps, in local ---^
 //
-// Each stage has two mbarriers: `full` opens when its copy has arrived, and `empty` when every warp
-// has used it. So warps never wait for one another within K.
+// The stages are a ring (see ring.cl), so warps never wait for one another within K.
 //
 // The host defines WGMMA_SUMS_<m0>(kind, sums), the list of m0 / 2 operands, and WGMMA_TEXT_<m0>,
 // the instruction that numbers them.
 
 #define UNROLLS_OUTPUT 1
+#define MAIN_BYTES MAX(STAGES* STEP_BYTES, SLICE_PITCH * 4)
+#define RING_BARRIERS MAIN_BYTES
 
 #include "dequant/swizzle_lhs.cl"
 #include "epilogue/column_output.cl"
 #include "epilogue/group_output.cl"
 #include "epilogue/reduce_in_kernel.cl"
+// This needs the sizes from those above.
+#include "common/ring.cl"
 
-#if !defined(STAGES)
-#error needs STAGES
-#endif
-
-#define MAIN_BYTES MAX(STAGES* STEP_BYTES, SLICE_PITCH * 4)
 // Instructions that are started together, while those before them may still run.
 #define BATCH 2
 
-// Local addresses of the stages and their mbarriers, and the next stage to use.
-typedef struct {
-  uint stages;
-  uint stage;
-  uint parity;  // Of the number of times that it has been used.
-} Ring;
-
-INLINE uint full_barrier(const Ring ring) { return ring.stages + MAIN_BYTES + ring.stage * 16; }
-INLINE uint empty_barrier(const Ring ring) { return full_barrier(ring) + 8; }
-
-INLINE Ring advanced_ring(Ring ring) {
-  const bool wraps = ring.stage == STAGES - 1;
-  ring.stage = wraps ? 0 : ring.stage + 1;
-  ring.parity ^= wraps;
-  return ring;
-}
-
 // clang-format off
-INLINE void init_barrier(const uint address, const uint arrivals) {
-  __asm__ volatile(HIDDEN_TEXT("mbarrier.init.shared::cta.b64 [%0], %1;")
-                   :: "r"(address), "r"(arrivals) : "memory");
-}
-
-INLINE void await_barrier(const uint address, const uint parity) {
-  __asm__ volatile(HIDDEN_TEXT("{.reg .pred open; again: "
-                               "mbarrier.try_wait.parity.shared::cta.b64 open, [%0], %1; "
-                               "@!open bra again;}")
-                   :: "r"(address), "r"(parity) : "memory");
-}
-
-// One lane speaks for its warp. A branch here would make ptxas run each wgmma alone.
-INLINE void release_stage(const Ring ring, const bool wanted) {
-  __asm__ volatile(HIDDEN_TEXT("{.reg .pred first; setp.ne.u32 first, %1, 0; "
-                               "@first mbarrier.arrive.shared::cta.b64 _, [%0];}")
-                   :: "r"(empty_barrier(ring)), "r"((uint)(wanted & (own_lane() == 0))) : "memory");
-}
-
 INLINE void fill_stage(const Ring ring, const global uchar* from) {
   __asm__ volatile(HIDDEN_TEXT("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %3; "
                                "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes "
@@ -157,11 +119,7 @@ GROUP_KERNEL void dequant_wgmma(PRODUCT_PARAMETERS) {
   const uint group = get_group_id(0);
   const bool split = group >= args.schedule.whole_tiles;
   Ring ring = {LOCAL_ADDRESS(memory), 0, 0};
-  if (get_local_id(0) < STAGES) {
-    const Ring own = {ring.stages, get_local_id(0), 0};
-    init_barrier(full_barrier(own), 1);
-    init_barrier(empty_barrier(own), WARPS_ACROSS);
-  }
+  init_ring(ring, WARPS_ACROSS);
 
   Segment segment = first_segment(args.schedule, group);
   do {

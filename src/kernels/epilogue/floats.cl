@@ -78,11 +78,14 @@ INLINE Column read_column(const Epilogue epilogue, const Output out, const uint 
   return out.has_bias ? OF_C(READ1)(epilogue.bias + out.bias_offset + column) : 0;
 }
 
+INLINE float finished(const float sum, const Column bias, const Output out) {
+  const float value = out.alpha * sum + bias;
+  return out.activation == ACTIVATION_CLAMP ? CLAMPED(float, value, out) : value;
+}
+
 INLINE void finish_in_column(const float sum, const Column bias, global output_t* to,
                              const Output out) {
-  float value = out.alpha * sum + bias;
-  if (out.activation == ACTIVATION_CLAMP) value = CLAMPED(float, value, out);
-  OF_C(WRITE1)(value, to);
+  OF_C(WRITE1)(finished(sum, bias, out), to);
 }
 
 // The same for four columns, whose place in C is aligned.

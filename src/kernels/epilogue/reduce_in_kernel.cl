@@ -6,6 +6,11 @@
 #include "common/group.cl"
 #include "common/ptx.cl"
 
+// A barrier for the THREADS work-items that multiply. A kernel that has more defines its own.
+#if !defined(SYNC_MULTIPLIERS)
+#define SYNC_MULTIPLIERS() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#endif
+
 #define TILE_QUADS (TILE_M * TILE_N / 4)
 // Enough loads in flight to hide their latency: several quads, each of several parts.
 #define REDUCED_LOADS 16
@@ -106,13 +111,13 @@ INLINE void reduce_in_kernel(const global sum_t* partials, global uint* arrivals
 #if USES_PTX
   if (!args.schedule.reduces || tile < args.schedule.whole_tiles) return;
   const Parts parts = parts_of(args.schedule, tile);
-  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  SYNC_MULTIPLIERS();
   if (get_local_id(0) == 0) {
     uint earlier;
     ARRIVE(earlier, arrivals + (tile - args.schedule.whole_tiles), parts.count - 1);
     *is_last = earlier == parts.count - 1;
   }
-  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  SYNC_MULTIPLIERS();
   if (*is_last) finish_tile(partials, parts, origin, epilogue, args);
 #endif
 }

@@ -27,16 +27,27 @@ INLINE uint add_bytes(const bool is_signed, const uint word, uint sum) {
   return sum;
 }
 
+INLINE uint add_chunk(const bool is_signed, const uint4 words, const uint sum) {
+  const uint half_sum = add_bytes(is_signed, words.s2, add_bytes(is_signed, words.s3, sum));
+  return add_bytes(is_signed, words.s0, add_bytes(is_signed, words.s1, half_sum));
+}
+
 INLINE void add_lines(const LineSide side, const bool is_signed, const Source source,
                       const local uchar* stage, uint* sums) {
   UNROLL for (uint turn = 0; turn < TURNS(side); ++turn) {
     if (!IS_PRESENT(side, turn)) continue;
     const uint4 words =
         *(const local uint4*)(stage + source.to + turn * LINES_AT_ONCE * LINE_BYTES);
-    const uint half_sum =
-        add_bytes(is_signed, words.s2, add_bytes(is_signed, words.s3, sums[turn]));
-    sums[turn] = add_bytes(is_signed, words.s0, add_bytes(is_signed, words.s1, half_sum));
+    sums[turn] = add_chunk(is_signed, words, sums[turn]);
   }
+}
+
+// Moves on to a matrix's column sums. Packed weights are one line for each column, with no gaps
+// between matrices.
+INLINE const global uint* kept_sums_of(const global uint* first, const Operand b,
+                                       const Batch batch) {
+  const size_t matrix = matrix_offset(b, batch);
+  return matrix == 0 ? first : first + matrix / b.stride;
 }
 
 INLINE void read_kept_sums(const global uint* kept, const uint columns, uint* sums) {

@@ -126,10 +126,7 @@ GROUP_KERNEL void tensor(PRODUCT_PARAMETERS) {
     const global uint* kept = 0;
 #if INTEGERS
     if (args.c.has_column_sums && first_k == 0) {
-      kept = column_sums + origin.column;
-      // Packed weights are one line for each column, with no gaps between matrices.
-      const size_t matrix = matrix_offset(args.b, b_batch);
-      if (matrix != 0) kept += matrix / args.b.stride;
+      kept = kept_sums_of(column_sums + origin.column, args.b, b_batch);
     }
 #endif
 

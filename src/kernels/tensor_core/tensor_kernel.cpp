@@ -6,9 +6,11 @@
 
 namespace mlgo::kernels {
 
-TensorKernel::TensorKernel(std::uint32_t least_stages)
-    : Description({"tensor_core/tensor.cl", "tensor", Packing::Lines, /*shares_local_memory=*/true,
-                   /*crosses_tiles=*/true, /*uses_tensor_cores=*/true}),
+TensorKernel::TensorKernel(std::uint32_t least_stages, std::string_view file,
+                           std::string_view persistent_entry_point)
+    : Description({file, "tensor", Packing::Lines, /*shares_local_memory=*/true,
+                   /*crosses_tiles=*/true, /*uses_tensor_cores=*/true, /*rounds_operands=*/false,
+                   persistent_entry_point}),
       least_stages_(least_stages) {}
 
 void TensorKernel::require(Requirements& rules, const Target& target) const {

@@ -15,7 +15,11 @@ class TensorKernel : public Description {
                                        const Shape& shape) const override;
 
  protected:
-  explicit TensorKernel(std::uint32_t least_stages);
+  static constexpr std::string_view kFile = "tensor_core/tensor.cl";
+
+  /// Another `file` includes that one.
+  explicit TensorKernel(std::uint32_t least_stages, std::string_view file = kFile,
+                        std::string_view persistent_entry_point = {});
 
   /// A team of work-items is 4 along N by `team_rows` along M.
   static Fields fields_with(Range m0, Range n0, std::uint32_t team_rows, const types::Types& types);

@@ -1,5 +1,4 @@
-#include "kernels/hidden_ptx.hpp"
-#include "kernels/tensor_core/tensor_kernel.hpp"
+#include "kernels/tensor_core/wgmma.hpp"
 
 namespace mlgo::kernels {
 namespace {
@@ -20,56 +19,35 @@ constexpr Designs kWgmmaDesigns = {
     {Mode::Normal, 2, 16, 0, {4, 32, 1}, 3, 4},  // 64x64
 };
 
-class WgmmaKernel : public TensorKernel {
- public:
-  WgmmaKernel() : TensorKernel(3) {}
-
-  void require(Requirements& rules, const Target& target) const override {
-    TensorKernel::require(rules, target);
-    rules.need(target.device.compute_capability == 90, "a Hopper GPU");
-  }
-
-  Fields fields(const types::Types& types) const override {
-    return fields_with({2, 4}, {16, 64}, 32, types);
-  }
-
-  Choice fallback_of(Choice choice, const types::Types& /*types*/) const override {
-    choice.config.m0 = 4;
-    choice.config.n0 = 16;
-    choice.launch = {Kernel::Mma, {8, 16, 1}, {}, 3, 2, 0, true};
-    return choice;
-  }
-
-  Lws default_lws(const Config& /*config*/, std::uint32_t /*m*/) const override {
-    return {4, 32, 1};
-  }
-
-  void define(BuildOptions& options, const Choice& /*choice*/, const Tiling& /*tiling*/,
-              const Target& /*target*/) const override {
-    options.define("WGMMA", 1);
-  }
-  std::string generated_source() const override {
-    std::string text;
-    for (int n0 = 16; n0 <= 64; n0 += 16) {
-      text += operands_macro("WGMMA_SUMS_" + std::to_string(n0), 2 * n0);
-      text += "#define WGMMA_TEXT_" + std::to_string(n0) +
-              "(types, tail) \"wgmma.mma_async.sync.aligned.m64n" + std::to_string(4 * n0) +
-              "\" types \" {" + operand_numbers(0, 2 * n0) + "}, " + operand_numbers(2 * n0, 2) +
-              ", 1\" tail \";\"\n";
-    }
-    return text;
-  }
-  Rewrite rewrite() const override { return reveal_ptx; }
-
-  // Roughly what an H100 reaches.
-  double products_per_clock(const types::Types& types) const override {
-    return 3400.0 / types.b->bytes;
-  }
-
-  void offer(const Candidates& candidates) const override { offer_with(kWgmmaDesigns, candidates); }
-};
-
 }  // namespace
+
+void WgmmaKernel::require(Requirements& rules, const Target& target) const {
+  TensorKernel::require(rules, target);
+  rules.need(target.device.compute_capability == 90, "a Hopper GPU");
+}
+
+Choice WgmmaKernel::fallback_of(Choice choice, const types::Types& /*types*/) const {
+  choice.config.m0 = 4;
+  choice.config.n0 = 16;
+  choice.launch = {Kernel::Mma, {8, 16, 1}, {}, 3, 2, 0, true};
+  return choice;
+}
+
+std::string WgmmaKernel::generated_source() const {
+  std::string text;
+  for (int n0 = 16; n0 <= 64; n0 += 16) {
+    text += operands_macro("WGMMA_SUMS_" + std::to_string(n0), 2 * n0);
+    text += "#define WGMMA_TEXT_" + std::to_string(n0) +
+            "(types, tail) \"wgmma.mma_async.sync.aligned.m64n" + std::to_string(4 * n0) +
+            "\" types \" {" + operand_numbers(0, 2 * n0) + "}, " + operand_numbers(2 * n0, 2) +
+            ", 1\" tail \";\"\n";
+  }
+  return text;
+}
+
+void WgmmaKernel::offer(const Candidates& candidates) const {
+  offer_with(kWgmmaDesigns, candidates);
+}
 
 const Description& wgmma_description() {
   static const auto* const description = new WgmmaKernel;

@@ -1,0 +1,58 @@
+// Stages in local memory that Hopper's bulk copies fill in turn. Each has two mbarriers: `full`
+// opens when its copies have arrived, and `empty` when every warp has used it.
+//
+//   | stage 0 | stage 1 | ... |   RING_BARRIERS from the start:   | full 0 | empty 0 | full 1 | ...
+
+#include "common/macros.cl"
+#include "common/ptx.cl"
+
+#if !defined(STAGES) || !defined(RING_BARRIERS)
+#error needs STAGES, RING_BARRIERS
+#endif
+
+// The local address of the stages, and the next one to use.
+typedef struct {
+  uint stages;
+  uint stage;
+  uint parity;  // Of the number of times that it has been used.
+} Ring;
+
+INLINE uint full_barrier(const Ring ring) { return ring.stages + RING_BARRIERS + ring.stage * 16; }
+INLINE uint empty_barrier(const Ring ring) { return full_barrier(ring) + 8; }
+
+INLINE Ring advanced_ring(Ring ring) {
+  const bool wraps = ring.stage == STAGES - 1;
+  ring.stage = wraps ? 0 : ring.stage + 1;
+  ring.parity ^= wraps;
+  return ring;
+}
+
+// clang-format off
+INLINE void init_barrier(const uint address, const uint arrivals) {
+  __asm__ volatile(HIDDEN_TEXT("mbarrier.init.shared::cta.b64 [%0], %1;")
+                   :: "r"(address), "r"(arrivals) : "memory");
+}
+
+INLINE void await_barrier(const uint address, const uint parity) {
+  __asm__ volatile(HIDDEN_TEXT("{.reg .pred open; again: "
+                               "mbarrier.try_wait.parity.shared::cta.b64 open, [%0], %1; "
+                               "@!open bra again;}")
+                   :: "r"(address), "r"(parity) : "memory");
+}
+
+// One lane speaks for its warp. A branch here would make ptxas run each wgmma alone.
+INLINE void release_stage(const Ring ring, const bool wanted) {
+  __asm__ volatile(HIDDEN_TEXT("{.reg .pred first; setp.ne.u32 first, %1, 0; "
+                               "@first mbarrier.arrive.shared::cta.b64 _, [%0];}")
+                   :: "r"(empty_barrier(ring)),
+                      "r"((uint)(wanted & ((uint)get_local_id(0) % 32 == 0))) : "memory");
+}
+// clang-format on
+
+// The first STAGES work-items do it. A barrier must follow.
+INLINE void init_ring(const Ring ring, const uint warps) {
+  if (get_local_id(0) >= STAGES) return;
+  const Ring own = {ring.stages, get_local_id(0), 0};
+  init_barrier(full_barrier(own), 1);
+  init_barrier(empty_barrier(own), warps);
+}

@@ -1,0 +1,72 @@
+#include "gemm/run/persistent.hpp"
+
+#include <algorithm>
+
+#include "gemm/draws.hpp"
+#include "gemm/fixture.hpp"
+#include "gemm/offered.hpp"
+
+namespace mlgo::testing {
+namespace {
+
+TEST(TensorMaps, NeedLinesAndMatricesAtMultiplesOf16Bytes) {
+  const auto has_map = [](const gemm::View& view, std::uint32_t bytes) {
+    return has_tensor_map(view, view.operand, bytes);
+  };
+  gemm::View view{gemm::View::Layout::AlongK, {}, {0, 3, 24, 1}, {1, 1}};
+  EXPECT_TRUE(has_map(view, 2));
+  EXPECT_FALSE(has_map(view, 1));
+  view.matrices.inner = 2;
+  EXPECT_FALSE(has_map(view, 2));
+  view = {gemm::View::Layout::AlongX, {}, {0, 0, 1, 32}, {1, 1}};
+  EXPECT_TRUE(has_map(view, 2));
+  EXPECT_FALSE(has_map(view, 1));
+}
+
+class Persistent : public Watched, public ::testing::WithParamInterface<const char*> {};
+
+// The property test's small, odd cases seldom give a persistent group more than one tile.
+TEST_P(Persistent, GroupsTakeManyTiles) {
+  const DataType dtype = parse_data_type(GetParam());
+  const kernels::Target target{shared_.device(), types::types_of(dtype)};
+  if (const auto reason = kernels::why_unsupported(Kernel::Tma, target)) GTEST_SKIP() << *reason;
+  spy_.pretend(CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint{3});
+  const Runtime runtime = new_runtime();
+  const std::vector<Choice> choices = offered_by(Kernel::Tma, target);
+  Draws draws(setting("MLGO_TEST_SEED", 1) * 1000 + unsigned(dtype));
+  int persistent_runs = 0;
+  for (std::size_t at = unsigned(dtype) % 5; at < choices.size(); at += 5) {
+    Choice choice = choices[at];
+    SCOPED_TRACE(to_string(choice.config) + " " + to_string(choice.launch));
+    Problem storage = draws.storage(dtype);
+    const bool is_integer = target.types.is_integer();
+    if (is_integer) {
+      storage.order = Order::RowMajor;
+      storage.a.transposed = false;
+      storage.b.transposed = true;
+    }
+    for (unsigned run = 0; run < setting("MLGO_TEST_CASES", 8); ++run) {
+      choice.launch.balance = !draws.one_in(3);
+      choice.launch.split_k = choice.launch.balance ? 0 : 3;
+      Case tried = draws.sized(storage, 400, 16);
+      // Only A and B have to be aligned.
+      if (storage.order == Order::RowMajor && storage.b.transposed && draws.one_in(3))
+        tried.problem.n -= 3;
+      Trial trial(runtime, tried);
+      trial.run(choice, !draws.one_in(is_integer ? 8 : 2));
+      ASSERT_TRUE(trial.is_right());
+      const std::vector<std::string> launched = launched_kernels();
+      // The first run launches the probe too.
+      if (run != 0) persistent_runs += std::count(launched.begin(), launched.end(), "tma");
+    }
+  }
+  EXPECT_GE(persistent_runs, 8);
+}
+
+INSTANTIATE_TEST_SUITE_P(Kernels, Persistent,
+                         ::testing::Values("f16", "bf16", "qasymm8", "qasymm8_signed",
+                                           "qasymm8_qasymm8_signed"),
+                         [](const auto& test) { return test.param; });
+
+}  // namespace
+}  // namespace mlgo::testing
