@@ -23,11 +23,27 @@ INLINE void read_b(const global b_t* b, const Operand operand, const uint column
   }
 }
 
+// The step's `q`th four values of k, if it has so many.
+INLINE void multiply_quad(const global a_t* a, const sum_t* b_values, const Arguments args,
+                          const TileOrigin origin, const int q, const bool partial, const int left,
+                          const bool aligned, sum_t* sums) {
+  if (q >= K0 / 4) return;
+  const size_t a_step = k_stride(A_LAYOUT, A_PANEL, args.a);
+  sum_t a_values[4 * M0];
+  UNROLL for (uint i = 0; i < M0; ++i) {
+    const size_t row = x_offset(A_LAYOUT, A_PANEL, args.a, min(origin.row + i, args.m - 1));
+    read_a(a + row + q * 4 * LWS_Z * a_step, a_step, partial ? left - q * 4 * LWS_Z : 4, aligned,
+           a_values + i);
+  }
+  UNROLL for (uint k = 0; k < 4; ++k) {
+    add_products(a_values + k * M0, b_values + (q * 4 + k) * N0, sums);
+  }
+}
+
 // One step from the work-item's own k, beyond which `left` values exist if `partial`.
 INLINE void multiply_step(const global a_t* a, const global b_t* b, const Arguments args,
                           const TileOrigin origin, const ThreadCoord coord, const bool partial,
                           const int left, const bool aligned, sum_t* sums) {
-  const size_t a_step = k_stride(A_LAYOUT, A_PANEL, args.a);
   const size_t b_step = k_stride(B_LAYOUT, B_PANEL, args.b);
   sum_t b_values[K0 * N0];
   UNROLL for (int q = 0; q < K0 / 4; ++q) {
@@ -36,17 +52,8 @@ INLINE void multiply_step(const global a_t* a, const global b_t* b, const Argume
              partial ? left - q * 4 * LWS_Z : 4, aligned, b_values + q * 4 * N0 + j);
     }
   }
-  UNROLL for (int q = 0; q < K0 / 4; ++q) {
-    sum_t a_values[4 * M0];
-    UNROLL for (uint i = 0; i < M0; ++i) {
-      const size_t row = x_offset(A_LAYOUT, A_PANEL, args.a, min(origin.row + i, args.m - 1));
-      read_a(a + row + q * 4 * LWS_Z * a_step, a_step, partial ? left - q * 4 * LWS_Z : 4, aligned,
-             a_values + i);
-    }
-    UNROLL for (uint k = 0; k < 4; ++k) {
-      add_products(a_values + k * M0, b_values + (q * 4 + k) * N0, sums);
-    }
-  }
+#define MULTIPLY_QUAD(q) multiply_quad(a, b_values, args, origin, q, partial, left, aligned, sums)
+  EIGHT_TIMES(MULTIPLY_QUAD);
 }
 
 INLINE void multiply(const global a_t* a, const global b_t* b, const Arguments args,
