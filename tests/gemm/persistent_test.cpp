@@ -35,7 +35,7 @@ TEST_P(Persistent, GroupsTakeManyTiles) {
   const std::vector<Choice> choices = offered_by(Kernel::Tma, target);
   Draws draws(setting("MLGO_TEST_SEED", 1) * 1000 + unsigned(dtype));
   int persistent_runs = 0;
-  for (std::size_t at = unsigned(dtype) % 5; at < choices.size(); at += 5) {
+  for (std::size_t at = unsigned(dtype) % 3; at < choices.size(); at += 3) {
     Choice choice = choices[at];
     SCOPED_TRACE(to_string(choice.config) + " " + to_string(choice.launch));
     Problem storage = draws.storage(dtype);
