@@ -5,7 +5,9 @@
 #include "heuristics/fields.hpp"
 #include "heuristics/names.hpp"
 #include "kernels/registry.hpp"
+#include "opencl/queries.hpp"
 #include "python/bindings.hpp"
+#include "selection/identity.hpp"
 
 namespace mlgo::python {
 namespace {
@@ -81,6 +83,16 @@ std::pair<std::uint32_t, std::uint32_t> choice_tile(Choice choice, const std::st
   return {tiling->rows, tiling->columns};
 }
 
+bool runs_from_ampere_on(const Choice& choice, const std::string& dtype) {
+  Device least;  // Ampere's consumer cards, which no later GPU falls short of.
+  least.is_gpu = true;
+  least.compute_capability = 86;
+  least.max_work_group_size = 1024;
+  least.local_memory_bytes = 48 << 10;
+  least.ptx_local_memory_bytes = opencl::ptx_local_memory_bytes(least.compute_capability);
+  return !kernels::why_unsupported(choice, {least, types::types_of(parse_data_type(dtype))});
+}
+
 }  // namespace
 
 void bind_candidates(py::module_& module) {
@@ -88,6 +100,8 @@ void bind_candidates(py::module_& module) {
   module.def("config_fields", config_fields);
   module.def("choice_needs", choice_needs);
   module.def("choice_tile", choice_tile);
+  module.attr("AMPERE_KIND") = selection::kAmpereKind;
+  module.def("runs_from_ampere_on", runs_from_ampere_on);
   module.def("source_hash", [](const Choice& choice, const std::string& dtype) {
     return gemm::source_hash(choice.launch.kernel, types::types_of(parse_data_type(dtype)));
   });

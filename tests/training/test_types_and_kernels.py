@@ -77,6 +77,16 @@ def test_tiles_come_from_the_kernels_descriptions(choice, tile):
     assert _core.choice_tile(choice, "f32_q4_0") == tile
 
 
+def test_defaults_from_ampere_on_keep_the_tensor_cores_that_it_has(tmp_path):
+    rows = block_rows(made_up.shapes(30))
+    trees = mlgo.defaults(write(tmp_path / "r.jsonl", rows), ip="sm80plus", folds=0).heuristics
+    assert "kernel=dequant_mma" in trees.text()
+    assert "wgmma" not in trees.text()
+    hoppers = write(tmp_path / "h.jsonl", [it for it in rows if "wgmma" in it["launch"]])
+    with pytest.raises(mlgo.Error, match="runs on every NVIDIA GPU from Ampere on"):
+        mlgo.defaults(hoppers, ip="sm80plus")
+
+
 def test_defaults_leave_out_the_dequantising_kernels(tmp_path):
     measured = write(tmp_path / "r.jsonl", block_rows(made_up.shapes(10)))
     trees = mlgo.defaults(measured, folds=0).heuristics

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from mlgo import _core
 from mlgo._core import BASELINE_LOCAL_BYTES, BASELINE_WORK_GROUP, DEFAULT_IP, fits_baseline_device
 from mlgo._errors import Error
 from mlgo._training.merge import merged, relative
@@ -46,8 +47,9 @@ def default_tasks(tables: Sequence[Timings], options: Options) -> list[Task]:
             "a file holds the defaults for GPUs or for CPUs, so pass one kind at a time. "
             f"GPUs: {', '.join(gpus)}. CPUs: {', '.join(cpus)}"
         )
-    fitting = [_for_baseline_device(relative(table)).matching(options.only) for table in tables]
-    groups = _grouped(fitting, options.ip or DEFAULT_IP)
+    name = (options.ip or DEFAULT_IP).lower()
+    narrowed = _for_ampere_on if name == _core.AMPERE_KIND else _for_baseline_device
+    groups = _grouped([narrowed(relative(table)).matching(options.only) for table in tables], name)
     return [_task(ip, merged(parts), parts) for ip, parts in groups]
 
 
@@ -73,5 +75,15 @@ def _for_baseline_device(timings: Timings) -> Timings:
         raise Error(
             f"{timings}: no candidate measured on {timings.device} is portable, with at most "
             f"{BASELINE_LOCAL_BYTES} bytes of local memory and {BASELINE_WORK_GROUP} work-items"
+        )
+    return timings.with_candidates(keep)
+
+
+def _for_ampere_on(timings: Timings) -> Timings:
+    keep = [_core.runs_from_ampere_on(it.choice, timings.dtype) for it in timings.candidates]
+    if not any(keep):
+        raise Error(
+            f"{timings}: no candidate measured on {timings.device} runs on every NVIDIA GPU "
+            "from Ampere on"
         )
     return timings.with_candidates(keep)
