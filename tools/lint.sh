@@ -36,6 +36,6 @@ check '\.(c|h|cpp|hpp|cl)$' clang-format --dry-run --Werror
 check '\.pyi?$' ruff check --quiet
 check '\.pyi?$' ruff format --check --quiet
 check '^python/.*\.pyi?$' mypy --no-error-summary
-check '\.sh$|^\.ci/run$' shellcheck --external-sources
+check '\.sh$|^\.ci/' shellcheck --external-sources
 tidy || status=1
 exit "$status"

@@ -7,7 +7,7 @@ set_source_files_properties(schedule_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-un
 # work-group size, would repeat every one.
 set(few_builds MLGO_CACHE_DIR= POCL_WORK_GROUP_SPECIALIZATION=0)
 set(threads Builds.*:DiskCache.*:Exit*:Fork.*:Lifetimes.*:Queues.*:Threads.*:Workspace.*)
-set(long Kernels/*:Types/*:Formats/*:Clang/*:Compilers/*:Oclgrind*:PtxFallbacks.*)
+set(long Kernels/*:Types/*:Formats/*:Clang/*:Compilers/*:Oclgrind*:PtxFallbacks.*:*FourGibibytes*)
 add_test(NAME gemm_threads COMMAND gemm_tests --gtest_filter=${threads})
 set_property(TEST gemm gemm_threads PROPERTY ENVIRONMENT ${few_builds} POCL_MAX_WORK_GROUP_SIZE=64
              "GTEST_FILTER=-${threads}:${long}")
@@ -28,8 +28,11 @@ set_property(TEST gemm_kernels PROPERTY ENVIRONMENT ${few_builds})
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   return()
 endif()
-add_test(NAME gemm_types COMMAND gemm_tests --gtest_filter=Types/*:Formats/*_Q4_0:PtxFallbacks.*)
-set_property(TEST gemm_types PROPERTY ENVIRONMENT ${few_builds})
+# `ctest -C Long` adds those whose builds take too long for every change.
+set(slow *FourGibibytes*:PtxFallbacks.TheLastStepIsRight:Types/*_F16_Q*)
+add_test(NAME gemm_types COMMAND gemm_tests --gtest_filter=Types/*:Formats/*_Q4_0:PtxFallbacks.*-${slow})
+add_test(NAME gemm_slow CONFIGURATIONS Long COMMAND gemm_tests --gtest_filter=${slow})
+set_property(TEST gemm_types gemm_slow PROPERTY ENVIRONMENT ${few_builds})
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_test(NAME gemm_avx2 COMMAND gemm_tests --gtest_filter=Kernels/*/cached_Native_QASYMM8_*8_SIGNED)

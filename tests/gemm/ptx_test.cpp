@@ -36,11 +36,12 @@ class InlinePtx : public Watched {
   }
 };
 
+using LastSteps = std::map<Kernel, std::pair<Choice, DataType>>;
+
 // Each choice that the tuner may ship steps down through kernels that Hopper takes, to a portable
-// one. For each kernel, the one of those that is quickest to build is run.
-TEST(PtxFallbacks, EachStepDownCanRun) {
+// one. For each kernel, this keeps the one of those that is quickest to build.
+void step_down_from_all(LastSteps& smallest) {
   const Device posed = posed_hopper();
-  std::map<Kernel, std::pair<Choice, DataType>> smallest;
   for (const DataType dtype : types::data_types()) {
     const kernels::Target target{posed, types::types_of(dtype)};
     for (const Kernel kernel : kernels::all_kernels()) {
@@ -60,8 +61,18 @@ TEST(PtxFallbacks, EachStepDownCanRun) {
       }
     }
   }
+}
+
+TEST(PtxFallbacks, EachStepDownIsSupported) {
+  LastSteps smallest;
+  step_down_from_all(smallest);
   EXPECT_THAT(smallest, ElementsAre(Key(Kernel::Mma), Key(Kernel::Wgmma), Key(Kernel::DequantMma),
                                     Key(Kernel::DequantWgmma), Key(Kernel::Tma)));
+}
+
+TEST(PtxFallbacks, TheLastStepIsRight) {
+  LastSteps smallest;
+  step_down_from_all(smallest);
   for (auto& [kernel, kept] : smallest) {
     auto& [choice, dtype] = kept;
     // The test's device may allow smaller groups.

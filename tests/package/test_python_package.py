@@ -27,8 +27,8 @@ def test_nothing_is_public_by_accident():
         mlgo.DeviceArray: "T dtype numpy reshape shape transpose",
         mlgo.Heuristics: "ips is_for_gpu load metadata parse query save text warnings",
         mlgo.PackedRhs: "dtype format nbytes save shape",
-        mlgo.Runtime: "device empty explain finish gemm load pack pack_blocks precompile "
-        "to_device unpack_blocks",
+        mlgo.Runtime: "device empty explain finish gemm load load_packed pack pack_blocks "
+        "precompile to_device unpack_blocks",
     }.items():
         assert public(dir(kind)) == members
     fields = [field.name for field in dataclasses.fields(Evaluation)]

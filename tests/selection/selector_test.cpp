@@ -1,5 +1,6 @@
 #include "selection/selector.hpp"
 
+#include <set>
 #include <thread>
 
 #include "heuristics/samples.hpp"
@@ -183,6 +184,21 @@ TEST_F(Selecting, AReloadIsSafeWhileOthersAsk) {
   for (std::uint32_t reload = 1; reload <= kReloads; ++reload) use({native("g76", reload + 1)});
   for (std::thread& asker : askers) asker.join();
   EXPECT_EQ(m0(select()), kReloads + 1);
+}
+
+TEST(ShippedFiles, EachKindOfGpuGetsKernelsThatSuitIt) {
+  const auto kernels_of = [](const char* ip, DataType dtype) {
+    std::set<Kernel> kernels;
+    const selection::Selector selector(selection::identity_of(ip));
+    for (const Choice& leaf : selector.leaves(dtype, RhsUse::Constant))
+      kernels.insert(leaf.launch.kernel);
+    return kernels;
+  };
+  for (const DataType dtype : {DataType::F16, DataType::BF16, DataType::QASYMM8}) {
+    EXPECT_EQ(kernels_of("g76", dtype), (std::set{Kernel::Block, Kernel::Gemv}));
+    EXPECT_EQ(kernels_of("intel", dtype), (std::set{Kernel::Shuffle, Kernel::Gemv}));
+    EXPECT_EQ(kernels_of("sm86", dtype), std::set{Kernel::Mma});
+  }
 }
 
 TEST(ShippedFiles, AllLoadWithoutWarnings) {
