@@ -32,7 +32,7 @@ typedef JOIN(long, VECTOR) longs_t;
 #define CONVERTED(type, vector) JOIN(JOIN(convert_, type), VECTOR)(vector)
 #define READ_INTS(from) JOIN(vload, VECTOR)(0, from)
 // Oclgrind 21.10 misreads scalar limits.
-#define CLAMPED(type, value, low, high) clamp(value, (type)(low), (type)(high))
+#define CLAMP_LANES(type, value, low, high) clamp(value, (type)(low), (type)(high))
 
 // `finished` (see integers.cl) for a vector of columns, with no branch that depends on a lane.
 INLINE ints_t finished_vector(const ints_t sums, const Epilogue epilogue, const Output out,
@@ -44,7 +44,8 @@ INLINE ints_t finished_vector(const ints_t sums, const Epilogue epilogue, const 
   if (out.is_per_column) {
     multiplier = CONVERTED(long, READ_INTS(epilogue.multipliers + out.multipliers_offset + column));
     shift = CONVERTED(
-        long, CLAMPED(ints_t, READ_INTS(epilogue.shifts + out.shifts_offset + column), -30, 31));
+        long,
+        CLAMP_LANES(ints_t, READ_INTS(epilogue.shifts + out.shifts_offset + column), -30, 31));
   }
   longs_t value = (CONVERTED(long, sums) + CONVERTED(long, bias)) * multiplier;
   if (out.rounds_to_even) {
@@ -55,11 +56,11 @@ INLINE ints_t finished_vector(const ints_t sums, const Epilogue epilogue, const 
     const longs_t tie = (longs_t)(1) << right >> 1;
     value = (value + tie + (value >> 63 & -tie >> 63)) >> right;
   }
-  return CONVERTED(int, CLAMPED(longs_t, value + out.zero, out.lowest, out.highest));
+  return CONVERTED(int, CLAMP_LANES(longs_t, value + out.zero, out.lowest, out.highest));
 #else
   const ints_t below = bias & bias >> 31;
-  return CLAMPED(ints_t, clamp(sums, INT_MIN - below, INT_MAX - (bias - below)) + bias, out.lowest,
-                 out.highest);
+  return CLAMP_LANES(ints_t, clamp(sums, INT_MIN - below, INT_MAX - (bias - below)) + bias,
+                     out.lowest, out.highest);
 #endif
 }
 

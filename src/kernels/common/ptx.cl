@@ -1,6 +1,10 @@
 // NVIDIA's asynchronous copies and fences, as inline PTX. This is no documented part of its OpenCL,
 // so the host uses a kernel that holds any only after checking its result on the device.
 
+#include "common/macros.cl"
+
+INLINE uint own_lane(void) { return (uint)get_local_id(0) % 32; }
+
 #define LOCAL_ADDRESS(pointer) ((uint)(ulong)(pointer))
 
 // clang-format off

@@ -44,8 +44,7 @@ INLINE void await_barrier(const uint address, const uint parity) {
 INLINE void release_stage(const Ring ring, const bool wanted) {
   __asm__ volatile(HIDDEN_TEXT("{.reg .pred first; setp.ne.u32 first, %1, 0; "
                                "@first mbarrier.arrive.shared::cta.b64 _, [%0];}")
-                   :: "r"(empty_barrier(ring)),
-                      "r"((uint)(wanted & ((uint)get_local_id(0) % 32 == 0))) : "memory");
+                   :: "r"(empty_barrier(ring)), "r"((uint)(wanted & (own_lane() == 0))) : "memory");
 }
 // clang-format on
 

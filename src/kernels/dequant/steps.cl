@@ -27,8 +27,6 @@
 #define SUMS (WARP_PANELS * ROW_BLOCKS * 4)
 #define SUMS_OF(sums, panel, row_block) ((sums) + ((panel)*ROW_BLOCKS + (row_block)) * 4)
 
-INLINE uint own_lane(void) { return (uint)get_local_id(0) % 32; }
-
 // From a shuffle, so that the compiler knows that the lanes agree, and keeps one copy for them all.
 INLINE uint own_warp(void) {
   uint warp;

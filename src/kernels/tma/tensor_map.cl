@@ -66,10 +66,9 @@ INLINE void describe(const Tensor tensor, const uint box_lines, const uint draft
 
 // A whole warp drafts the map in local memory, and writes it to the global address `map`.
 INLINE void make_map(const Tensor tensor, const uint box_lines, local uchar* draft, const ulong map) {
-  const uint lane = (uint)get_local_id(0) % 32;
-  ((local uint*)draft)[lane] = 0;
+  ((local uint*)draft)[own_lane()] = 0;
   SYNC_WARP();
-  if (lane == 0) describe(tensor, box_lines, LOCAL_ADDRESS(draft));
+  if (own_lane() == 0) describe(tensor, box_lines, LOCAL_ADDRESS(draft));
   SYNC_WARP();
   __asm__ volatile(HIDDEN_TEXT("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic"
                                ".release.gpu.sync.aligned [%0], [%1], 128;")

@@ -20,8 +20,6 @@
 
 typedef JOIN(sum_t, 2) sum2_t;
 
-INLINE uint own_lane(void) { return (uint)get_local_id(0) % 32; }
-
 // The first row of the warp's i-th row of fragments.
 INLINE uint warp_row(const uint i) { return own_row(i) - own_lane() / 4; }
 
