@@ -15,6 +15,7 @@
 #include "measurements/combine.hpp"
 #include "measurements/format.hpp"
 #include "measurements/timings_table.hpp"
+#include "opencl/queries.hpp"
 #include "tuning/search/agenda.hpp"
 #include "tuning/tuner.hpp"
 
@@ -64,7 +65,7 @@ Recording load(const std::string& path, DataType dtype) {
   device.is_gpu = true;
   device.max_work_group_size = 1024;
   device.local_memory_bytes = 48 << 10;
-  device.ptx_local_memory_bytes = 225 << 10;
+  device.ptx_local_memory_bytes = opencl::ptx_local_memory_bytes(90);
   const std::string bytes = measurements::read_bytes(path);
   if (measurements::is_ours(bytes)) {
     const auto results = measurements::combine({measurements::parse(bytes, path)}).devices.at(0);
