@@ -22,6 +22,7 @@ enum class Kernel : std::uint8_t {
   Shuffle,       ///< Register blocks whose sub-group shares A, with no local memory.
   Dot,           ///< Block-quantised weights times A as bytes, by integer dot products.
   Tma,           ///< `Wgmma` in persistent work-groups, with tensor-map copies.
+  Bf16x6,        ///< F32 on Hopper's tensor cores, as six products of BF16 parts.
 };
 
 /// How a config is launched. A zero means "derive it from the device and the shape".

@@ -47,6 +47,7 @@ enum class Precision : std::uint8_t {
   Full,
   Reduced,  ///< Operands may become 16-bit floats, or A bytes. Sums stay in float32.
   Half,     ///< As Reduced, and runs of 32 F16 products may be added in F16.
+  Emulated,  ///< As Full, but tensor cores may multiply F32 in BF16 parts. Infinities give NaN.
 };
 
 /// Throws an Error that lists the supported pairs, if this is not one.

@@ -38,6 +38,12 @@ std::string to_lower(std::string_view text) {
   return lower;
 }
 
+std::string to_upper(std::string_view text) {
+  std::string upper(text);
+  for (char& c : upper) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 32) : c;
+  return upper;
+}
+
 int compare_ignoring_case(std::string_view left, std::string_view right) noexcept {
   for (std::size_t i = 0; i < std::min(left.size(), right.size()); ++i) {
     if (const int difference = to_lower(left[i]) - to_lower(right[i])) return difference;

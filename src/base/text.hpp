@@ -26,6 +26,7 @@ constexpr bool starts_with(std::string_view text, std::string_view start) {
 }
 
 std::string to_lower(std::string_view text);
+std::string to_upper(std::string_view text);
 int compare_ignoring_case(std::string_view left, std::string_view right) noexcept;
 inline bool equal_ignoring_case(std::string_view left, std::string_view right) noexcept {
   return left.size() == right.size() && compare_ignoring_case(left, right) == 0;

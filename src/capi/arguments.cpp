@@ -14,7 +14,7 @@ static_assert(MLGO_PACKED_ALIGNMENT == kPackedAlignment);
 static_assert(MLGO_QASYMM8_SIGNED == static_cast<int>(DataType::QASYMM8_SIGNED));
 static_assert(MLGO_COLUMN_MAJOR == static_cast<int>(Order::ColumnMajor));
 static_assert(MLGO_GELU_TANH == static_cast<int>(Activation::GeluTanh));
-static_assert(MLGO_PRECISION_HALF == static_cast<int>(Precision::Half));
+static_assert(MLGO_PRECISION_EMULATED == static_cast<int>(Precision::Emulated));
 static_assert(MLGO_ROUNDING_ONNX == static_cast<int>(Rounding::Onnx));
 
 // C's element types are those of C++, moved up past the data types.
@@ -67,7 +67,7 @@ DataType to_data_type(mlgo_data_type value) {
     const auto& all = types::data_types();
     return *std::find_if(all.rbegin(), all.rend(), [](DataType dtype) {
       const types::Types pair = types::types_of(dtype);
-      return pair.a == pair.b;
+      return pair.a == pair.b && !pair.may_emulate;
     });
   }();
   return to_enum(value, last, "problem->dtype");
@@ -134,7 +134,7 @@ Problem to_problem(const mlgo_problem* problem) {
           given.requantize != 0,
           to_element_type(given.b_type, "problem->b_type"),
           to_element_type(given.c_type, "problem->c_type"),
-          to_enum(given.precision, Precision::Half, "problem->precision"),
+          to_enum(given.precision, Precision::Emulated, "problem->precision"),
           std::max<std::size_t>(given.outer_batch, 1),
           given.stack,
           given.index_stride};

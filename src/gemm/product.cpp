@@ -58,9 +58,10 @@ bool fold_inner_batch(Product& product) {
 void transpose(Product& product) {
   const Types types = product.types;
   if (product.stack != 0 || types.a->bytes != types.b->bytes) return;
-  product.types = types::types_of(data_type(types.b->type, types.a->type), types.c->type);
-  product.types.may_round = types.may_round;
-  product.types.may_sum_in_half = types.may_sum_in_half;
+  if (types.a != types.b) {
+    product.types.dtype = data_type(types.b->type, types.a->type);
+    std::swap(product.types.a, product.types.b);
+  }
   std::swap(product.a, product.b);
   std::swap(product.shape.m, product.shape.n);
   product.c.along_k = true;
@@ -93,17 +94,20 @@ Types types_of(const Problem& problem, const types::Element* packed) {
     refuse("only 8-bit types can be requantised, not " + to_string(named.dtype));
   }
   const bool takes_a = problem.requantize && problem.c_type == ElementType::Default;
-  Types types =
-      types::types_of(data_type(named.a->type, b), takes_a ? named.a->type : problem.c_type);
+  DataType dtype = data_type(named.a->type, b);
+  const Precision implied = named.may_emulate ? Precision::Emulated : Precision::Default;
+  const Precision precision = problem.precision != Precision::Default ? problem.precision : implied;
+  if (dtype == DataType::F32 && precision == Precision::Emulated) dtype = types::emulated_f32();
+  Types types = types::types_of(dtype, takes_a ? named.a->type : problem.c_type);
   if (problem.requantize && !types.requantizes()) {
     refuse("requantising gives an 8-bit type, but c_type is " + types.c->printed_name());
   }
   if (packed != nullptr) types.b = packed;
-  if (problem.precision > Precision::Half) {
+  if (problem.precision > Precision::Emulated) {
     refuse("there is no precision " + std::to_string(static_cast<int>(problem.precision)));
   }
-  if (problem.precision != Precision::Default)
-    types.may_round = problem.precision != Precision::Full;
+  if (precision != Precision::Default)
+    types.may_round = precision == Precision::Reduced || precision == Precision::Half;
   types.may_sum_in_half = problem.precision == Precision::Half && types.dtype == DataType::F16;
   return types;
 }

@@ -50,7 +50,7 @@ constexpr Names<Enum, sizeof...(Texts)> name_all(std::string_view what, Texts...
 inline constexpr auto kRhsUses = name_all<RhsUse>("a use of the RHS", "constant", "changing");
 inline constexpr auto kKernels =
     name_all<Kernel>("a kernel", "block", "tiled", "gemv", "cached", "mma", "wgmma", "dequant_mma",
-                     "dequant_wgmma", "shuffle", "dot", "tma");
+                     "dequant_wgmma", "shuffle", "dot", "tma", "bf16x6");
 inline constexpr auto kGemmTypes =
     name_all<GemmType>("a GEMM type", "native", "reshaped-only-rhs", "reshaped");
 inline constexpr auto kHeuristicTypes =

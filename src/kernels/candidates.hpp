@@ -30,7 +30,7 @@ class Candidates {
   RhsUse rhs;
   Mode tier;  ///< Asks for what this mode adds to the quicker one.
   bool has_ptx;
-  bool has_tensor_cores;  ///< Some kernel can use them for these types.
+  bool has_tensor_cores;  ///< They beat plain arithmetic for these types, at any size.
   std::function<void(const Choice&)> offer;
 
   /// Weights are worth packing. An RHS that changes is mostly best read where it lies.

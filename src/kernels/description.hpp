@@ -91,8 +91,11 @@ class Description {
     /// It rounds its operands, which a caller may forbid: both to 16-bit floats on tensor cores,
     /// and otherwise A to bytes.
     bool rounds_operands = false;
-    /// A second OpenCL kernel in the file, for the calls that gemm/run/persistent.hpp describes.
+    /// An OpenCL kernel in the file that is launched as gemm/run/persistent.hpp describes. Unless
+    /// it is the entry point above, it takes only the calls that suit tensor maps.
     std::string_view persistent_entry_point{};
+
+    bool is_always_persistent() const { return persistent_entry_point == entry_point; }
   };
 
   explicit Description(const Facts& its_facts) : facts(its_facts) {}

@@ -21,6 +21,7 @@
   X(shuffle)            \
   X(dot)                \
   X(tma)                \
+  X(bf16x6)             \
   /* The end of the list. */
 
 namespace mlgo::kernels {

@@ -47,11 +47,7 @@ Element blocks(Type type, std::string_view name, Type stand_in,
 
 }  // namespace
 
-std::string Element::printed_name() const {
-  std::string printed(name);
-  for (char& c : printed) c = is_letter(c) ? static_cast<char>(c - 'a' + 'A') : c;
-  return printed;
-}
+std::string Element::printed_name() const { return to_upper(name); }
 
 const std::vector<Element>& elements() {
   // Never freed: other threads may still multiply while the process exits. Types that A can hold

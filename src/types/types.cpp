@@ -43,6 +43,8 @@ const std::vector<Pair>& pairs() {
         }
       }
     }
+    const Element& f32 = element(ElementType::F32);
+    made->push_back({&f32, &f32, "f32_emulated"});
     return made;
   }();
   return *all;
@@ -82,12 +84,17 @@ const std::vector<DataType>& data_types() {
   return *all;
 }
 
+DataType emulated_f32() { return data_types().back(); }
+
 Types types_of(DataType dtype, ElementType c) {
   const Pair& pair = pair_of(dtype);
   const Element& sum = element(pair.a->accumulator());
   const Element& wanted = c != ElementType::Default ? element(c) : sum.is_integer() ? sum : *pair.a;
-  if (can_hold(wanted, *pair.a))
-    return {dtype, pair.a, pair.b, &sum, &wanted, pair.b->blocks.has_value()};
+  if (can_hold(wanted, *pair.a)) {
+    Types types{dtype, pair.a, pair.b, &sum, &wanted, pair.b->blocks.has_value()};
+    types.may_emulate = dtype == emulated_f32();
+    return types;
+  }
   std::vector<std::string> names;
   for (const Element& other : elements()) {
     if (can_hold(other, *pair.a)) names.push_back(other.printed_name());
@@ -133,8 +140,7 @@ DataType data_type(ElementType a, ElementType b) {
 }
 
 std::string to_string(DataType dtype) {
-  const types::Pair& pair = types::pair_of(dtype);
-  return pair.a->printed_name() + (pair.a == pair.b ? "" : "_" + pair.b->printed_name());
+  return to_upper(types::name_of(dtype));
 }
 
 DataType parse_data_type(std::string_view text) {

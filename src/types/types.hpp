@@ -20,6 +20,7 @@ struct Types {
   const Element* c;              ///< Unless the caller asks for another: A's, or int32.
   bool may_round = false;        ///< A kernel may round the operands (see Precision).
   bool may_sum_in_half = false;  ///< It may also add short runs of F16 products in F16.
+  bool may_emulate = false;  ///< It may multiply F32 as BF16 parts. This is a data type of its own.
 
   bool is_integer() const { return sum->is_integer(); }
   bool requantizes() const { return c->kind == Element::Kind::Byte; }
@@ -30,6 +31,9 @@ struct Types {
 
 /// Every supported pair of A and B.
 const std::vector<DataType>& data_types();
+
+/// F32 under Precision::Emulated. Other kernels win there, so it has trees of its own.
+DataType emulated_f32();
 
 /// Throws if there is no such data type, or if its C cannot hold `c`.
 Types types_of(DataType dtype, ElementType c = ElementType::Default);

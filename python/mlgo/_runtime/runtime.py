@@ -100,6 +100,7 @@ class Runtime:
 
         Floats give the type of `a`, from float32 sums, unless `out_dtype` or `out` is float32.
         Kernels may round the operands of block-quantised weights, unless `precision` is "full".
+        With "emulated", tensor cores may multiply float32 in bfloat16 parts.
 
         uint8 and int8 give the int32 sums (a - a_zero)·(b - b_zero) + bias, or bytes with
         `requantize`. `b_zero` may have one value for each column.

@@ -8,7 +8,7 @@ from mlgo._runtime.errors import ArgumentTypeError, ArgumentValueError
 
 # In the order of the C++ enumerations.
 Activation = Literal["none", "relu", "clamp", "gelu", "silu", "gelu_tanh"]
-Precision = Literal["default", "full", "reduced", "half"]
+Precision = Literal["default", "full", "reduced", "half", "emulated"]
 Bounds = tuple[float, float]
 
 _ACTIVATIONS = get_args(Activation)

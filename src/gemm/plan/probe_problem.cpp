@@ -39,6 +39,7 @@ Problem sized_like(const Problem& like, const Types& types, std::uint32_t k,
   problem.c_type = types.c->type;
   problem.precision = types.may_round ? Precision::Reduced : Precision::Full;
   if (types.may_sum_in_half) problem.precision = Precision::Half;
+  if (types.may_emulate) problem.precision = Precision::Emulated;
   return problem;
 }
 

@@ -104,7 +104,9 @@ Executor::Executor(std::shared_ptr<gemm::Engine> engine, const gemm::Job& job, c
       0,         product.index_stride};
 
   gemm::Step& multiply = multiply_.value();
-  multiply.global[0] *= schedule.groups;
+  // Persistent groups cannot be shared among several launches.
+  const bool loops = facts.is_always_persistent() && engine_->max_launch_flop == 0;
+  multiply.global[0] *= loops ? std::min(schedule.groups, device.compute_units) : schedule.groups;
   multiply.most_groups = gemm::groups_in_a_launch(schedule, tiling, shape, engine_->max_launch_flop,
                                                   device.compute_units);
   multiply.writes_c = true;
@@ -125,7 +127,8 @@ Executor::Executor(std::shared_ptr<gemm::Engine> engine, const gemm::Job& job, c
 
 kernels::Tiling Executor::build_product(const Choice& choice, const View& a, const View& b,
                                         std::uint32_t m, opencl::Wait wait) {
-  const bool is_flat = kernels::description_of(choice.launch.kernel).facts.shares_local_memory;
+  const auto& facts = kernels::description_of(choice.launch.kernel).facts;
+  const std::size_t copying = facts.is_always_persistent() ? gemm::kCopyingWorkItems : 0;
   std::optional<Device> narrowed;
   for (;;) {
     const kernels::Target target{narrowed ? *narrowed : engine_->device, job_.product.types};
@@ -133,7 +136,7 @@ kernels::Tiling Executor::build_product(const Choice& choice, const View& a, con
     program_ = product_source(choice, tiling, target, a, b, engine_->max_launch_flop != 0);
     lws_ = tiling.lws;
     try {
-      const gemm::Step::Range local = is_flat ? gemm::Step::Range{tiling.work_items(), 1}
+      const gemm::Step::Range local = facts.shares_local_memory ? gemm::Step::Range{tiling.work_items() + copying, 1}
                                               : gemm::Step::Range{tiling.lws[0], tiling.lws[1]};
       multiply_.emplace(*engine_, program_, wait, local, gemm::Step::Range{1, 1});
       return tiling;
@@ -230,10 +233,9 @@ void Executor::consider_realigning(const Choice& choice, const kernels::Tiling& 
 
 void Executor::consider_persisting(const Choice& choice, const kernels::Tiling& tiling,
                                    const View& a, const View& b, opencl::Wait wait) {
-  const std::string name(
-      kernels::description_of(choice.launch.kernel).facts.persistent_entry_point);
+  const auto& facts = kernels::description_of(choice.launch.kernel).facts;
+  const std::string name(facts.is_always_persistent() ? "" : facts.persistent_entry_point);
   const std::uint32_t bytes = job_.product.types.b->bytes;
-  // Persistent groups cannot be shared among several launches.
   if (name.empty() || arguments_.k == 0 || engine_->max_launch_flop != 0 ||
       !has_tensor_map(a, arguments_.a, bytes) || !has_tensor_map(b, arguments_.b, bytes)) {
     return;

@@ -5,9 +5,9 @@
 
 #include "gemm/view.hpp"
 
-// A kernel may have a persistent form, which copies through tensor maps. It is launched with a
-// work-group for each compute unit, each with one more warp group, and they share out the schedule.
-// It takes the calls below, and the kernel's plain form takes the rest.
+// A persistent kernel is launched with a work-group for each compute unit, each with one more warp
+// group, and they share out the schedule. One that copies through tensor maps takes the calls below,
+// and has a plain form for the rest.
 namespace mlgo::gemm {
 
 inline constexpr std::size_t kCopyingWorkItems = 128;

@@ -7,3 +7,4 @@ static inline size_t group_among_all_launches(const uint dimension) {
 
 #undef get_group_id
 #define get_group_id group_among_all_launches
+#define HAS_PARTIAL_LAUNCHES

@@ -1,5 +1,5 @@
-// Stages in local memory that Hopper's bulk copies fill in turn. Each has two mbarriers: `full`
-// opens when its copies have arrived, and `empty` when every warp has used it.
+// Stages in local memory that are filled in turn, on Hopper. Each has two mbarriers: `full` opens
+// when its values have arrived, and `empty` when every warp has used it.
 //
 //   | stage 0 | stage 1 | ... |   RING_BARRIERS from the start:   | full 0 | empty 0 | full 1 | ...
 
@@ -41,17 +41,21 @@ INLINE void await_barrier(const uint address, const uint parity) {
 }
 
 // One lane speaks for its warp. A branch here would make ptxas run each wgmma alone.
-INLINE void release_stage(const Ring ring, const bool wanted) {
+INLINE void arrive_at(const uint address, const bool wanted) {
   __asm__ volatile(HIDDEN_TEXT("{.reg .pred first; setp.ne.u32 first, %1, 0; "
                                "@first mbarrier.arrive.shared::cta.b64 _, [%0];}")
-                   :: "r"(empty_barrier(ring)), "r"((uint)(wanted & (own_lane() == 0))) : "memory");
+                   :: "r"(address), "r"((uint)(wanted & (own_lane() == 0))) : "memory");
 }
 // clang-format on
 
+INLINE void release_stage(const Ring ring, const bool wanted) {
+  arrive_at(empty_barrier(ring), wanted);
+}
+
 // The first STAGES work-items do it. A barrier must follow.
-INLINE void init_ring(const Ring ring, const uint warps) {
+INLINE void init_ring(const Ring ring, const uint fillers, const uint warps) {
   if (get_local_id(0) >= STAGES) return;
   const Ring own = {ring.stages, get_local_id(0), 0};
-  init_barrier(full_barrier(own), 1);
+  init_barrier(full_barrier(own), fillers);
   init_barrier(empty_barrier(own), warps);
 }

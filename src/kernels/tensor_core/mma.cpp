@@ -9,6 +9,11 @@ constexpr Designs kMmaDesigns = {
     {Mode::Rapid, 2, 4, 0, {4, 32, 1}, 6, 3},    // 64x16
     {Mode::Rapid, 4, 8, 0, {8, 16, 1}, 2, 4},    // 64x64
     {Mode::Normal, 8, 8, 0, {16, 16, 1}, 3, 2},  // 128x128
+    {Mode::Rapid, 8, 16, 0, {8, 16, 1}, 2, 2},  // 128x128, within 99 KB
+    {Mode::Normal, 8, 8, 0, {16, 16, 1}, 2, 2},  // 128x128, likewise
+    {Mode::Normal, 8, 8, 0, {8, 16, 1}, 3, 2},  // 128x64
+    {Mode::Normal, 8, 8, 0, {16, 8, 1}, 3, 2},  // 64x128
+    {Mode::Normal, 4, 8, 0, {8, 16, 1}, 4, 3},  // 64x64
     {Mode::Normal, 2, 4, 0, {16, 16, 1}, 6, 2},  // 32x64
     {Mode::Normal, 2, 4, 0, {8, 16, 1}, 8, 3},   // 32x32
     {Mode::Normal, 2, 8, 0, {16, 8, 1}, 3, 3},   // 16x128

@@ -9,13 +9,12 @@
 // The program holds tensor.cl's kernel too. It has the same schedule, and takes the operands that a
 // tensor map cannot describe.
 
-#define SYNC_MULTIPLIERS() __asm__ volatile("bar.sync 1, %0;" ::"n"(THREADS) : "memory")
-#define WARPS (THREADS / 32)
 #define RING_STAGE_BYTES ((TILE_M + TILE_N) * LINE_BYTES)
 #define BOXES (STAGES * RING_STAGE_BYTES)
 #define RING_BARRIERS (BOXES + WARPS * 2 * BOX_BYTES)
 #define FLAG (RING_BARRIERS + STAGES * 16)
 
+#include "common/persistent.cl"
 #include "tensor_core/tensor.cl"
 #include "tma/warp_output.cl"
 #if INTEGERS
@@ -73,17 +72,6 @@ INLINE void load_tile(const LineSide side, const ulong map, const uint x, const 
   }
 }
 
-// A loop over all that this work-group computes.
-#define FOR_OWN_SEGMENTS(group, segment, schedule)                                        \
-  NO_UNROLL for (uint group = get_group_id(0); group < (schedule).groups;                 \
-                 group += (uint)get_num_groups(0))                                        \
-      NO_UNROLL for (Segment segment = first_segment(schedule, group); segment.steps > 0; \
-                     segment = next_segment(segment))
-
-INLINE uint depth_of(const Segment segment, const uint k) {
-  return min(segment.steps * TILE_K, k - segment.first_step * TILE_K);
-}
-
 // One work-item does it.
 INLINE void copy_all(const global uint* arrivals, const global int* indices, const Arguments args,
                      Ring ring) {
@@ -132,7 +120,7 @@ INLINE Ring multiply_stages(const local uchar* memory, const uint steps, const A
   return ring;
 }
 
-kernel __attribute__((reqd_work_group_size(THREADS + 128, 1, 1))) void tma(PRODUCT_PARAMETERS) {
+PERSISTENT_KERNEL void tma(PRODUCT_PARAMETERS) {
   // The swizzle works on addresses, and repeats every 1024 bytes.
   local uint4 aligned[FLAG / 16 + 1] __attribute__((aligned(1024)));
   ASSERT_FITS(aligned);
@@ -147,7 +135,7 @@ kernel __attribute__((reqd_work_group_size(THREADS + 128, 1, 1))) void tma(PRODU
   const bool stores_boxes = MAY_STORE_BOXES && args.c.direct && can_store_to(result);
 
   Ring ring = {LOCAL_ADDRESS(memory), 0, 0};
-  init_ring(ring, WARPS);
+  init_ring(ring, 1, WARPS);
   // Three warps make a map each, side by side.
   const ulong map = own_map(arrivals, warp - 1);
   if (warp == 1 + MAP_OF_A)

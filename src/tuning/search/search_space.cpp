@@ -25,6 +25,8 @@ std::vector<Choice> search_space(const Device& device, DataType dtype, RhsUse rh
     usable.insert(usable.begin(), kernel);
     has_tensor_cores |= has_ptx && kernels::description_of(kernel).facts.uses_tensor_cores;
   }
+  // Emulating F32 pays only on larger products.
+  has_tensor_cores &= !target.types.may_emulate;
   for (const Mode tier : {Mode::Rapid, Mode::Normal, Mode::Exhaustive}) {
     for (const Kernel kernel : usable) {
       kernels::description_of(kernel).offer(

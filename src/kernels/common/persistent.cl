@@ -1,0 +1,26 @@
+// A persistent work-group takes the work of one group of the schedule after another. Beyond the
+// THREADS work-items that multiply, it has a warp group that only copies.
+
+#include "common/group.cl"
+
+#define WARPS (THREADS / 32)
+#define PERSISTENT_KERNEL kernel __attribute__((reqd_work_group_size(THREADS + 128, 1, 1)))
+#define SYNC_MULTIPLIERS() __asm__ volatile("bar.sync 1, %0;" ::"n"(THREADS) : "memory")
+
+// Where launches are bounded, the host starts every group of the schedule.
+#if defined(HAS_PARTIAL_LAUNCHES)
+#define STARTED_GROUPS(schedule) (schedule).groups
+#else
+#define STARTED_GROUPS(schedule) (uint) get_num_groups(0)
+#endif
+
+// A loop over all that this work-group computes.
+#define FOR_OWN_SEGMENTS(group, segment, schedule)                                        \
+  NO_UNROLL for (uint group = get_group_id(0); group < (schedule).groups;                 \
+                 group += STARTED_GROUPS(schedule))                                       \
+      NO_UNROLL for (Segment segment = first_segment(schedule, group); segment.steps > 0; \
+                     segment = next_segment(segment))
+
+INLINE uint depth_of(const Segment segment, const uint k) {
+  return min(segment.steps * TILE_K, k - segment.first_step * TILE_K);
+}
