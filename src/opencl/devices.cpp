@@ -172,7 +172,7 @@ std::string unregistered_driver_hint() {
   }
   return "NVIDIA's OpenCL driver is installed, but not registered. To use it, run:\n"
          "  mkdir -p icd && echo libnvidia-opencl.so.1 > icd/nvidia.icd && "
-         "export OCL_ICD_VENDORS=$PWD/icd";
+         "export OCL_ICD_VENDORS=$PWD/icd/";
 }
 
 }  // namespace opencl

@@ -94,10 +94,8 @@ Executor::Executor(std::shared_ptr<gemm::Engine> engine, const gemm::Job& job, c
   const auto& facts = description.facts;
   const kernels::Tiling tiling =
       build_product(choice, a, b, strides == Strides::AtLaunch ? 1 : shape.m, wait);
-  abi::Schedule schedule = gemm::schedule_of(choice, tiling, shape, product.types, device);
-  schedule.partials_offset =
-      reserve(gemm::partial_sums(schedule) * types::kSumBytes) / types::kSumBytes;
-  gemm::require_room_for("the workspace", workspace_bytes_, device);
+  const Choice plain = facts.has_two_forms() ? kernels::fallback_of(choice, product.types) : choice;
+  abi::Schedule schedule = gemm::schedule_of(plain, tiling, shape, product.types, device);
   schedule.inner_batch = product.inner_batch;
   arguments_ = {
       a.operand, b.operand,           {}, schedule, shape.m, shape.n, shape.k, product.stack,
@@ -117,7 +115,8 @@ Executor::Executor(std::shared_ptr<gemm::Engine> engine, const gemm::Job& job, c
   } else if (facts.packing == kernels::Packing::Lines && !product.types.has_blocks()) {
     consider_realigning(choice, tiling, a, b, program_, wait);
   }
-  consider_persisting(choice, tiling, a, b, wait);
+  if (facts.has_two_forms()) consider_persisting(choice, tiling, a, b, wait);
+  reserve_partial_sums();
   if (gemm::split_tiles(schedule) != 0) {
     combine_ =
         gemm::Step::of_helper(*engine_, gemm::combine_source(product.types), wait,
@@ -128,15 +127,17 @@ Executor::Executor(std::shared_ptr<gemm::Engine> engine, const gemm::Job& job, c
 kernels::Tiling Executor::build_product(const Choice& choice, const View& a, const View& b,
                                         std::uint32_t m, opencl::Wait wait) {
   const auto& facts = kernels::description_of(choice.launch.kernel).facts;
-  const std::size_t copying = facts.is_always_persistent() ? gemm::kCopyingWorkItems : 0;
   std::optional<Device> narrowed;
   for (;;) {
     const kernels::Target target{narrowed ? *narrowed : engine_->device, job_.product.types};
     const kernels::Tiling tiling = kernels::tiling_of(choice, target, m);
     program_ = product_source(choice, tiling, target, a, b, engine_->max_launch_flop != 0);
     lws_ = tiling.lws;
+    const std::size_t items = facts.is_always_persistent()
+                                  ? gemm::persistent_work_items(choice.launch, tiling)
+                                  : tiling.work_items();
     try {
-      const gemm::Step::Range local = facts.shares_local_memory ? gemm::Step::Range{tiling.work_items() + copying, 1}
+      const gemm::Step::Range local = facts.shares_local_memory ? gemm::Step::Range{items, 1}
                                               : gemm::Step::Range{tiling.lws[0], tiling.lws[1]};
       multiply_.emplace(*engine_, program_, wait, local, gemm::Step::Range{1, 1});
       return tiling;
@@ -161,7 +162,7 @@ std::vector<const gemm::Step*> Executor::steps() const {
   if (realign_a_) all.push_back(&realign_a_->realigner.step());
   if (realign_b_) all.push_back(&realign_b_->realigner.step());
   if (multiply_) all.push_back(&*multiply_);
-  if (persistent_) all.push_back(&*persistent_);
+  if (persistent_) all.push_back(&persistent_->step);
   if (combine_) all.push_back(&*combine_);
   return all;
 }
@@ -233,18 +234,33 @@ void Executor::consider_realigning(const Choice& choice, const kernels::Tiling& 
 
 void Executor::consider_persisting(const Choice& choice, const kernels::Tiling& tiling,
                                    const View& a, const View& b, opencl::Wait wait) {
-  const auto& facts = kernels::description_of(choice.launch.kernel).facts;
-  const std::string name(facts.is_always_persistent() ? "" : facts.persistent_entry_point);
   const std::uint32_t bytes = job_.product.types.b->bytes;
-  if (name.empty() || arguments_.k == 0 || engine_->max_launch_flop != 0 ||
+  if (arguments_.k == 0 || engine_->max_launch_flop != 0 ||
       !has_tensor_map(a, arguments_.a, bytes) || !has_tensor_map(b, arguments_.b, bytes)) {
     return;
   }
-  persistent_groups_ = std::min(arguments_.schedule.groups, engine_->device.compute_units);
-  persistent_.emplace(*engine_, gemm::with_kernel(program_, name.c_str()), wait,
-                      gemm::Step::Range{tiling.work_items() + gemm::kCopyingWorkItems, 1},
-                      gemm::Step::Range{persistent_groups_, 1});
-  persistent_->writes_c = true;
+  const std::uint32_t units = engine_->device.compute_units;
+  abi::Schedule schedule =
+      gemm::persistent_schedule_of(choice.launch, tiling, job_.product.shape, job_.product.types, units);
+  schedule.inner_batch = arguments_.schedule.inner_batch;
+  if (!gemm::has_counters_for(gemm::split_tiles(schedule), tiling)) return;
+  const std::string name(
+      kernels::description_of(choice.launch.kernel).facts.persistent_entry_point);
+  persistent_.emplace(Persistent{
+      gemm::Step(*engine_, gemm::with_kernel(program_, name.c_str()), wait,
+                 {gemm::persistent_work_items(choice.launch, tiling), 1},
+                 {std::min(schedule.groups, units), 1}),
+      schedule});
+  persistent_->step.writes_c = true;
+}
+
+void Executor::reserve_partial_sums() {
+  // A run takes only one of the two forms.
+  const std::uint64_t sums = std::max(gemm::partial_sums(arguments_.schedule),
+                                      persistent_ ? gemm::partial_sums(persistent_->schedule) : 0);
+  arguments_.schedule.partials_offset = reserve(sums * types::kSumBytes) / types::kSumBytes;
+  if (persistent_) persistent_->schedule.partials_offset = arguments_.schedule.partials_offset;
+  gemm::require_room_for("the workspace", workspace_bytes_, engine_->device);
 }
 
 bool Executor::persists(const abi::Arguments& arguments, const Binding& a, const Binding& b) const {
@@ -321,7 +337,8 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
   callers_b.has_zeros = operands.quantization.b_zeros.memory != nullptr;
 
   const bool is_persistent = persists(arguments, a, b);
-  gemm::Step& multiply = is_persistent ? *persistent_ : *multiply_;
+  gemm::Step& multiply = is_persistent ? persistent_->step : *multiply_;
+  if (is_persistent) arguments.schedule = persistent_->schedule;
   const bool is_single = !convert_a_ && !repack_a_ && !repack_b_ && !realign_a_ && !realign_b_ &&
                          !combine_ && !is_persistent && multiply.most_groups == 0;
   gemm::Chain chain(queue, events, weights != nullptr ? weights->pending() : nullptr, is_single);
@@ -348,10 +365,10 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
 
   if (arguments.schedule.tile_rows > abi::THIN_TILE_ROWS)
     arguments.schedule.reduces &= arguments.c.direct;
-  const bool combines = combine_ && arguments.schedule.reduces == 0;
+  const bool combines = combine_ && !is_persistent && arguments.schedule.reduces == 0;
   cl_mem arrivals = nullptr;
   if (arguments.schedule.reduces != 0 || is_persistent) {
-    loan.front().reserve_arrivals(engine_->context, gemm::arrival_words(persistent_groups_));
+    loan.front().reserve_arrivals(engine_->context, gemm::arrival_words(persistent_ ? engine_->device.compute_units : 0));
     arrivals = loan.front().arrivals();
   }
 
@@ -382,7 +399,7 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
     if (realign_b_) b = realign(*realign_b_, b);
     arguments.a = gemm::placed(arguments.a, a);
     arguments.b = gemm::placed(arguments.b, b);
-    multiply.bind({a.memory, b.memory, combine_ ? workspace : nullptr, arrivals, indices.memory},
+    multiply.bind({a.memory, b.memory, workspace, arrivals, indices.memory},
                   arguments, epilogue.buffers);
     if (combines) {
       combine_->bind({workspace}, arguments, epilogue.buffers);

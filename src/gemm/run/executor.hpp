@@ -43,7 +43,7 @@ class Executor {
   const kernels::Lws& lws() const { return lws_; }
 
   /// The multiplying launch, with the arguments of the last run. Empty products have none.
-  const gemm::Step& product_step() const { return persistent_ ? *persistent_ : multiply_.value(); }
+  const gemm::Step& product_step() const { return persistent_ ? persistent_->step : multiply_.value(); }
   /// Every launch that a run may make.
   std::vector<const gemm::Step*> steps() const;
 
@@ -70,6 +70,12 @@ class Executor {
     std::uint64_t offset;
   };
 
+  /// The form of the kernel that copies through tensor maps.
+  struct Persistent {
+    gemm::Step step;
+    kernels::abi::Schedule schedule;
+  };
+
   gemm::View prepare(std::optional<Repack>& repack, const gemm::View& from,
                      const kernels::PackFormat& format, const Choice& choice, bool is_rhs,
                      opencl::Wait wait);
@@ -85,6 +91,7 @@ class Executor {
                            opencl::Wait wait);
   void consider_persisting(const Choice& choice, const kernels::Tiling& tiling, const gemm::View& a,
                            const gemm::View& b, opencl::Wait wait);
+  void reserve_partial_sums();
   /// Whether the persistent form takes a call on these operands, as the caller gave them.
   bool persists(const kernels::abi::Arguments& arguments, const gemm::Binding& a,
                 const gemm::Binding& b) const;
@@ -109,8 +116,7 @@ class Executor {
   std::optional<Realignment> realign_a_;
   std::optional<Realignment> realign_b_;
   std::optional<gemm::Step> multiply_;
-  std::optional<gemm::Step> persistent_;  ///< In place of `multiply_`, for the calls that it takes.
-  std::size_t persistent_groups_ = 0;
+  std::optional<Persistent> persistent_;  ///< In place of `multiply_`, for the calls that it takes.
   std::optional<gemm::Step> combine_;
   std::unique_ptr<Executor> scaler_;
 };

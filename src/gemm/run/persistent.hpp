@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -10,8 +11,17 @@
 // and has a plain form for the rest.
 namespace mlgo::gemm {
 
-inline constexpr std::size_t kCopyingWorkItems = 128;
 inline constexpr std::uint32_t kTensorMapAlignment = 16;
+
+/// The groups that are to share a compute unit join into one, with a warp group that copies.
+inline std::size_t persistent_work_items(const Launch& launch, const Tiling& tiling) {
+  return std::size_t{std::max(launch.resident, 1U)} * tiling.work_items() + 128;
+}
+
+/// Each warp of a split tile needs a counter.
+inline bool has_counters_for(std::uint64_t split_tiles, const Tiling& tiling) {
+  return split_tiles * (tiling.work_items() / 32) <= abi::MOST_REDUCED_TILES;
+}
 
 /// Whether a tensor map can describe the view with `operand`'s strides, if its start is aligned.
 inline bool has_tensor_map(const View& view, const abi::Operand& operand,

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <string>
+#include <vector>
 
 #include "base/arithmetic.hpp"
 #include "gemm/run/cost_model.hpp"
+#include "gemm/run/persistent_cost.hpp"
 #include "mlgo/error.hpp"
 
 namespace mlgo::gemm {
@@ -75,13 +77,8 @@ Schedule balance(const Schedule& whole, const Launch& launch, const Shape& shape
   return best;
 }
 
-}  // namespace
-
-Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& shape,
-                     const Types& types, std::uint32_t compute_units) {
-  const Launch& launch = choice.launch;
-  const kernels::TileSize tile =
-      description_of(launch.kernel).tile_size(choice.config, tiling, shape, compute_units);
+/// A group for each tile.
+Schedule unsplit(kernels::TileSize tile, std::uint32_t depth, const Shape& shape) {
   Schedule schedule{0, tile.rows, tile.columns};
   schedule.inner_batch = shape.b;
   schedule.tiles_m = ceil_div(shape.m, schedule.tile_rows);
@@ -93,7 +90,18 @@ Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& sh
                                             std::to_string(kMostCount));
   }
   schedule.groups = schedule.whole_tiles = schedule.tiles = tiles;
-  schedule.share = schedule.steps = std::max<std::uint32_t>(ceil_div(shape.k, tiling.depth), 1);
+  schedule.share = schedule.steps = std::max<std::uint32_t>(ceil_div(shape.k, depth), 1);
+  return schedule;
+}
+
+}  // namespace
+
+Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& shape,
+                     const Types& types, std::uint32_t compute_units) {
+  const Launch& launch = choice.launch;
+  Schedule schedule =
+      unsplit(description_of(launch.kernel).tile_size(choice.config, tiling, shape, compute_units),
+              tiling.depth, shape);
   const CostModel model(launch, tiling, shape, types, compute_units);
   schedule = launch.balance ? balance(schedule, launch, shape, model, compute_units)
                             : split_evenly(schedule, schedule.tiles, launch.split_k);
@@ -107,9 +115,9 @@ Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& sh
   if (!choice.launch.balance || !device.is_gpu || device.compute_capability != 0) {
     return schedule_of(choice, tiling, shape, types, units);
   }
-  Choice unsplit = choice;
-  unsplit.launch.balance = false;
-  const Schedule whole = schedule_of(unsplit, tiling, shape, types, units);
+  Choice unbalanced = choice;
+  unbalanced.launch.balance = false;
+  const Schedule whole = schedule_of(unbalanced, tiling, shape, types, units);
   // K is split only where a compute unit would stand idle, and only into parts that do far more
   // products than they leave sums to add.
   constexpr std::uint32_t kLeastDepth = 256;
@@ -117,6 +125,36 @@ Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& sh
   const std::uint64_t room = std::uint64_t{units} * std::max(choice.launch.resident, 1U);
   return split_evenly(whole, whole.tiles,
                       std::min<std::uint64_t>(room / whole.tiles, shape.k / kLeastDepth));
+}
+
+int lab_rank = 0;
+Schedule lab_schedule;
+Schedule persistent_schedule_of(const Launch& launch, const Tiling& tiling, const Shape& shape,
+                                const Types& types, std::uint32_t compute_units) {
+  if (!launch.balance) {
+    const Schedule whole = unsplit({tiling.rows, tiling.columns}, tiling.depth, shape);
+    return split_evenly(whole, whole.tiles, launch.split_k);
+  }
+  constexpr std::uint32_t kColumnStep = 16;
+  constexpr std::uint32_t kMostParts = 8;
+  std::vector<Schedule> options;
+  for (std::uint32_t columns = tiling.columns; columns != 0; columns -= kColumnStep) {
+    const Schedule whole = unsplit({tiling.rows, columns}, tiling.depth, shape);
+    options.push_back(whole);
+    const std::uint32_t tail = whole.tiles % compute_units;
+    if (tail == 0) continue;
+    for (std::uint32_t parts = 2; parts <= std::min(compute_units / tail, kMostParts); ++parts) {
+      options.push_back(split_evenly(whole, tail, parts));
+    }
+    options.push_back(stream(whole, tail, compute_units));
+  }
+  const auto clocks = [&](const Schedule& schedule) {
+    return persistent_clocks(schedule, launch, shape, types, compute_units);
+  };
+  std::stable_sort(options.begin(), options.end(), [&](auto& l, auto& r) { return clocks(l) < clocks(r); });
+  std::vector<Schedule> w, s; for (auto& o : options) (split_tiles(o) ? s : w).push_back(o);
+  if (lab_rank) { auto& v = lab_rank % 2 ? w : s; size_t i = (lab_rank - 1) / 2; lab_schedule = {}; if (i < v.size()) return lab_schedule = v[i]; }
+  return options[0];
 }
 
 std::size_t groups_in_a_launch(const Schedule& schedule, const Tiling& tiling, const Shape& shape,

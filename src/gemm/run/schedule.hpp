@@ -15,6 +15,10 @@ abi::Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shap
 abi::Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& shape,
                           const Types& types, const Device& device);
 
+/// For a kernel that copies through tensor maps. To balance, it also narrows its tiles.
+abi::Schedule persistent_schedule_of(const Launch& launch, const Tiling& tiling, const Shape& shape,
+                                     const Types& types, std::uint32_t compute_units);
+
 /// How many groups one launch may take to stay within `most_flop`, but at least one for each
 /// compute unit, as fewer would end no sooner. 0 if it may take them all.
 std::size_t groups_in_a_launch(const abi::Schedule& schedule, const Tiling& tiling,

@@ -16,6 +16,7 @@
 // WGMMA_TEXT_<n0>(keeps), the instruction that numbers them.
 
 #define WGMMA 1
+#define CREWS 1
 #define PART_TILE_BYTES (TILE_N * LINE_BYTES)
 #define STAGE_BYTES (2 * PART_TILE_BYTES)
 #define BOXES (STAGES * STAGE_BYTES)
@@ -37,27 +38,12 @@
 #define SUMS (M0 * N0)
 // Three warp groups start with 168 registers for each work-item, and those that multiply need more.
 #define MOVES_REGISTERS (THREADS == 256)
-#ifndef TURNS_ON
-#define TURNS_ON 1
-#endif
-#ifndef PREFETCH
-#define PREFETCH 1
-#endif
 
 // clang-format off
 #define MULTIPLY(keeps, sums, a, b)                                \
   __asm__ volatile(HIDDEN_TEXT(JOIN(WGMMA_TEXT_, N0)(keeps))       \
                    : JOIN(WGMMA_SUMS_, N0)("+f", sums)             \
                    : "r"((a)[0]), "r"((a)[1]), "r"((a)[2]), "r"((a)[3]), "l"(b))
-
-#define STORE_MATRICES(address, words)                                                         \
-  __asm__ volatile(HIDDEN_TEXT("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};") \
-                   :: "r"(address), "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3]) \
-                   : "memory")
-
-// Each of two warp groups has a barrier of its own, after that of SYNC_MULTIPLIERS.
-#define AT_TURN_OF(action, team) \
-  if (THREADS == 256 && TURNS_ON) __asm__ volatile("bar." action " %0, 256;" :: "r"(2 + (team)) : "memory")
 // clang-format on
 
 // A lane's four columns, at its first k of the next step.
@@ -173,12 +159,6 @@ INLINE void read_rows(Rows* rows, const Operand operand, Share* shares) {
       shares[i] = read_share(rows->from[i], k_step, rows->left, false);
     }
   }
-  // One step ahead is too little for a first read from memory.
-  if (A_LAYOUT == ALONG_K && PREFETCH) {
-    const uint ahead = (2 + own_lane() % 2) * TILE_K;
-    __asm__ volatile("{.reg .pred go; setp.gt.s32 go, %1, %2; @go prefetch.global.L2 [%0];}"
-                     :: "l"((own_lane() & 2 ? rows->from[1] : rows->from[0]) + ahead), "r"(rows->left), "r"(ahead));
-  }
   UNROLL for (uint i = 0; i < 2; ++i) rows->from[i] += TILE_K * k_step;
   rows->left -= TILE_K;
 }
@@ -202,7 +182,7 @@ INLINE void start_products(const Share* shares, const Ring ring, float* step_sum
     }
   }
   await_barrier(full_barrier(ring), ring.parity);
-  AT_TURN_OF("sync", own_team());
+  if (THREADS == 256) await_turn(own_team());
   HIDDEN("wgmma.fence.sync.aligned;");
   MULTIPLY("0", step_sums, fragments[0], descriptor_of(ring, PARTS - 1, 0));
   UNROLL for (int order = PARTS - 1; order >= 0; --order) {
@@ -212,7 +192,7 @@ INLINE void start_products(const Share* shares, const Ring ring, float* step_sum
     }
   }
   HIDDEN("wgmma.commit_group.sync.aligned;");
-  AT_TURN_OF("arrive", 1 - own_team());
+  if (THREADS == 256) give_turn(1 - own_team());
 }
 
 // Gives the ring as it then stands.
@@ -272,8 +252,8 @@ PERSISTENT_KERNEL void bf16x6(PRODUCT_PARAMETERS) {
   local uint4 aligned[FLAG / 16 + 1] __attribute__((aligned(1024)));
   ASSERT_FITS(aligned);
   local uchar* memory = (local uchar*)aligned;
-  const uint warp = (uint)get_local_id(0) / 32;
-  Ring ring = {LOCAL_ADDRESS(memory), 0, 0};
+  const uint warp = own_warp();
+  Ring ring = {LOCAL_ADDRESS(memory), STAGES, 0, 0};
   init_ring(ring, COPYING_WARPS, WARPS);
   barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -283,9 +263,7 @@ PERSISTENT_KERNEL void bf16x6(PRODUCT_PARAMETERS) {
     return;
   }
   if (MOVES_REGISTERS) HIDDEN("setmaxnreg.inc.sync.aligned.u32 200;");
-  if (own_team() == 1) {
-    AT_TURN_OF("arrive", 0);
-  }
+  if (THREADS == 256 && own_team() == 1) give_turn(0);
   const Epilogue epilogue = EPILOGUE;
   FOR_OWN_SEGMENTS(group, segment, args.schedule) {
     const TileOrigin origin = tile_origin(args.schedule, segment.tile);
@@ -305,7 +283,5 @@ PERSISTENT_KERNEL void bf16x6(PRODUCT_PARAMETERS) {
     SYNC_WARP();
   }
   // No barrier may be left half way.
-  if (own_team() == 0) {
-    AT_TURN_OF("sync", 0);
-  }
+  if (THREADS == 256 && own_team() == 0) await_turn(0);
 }

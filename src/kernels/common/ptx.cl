@@ -43,6 +43,18 @@ INLINE uint own_lane(void) { return (uint)get_local_id(0) % 32; }
 // A barrier for one warp alone, which also orders its accesses to memory.
 #define SYNC_WARP() __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory")
 
+INLINE uint from_first_lane(const uint value) {
+  uint first;
+  __asm__ volatile("shfl.sync.idx.b32 %0, %1, 0, 31, -1;" : "=r"(first) : "r"(value));
+  return first;
+}
+
+// Four matrices of 8 x 8 halves. Lane l gives the address of line l % 8 of matrix l / 8.
+#define STORE_MATRICES(address, words)                                                             \
+  __asm__ volatile(HIDDEN_TEXT("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};") \
+                   :: "r"(address), "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3])     \
+                   : "memory")
+
 // Counts up, and from `last` back to zero. It orders memory against every other work-group.
 #define ARRIVE(earlier, counter, last)                        \
   __asm__ volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;" \

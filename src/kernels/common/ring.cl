@@ -6,13 +6,14 @@
 #include "common/macros.cl"
 #include "common/ptx.cl"
 
-#if !defined(STAGES) || !defined(RING_BARRIERS)
-#error needs STAGES, RING_BARRIERS
+#if !defined(RING_BARRIERS)
+#error needs RING_BARRIERS
 #endif
 
 // The local address of the stages, and the next one to use.
 typedef struct {
   uint stages;
+  uint length;
   uint stage;
   uint parity;  // Of the number of times that it has been used.
 } Ring;
@@ -21,7 +22,7 @@ INLINE uint full_barrier(const Ring ring) { return ring.stages + RING_BARRIERS +
 INLINE uint empty_barrier(const Ring ring) { return full_barrier(ring) + 8; }
 
 INLINE Ring advanced_ring(Ring ring) {
-  const bool wraps = ring.stage == STAGES - 1;
+  const bool wraps = ring.stage == ring.length - 1;
   ring.stage = wraps ? 0 : ring.stage + 1;
   ring.parity ^= wraps;
   return ring;
@@ -52,10 +53,10 @@ INLINE void release_stage(const Ring ring, const bool wanted) {
   arrive_at(empty_barrier(ring), wanted);
 }
 
-// The first STAGES work-items do it. A barrier must follow.
+// The first few work-items do it. A barrier must follow.
 INLINE void init_ring(const Ring ring, const uint fillers, const uint warps) {
-  if (get_local_id(0) >= STAGES) return;
-  const Ring own = {ring.stages, get_local_id(0), 0};
+  if (get_local_id(0) >= ring.length) return;
+  const Ring own = {ring.stages, ring.length, get_local_id(0), 0};
   init_barrier(full_barrier(own), fillers);
   init_barrier(empty_barrier(own), warps);
 }

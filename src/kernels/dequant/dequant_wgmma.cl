@@ -118,7 +118,7 @@ GROUP_KERNEL void dequant_wgmma(PRODUCT_PARAMETERS) {
   const Epilogue epilogue = EPILOGUE;
   const uint group = get_group_id(0);
   const bool split = group >= args.schedule.whole_tiles;
-  Ring ring = {LOCAL_ADDRESS(memory), 0, 0};
+  Ring ring = {LOCAL_ADDRESS(memory), STAGES, 0, 0};
   init_ring(ring, 1, WARPS_ACROSS);
 
   Segment segment = first_segment(args.schedule, group);

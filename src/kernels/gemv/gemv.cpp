@@ -67,8 +67,8 @@ class GemvKernel : public Description {
     if (!candidates.target.device.is_gpu) return;
     const types::Types& types = candidates.target.types;
     if (types.has_blocks()) return candidates.offer_designs(kQuantizedGemvDesigns, false);
-    // The tensor cores would first have to convert A, which takes longer than a few rows do.
-    if (candidates.has_tensor_cores && types.b_is_narrower()) offer_on_lines(candidates);
+    // For a row or two it can beat the tensor cores, on their own packed weights.
+    if (candidates.has_tensor_cores && (types.b_is_narrower() || candidates.rhs == RhsUse::Constant)) offer_on_lines(candidates);
     // Its panels could not share the tensor cores' packed weights.
     if (!candidates.has_tensor_cores || candidates.rhs == RhsUse::Changing) {
       candidates.offer_designs(kGemvDesigns, candidates.has_ptx);

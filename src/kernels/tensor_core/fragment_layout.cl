@@ -25,7 +25,7 @@
 
 INLINE uint row_in_pass(const uint pass, const uint line) { return line; }
 
-INLINE uint own_team(void) { return get_local_id(0) / (32 * TEAM_WARPS); }
+INLINE uint own_team(void) { return (uint)get_local_id(0) % THREADS / (32 * TEAM_WARPS); }
 INLINE uint team_column(void) { return own_team() % TEAMS_ACROSS * 4 * N0; }
 
 // The first row of the team's i-th row of fragments.

@@ -18,17 +18,20 @@
           : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b_low), "r"(b_high))
 // clang-format on
 
-// 16 values of x by 32 bytes of k, as four matrices: x changes first, then k.
-INLINE void read_operand(const LineSide side, const uint tile, const uint x, const uint quarter,
-                         uint* words) {
-  const uint lane = get_local_id(0) % 32;
+// 16 values of x by 32 bytes of k, as four matrices. An instruction takes neighbouring registers, so
+// x changes first for A, and k for B.
+INLINE void read_operand(const LineSide side, const bool k_first, const uint tile, const uint x,
+                         const uint quarter, uint* words) {
+  const uint lane = own_lane();
+  const uint x_half = k_first ? lane / 16 : lane / 8 % 2;
+  const uint k_half = k_first ? lane / 8 % 2 : lane / 16;
   if (side.along_x) {
-    const uint line = lane / 16 * 8 + lane % 8;
-    const uint address = tile + swizzled(line, x % 64 / 8 + lane / 8 % 2) +
+    const uint address = tile + swizzled(k_half * 8 + lane % 8, x % 64 / 8 + x_half) +
                          (x / 64 * 64 + quarter * 16) * LINE_BYTES;
     LOAD_MATRICES(".trans", words, address);
   } else {
-    LOAD_MATRICES("", words, tile + swizzled(lane % 16, quarter * 2 + lane / 16) + x * LINE_BYTES);
+    const uint own = swizzled(x_half * 8 + lane % 8, quarter * 2 + k_half);
+    LOAD_MATRICES("", words, tile + own + x * LINE_BYTES);
   }
 }
 
@@ -38,19 +41,19 @@ INLINE void multiply_tiles(const LineSide a_side, const LineSide b_side, const u
     uint a[FRAGMENTS_DOWN][4];
     uint b[FRAGMENTS_ACROSS / 2][4];
     UNROLL for (uint i = 0; i < FRAGMENTS_DOWN; ++i) {
-      read_operand(a_side, a_tile, team_row(i), quarter, a[i]);
+      read_operand(a_side, false, a_tile, team_row(i), quarter, a[i]);
     }
     UNROLL for (uint j = 0; j < FRAGMENTS_ACROSS / 2; ++j) {
-      read_operand(b_side, b_tile, team_column() + j * 16, quarter, b[j]);
+      read_operand(b_side, true, b_tile, team_column() + j * 16, quarter, b[j]);
     }
     UNROLL for (uint j = 0; j < FRAGMENTS_ACROSS; ++j) {
       UNROLL for (uint i = 0; i < FRAGMENTS_DOWN; ++i) {
 #if INTEGERS
         MMA("m16n8k32.row.col.s32." A_PTX "." OF_B(PTX) ".s32", "+r", FRAGMENT(sums, i, j), a[i],
-            b[j / 2][j % 2], b[j / 2][j % 2 + 2]);
+            b[j / 2][j % 2 * 2], b[j / 2][j % 2 * 2 + 1]);
 #else
         MMA("m16n8k16.row.col.f32." A_PTX "." OF_B(PTX) ".f32", "+f", FRAGMENT(sums, i, j), a[i],
-            b[j / 2][j % 2], b[j / 2][j % 2 + 2]);
+            b[j / 2][j % 2 * 2], b[j / 2][j % 2 * 2 + 1]);
 #endif
       }
     }

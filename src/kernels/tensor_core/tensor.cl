@@ -30,7 +30,9 @@
 
 #define AHEAD (STAGES - 1 - TILES_IN_USE)
 // wgmma runs by itself, so it starts before the next copies, unless those are needed at once.
+#ifndef FETCHES_FIRST
 #define FETCHES_FIRST (!WGMMA || AHEAD == 1)
+#endif
 #define A_TILE_BYTES (TILE_M * LINE_BYTES)
 #define A_TAILS (A_TILE_BYTES + TILE_N * LINE_BYTES)
 #define B_TAILS (A_TAILS + TAIL_BYTES(A_LAYOUT, TILE_M))

@@ -35,14 +35,16 @@ Choice WgmmaKernel::fallback_of(Choice choice, const types::Types& /*types*/) co
 
 std::string WgmmaKernel::generated_source() const {
   std::string text;
-  for (int n0 = 16; n0 <= 64; n0 += 16) {
-    text += operands_macro("WGMMA_SUMS_" + std::to_string(n0), 2 * n0);
-    text += "#define WGMMA_TEXT_" + std::to_string(n0) +
-            "(types, tail) \"wgmma.mma_async.sync.aligned.m64n" + std::to_string(4 * n0) +
-            "\" types \" {" + operand_numbers(0, 2 * n0) + "}, " + operand_numbers(2 * n0, 2) +
+  std::string each = "#define FOR_EACH_WIDTH(macro, width, sums, a, b)";
+  for (int columns = 16; columns <= 256; columns += 16) {
+    const std::string name = std::to_string(columns);
+    text += operands_macro("WGMMA_SUMS_" + name, columns / 2) + "#define WGMMA_TEXT_" + name;
+    text += "(types, tail) \"wgmma.mma_async.sync.aligned.m64n" + name + "\" types \" {" +
+            operand_numbers(0, columns / 2) + "}, " + operand_numbers(columns / 2, 2) +
             ", 1\" tail \";\"\n";
+    each += " macro(" + name + ", width, sums, a, b)";
   }
-  return text;
+  return text + each + "\n";
 }
 
 void WgmmaKernel::offer(const Candidates& candidates) const {

@@ -1,6 +1,6 @@
 // A tensor map describes a matrix and its batches to Hopper's copy engine (TMA), which then moves
-// boxes of it to or from local memory. A box is rows of 128 bytes, swizzled as in lines.cl. Beyond
-// the matrix, the engine reads zeros and writes nothing.
+// boxes of it to local memory. A box is rows of 128 bytes, swizzled as in lines.cl. Beyond
+// the matrix, the engine reads zeros.
 //
 // The host does not know a buffer's address, so each work-group makes its own maps.
 
@@ -9,7 +9,6 @@
 // Dimension 0 is contiguous, 1 counts its lines, and 2 and 3 are the inner and the outer batch.
 typedef struct {
   ulong address;
-  uint element_bytes;
   uint sizes[4];
   ulong strides[4];  // In elements. 0 repeats one matrix.
 } Tensor;
@@ -21,15 +20,7 @@ INLINE uint mapped_size(const Tensor tensor, const uint dimension) {
 // In bytes. One that is never used must still be valid.
 INLINE ulong mapped_stride(const Tensor tensor, const uint dimension) {
   return mapped_size(tensor, dimension) == 1 ? 16
-                                             : tensor.strides[dimension] * tensor.element_bytes;
-}
-
-// A store may not end within 16 bytes, so lines must end at a multiple of that as well as start.
-INLINE bool can_store_to(const Tensor tensor) {
-  return (tensor.address | tensor.sizes[0] * tensor.element_bytes | mapped_stride(tensor, 1) |
-          mapped_stride(tensor, 2) | mapped_stride(tensor, 3)) %
-             16 ==
-         0;
+                                             : tensor.strides[dimension] * ELEMENT_BYTES;
 }
 
 // clang-format off
@@ -48,7 +39,7 @@ INLINE bool can_store_to(const Tensor tensor) {
 INLINE void describe(const Tensor tensor, const uint box_lines, const uint draft) {
   SET_FIELD(draft, "global_address", "b64", "", "l", tensor.address);
   SET_NUMBER(draft, "rank", 3);  // One less than the dimensions.
-  SET_DIMENSION(draft, 0, tensor.sizes[0], LINE_BYTES / tensor.element_bytes);
+  SET_DIMENSION(draft, 0, tensor.sizes[0], LINE_BYTES / ELEMENT_BYTES);
   SET_DIMENSION(draft, 1, mapped_size(tensor, 1), box_lines);
   SET_DIMENSION(draft, 2, mapped_size(tensor, 2), 1u);
   SET_DIMENSION(draft, 3, mapped_size(tensor, 3), 1u);
@@ -56,9 +47,7 @@ INLINE void describe(const Tensor tensor, const uint box_lines, const uint draft
   SET_STRIDE(draft, 1, mapped_stride(tensor, 2));
   SET_STRIDE(draft, 2, mapped_stride(tensor, 3));
   // Unsigned integers of the element's size.
-  if (tensor.element_bytes == 1) SET_NUMBER(draft, "elemtype", 0);
-  if (tensor.element_bytes == 2) SET_NUMBER(draft, "elemtype", 1);
-  if (tensor.element_bytes == 4) SET_NUMBER(draft, "elemtype", 2);
+  SET_NUMBER(draft, "elemtype", ELEMENT_BYTES - 1);
   SET_NUMBER(draft, "interleave_layout", 0);
   SET_NUMBER(draft, "swizzle_mode", 3);  // Of 128 bytes.
   SET_NUMBER(draft, "fill_mode", 0);
@@ -95,15 +84,4 @@ INLINE void load_box(const ulong map, const uint along, const uint line, const B
                    :: "r"(to), "l"(map), "r"(along), "r"(line), "r"(batch.inner), "r"(batch.outer),
                       "r"(barrier) : "memory");
 }
-
-INLINE void store_box(const ulong map, const uint along, const uint line, const Batch batch,
-                      const uint from) {
-  __asm__ volatile(HIDDEN_TEXT("cp.async.bulk.tensor.4d.global.shared::cta.bulk_group "
-                               "[%0, {%1, %2, %3, %4}], [%5]; cp.async.bulk.commit_group;")
-                   :: "l"(map), "r"(along), "r"(line), "r"(batch.inner), "r"(batch.outer), "r"(from)
-                   : "memory");
-}
-
-// Until the engine has read all but the latest `pending` of this work-item's boxes.
-#define AWAIT_STORES(pending) HIDDEN("cp.async.bulk.wait_group.read " #pending ";")
 // clang-format on

@@ -5,16 +5,17 @@
 namespace mlgo::kernels {
 namespace {
 
-// The comments give the tile.
+// The comments give the widest tile.
 constexpr Designs kTmaDesigns = {
     {Mode::Rapid, 2, 64, 0, {4, 64, 1}, 4, 1},   // 128x256
-    {Mode::Rapid, 2, 32, 0, {4, 64, 1}, 6, 1},   // 128x128
-    {Mode::Normal, 2, 48, 0, {4, 64, 1}, 4, 1},  // 128x192
+    {Mode::Rapid, 4, 32, 0, {4, 32, 1}, 6, 2},   // 128x128
+    {Mode::Rapid, 2, 64, 0, {4, 32, 1}, 4, 2},   // 64x256
     {Mode::Normal, 4, 32, 0, {4, 64, 1}, 4, 1},  // 256x128
-    {Mode::Normal, 2, 16, 0, {4, 64, 1}, 8, 1},  // 128x64
-    {Mode::Normal, 2, 64, 0, {4, 32, 1}, 4, 1},  // 64x256
-    {Mode::Normal, 2, 32, 0, {4, 32, 1}, 8, 1},  // 64x128
+    {Mode::Normal, 2, 32, 0, {4, 64, 1}, 6, 1},  // 128x128
 };
+
+/// The sets of work-items that take tiles in turn.
+std::uint32_t crews_of(const Choice& choice) { return std::max(choice.launch.resident, 1U); }
 
 class TmaKernel : public WgmmaKernel {
  public:
@@ -28,8 +29,9 @@ class TmaKernel : public WgmmaKernel {
   void constrain(Requirements& rules, const Choice& choice, const Tiling& tiling,
                  const Target& target) const override {
     WgmmaKernel::constrain(rules, choice, tiling, target);
-    rules.at_most(tiling.columns, 256, "columns in a tile");  // The most lines in one copy.
-    rules.at_most(choice.launch.resident, 1, "resident work-groups");
+    rules.need(tiling.lws[0] == 4, "an lws of 4 along N");
+    rules.at_most(std::uint64_t{crews_of(choice)} * tiling.work_items(), 256,
+                  "work-items that multiply, in all resident groups");
   }
 
   // Earlier assemblers read a tensor map's strides in other units.
@@ -37,23 +39,31 @@ class TmaKernel : public WgmmaKernel {
 
   Choice fallback_of(Choice choice, const types::Types& /*types*/) const override {
     choice.launch.kernel = Kernel::Wgmma;
+    choice.launch.resident = std::min(choice.launch.resident, 1U);
     return choice;
   }
 
   void plan(Tiling& tiling, const Choice& choice, const Target& target) const override {
     WgmmaKernel::plan(tiling, choice, target);
+    constexpr std::size_t kBarrierBytes = 208;
     // As in tma.cl, where a warp's two boxes have a line for each of its lanes.
     const std::size_t lines =
-        std::size_t{tiling.stages} * (tiling.rows + tiling.columns) + tiling.work_items();
+        std::size_t{tiling.stages} * (tiling.rows + tiling.columns) + std::size_t{crews_of(choice)} * tiling.work_items();
     tiling.local_bytes = std::max<std::size_t>(
-        tiling.local_bytes, lines * kLineBytes + 16 * (tiling.stages + std::size_t{1}));
+        tiling.local_bytes, lines * kLineBytes + kBarrierBytes);
+  }
+
+  void define(BuildOptions& options, const Choice& choice, const Tiling& tiling,
+              const Target& target) const override {
+    WgmmaKernel::define(options, choice, tiling, target);
+    options.define("CREWS", crews_of(choice));
   }
 
   void offer(const Candidates& candidates) const override { offer_with(kTmaDesigns, candidates); }
 
-  // A few rows leave it nothing to overlap.
+  // Its tiles narrow to any N.
   bool suits(const Choice& choice, const Shape& shape) const override {
-    return shape.m > 16 && WgmmaKernel::suits(choice, shape);
+    return choice.config.m0 * choice.launch.lws[1] <= std::max(4 * shape.m, 64U);
   }
 };
 

@@ -1,11 +1,9 @@
 // Each warp writes its own sums, 16 rows at a time. It has two boxes (see box_output.cl).
 //
-//   a bias and a clamp at most, aligned   finished in registers --> box --(tensor map)--> C
+//   a bias and a clamp at most, aligned   finished in registers --> box --> C
 //   any other C                           sums --> box --> the whole epilogue --> C
-//   a split tile                          sums --> slot
 
 #include "tensor_core/box_output.cl"
-#include "tma/tensor_map.cl"
 
 #define WARP_COLUMNS (4 * N0)
 #define RESULTS_ACROSS (LINE_BYTES / OF_C(BYTES))
@@ -14,35 +12,38 @@
 
 typedef JOIN(sum_t, 2) sum2_t;
 
-// Where a box keeps the lane's pair from the `lower` half of its j-th fragment.
-INLINE local uchar* pair_in(local uchar* box, const uint j, const bool lower, const uint bytes) {
-  const uint at = (j * 8 + own_lane() % 4 * 2) * bytes;
+// Where a box keeps the lane's pair of sums from the `lower` half of its j-th fragment.
+INLINE local uchar* pair_in(local uchar* box, const uint j, const bool lower) {
+  const uint at = (j * 8 + own_lane() % 4 * 2) * 4;
   return box + swizzled(own_lane() / 4, at / 16) + at % 16 + (lower ? 8 * LINE_BYTES : 0);
 }
 
-INLINE void write_slot(const sum_t* sums, const uint rows, global sum_t* slot) {
-  UNROLL for (uint i = 0; i < M0; ++i) {
-    const uint row = own_row(i / 2) + i % 2 * 8;
-    if (row >= rows) continue;
-    UNROLL for (uint j = 0; j < FRAGMENTS_ACROSS; ++j) {
-      const sum_t* pair = FRAGMENT(sums, i / 2, j) + i % 2 * 2;
-      *(global sum2_t*)(slot + row * TILE_N + own_column(j)) = (sum2_t)(pair[0], pair[1]);
-    }
-  }
+// Whether the rows of C start and end at multiples of 16 bytes.
+INLINE bool has_whole_chunks(const global output_t* c, const Arguments args) {
+  const ulong sizes = args.n | args.c.row_stride | args.c.batch_stride | args.c.outer_stride;
+  return ((ulong)(c + args.c.offset) | sizes * OF_C(BYTES)) % 16 == 0;
 }
 
 #if MAY_STORE_BOXES
-INLINE void put_results(const sum_t* pair, const Column left, const Column right, const Output out,
-                        local uchar* to) {
+// Finishes two fragments, whose first is the box's j-th.
+INLINE void put_results(const sum_t* sums, const Column* columns, const Output out, const uint j,
+                        local uchar* box) {
+  uint halves[4];
+  UNROLL for (uint at = 0; at < 4; ++at) {
+    const Column* own = columns + at / 2 * 2;
 #if OF_C(BYTES) == 4
-  typedef JOIN(output_t, 2) pair_t;
-  *(local pair_t*)to = (pair_t)(finished(pair[0], left, out), finished(pair[1], right, out));
+    typedef JOIN(output_t, 2) pair_t;
+    *(local pair_t*)pair_in(box, j + at / 2, at % 2) =
+        (pair_t)(finished(sums[2 * at], own[0], out), finished(sums[2 * at + 1], own[1], out));
 #else
-  uint halves;
-  __asm__("cvt.rn." OF_C(PTX) "x2.f32 %0, %2, %1;"
-          : "=r"(halves)
-          : "f"(finished(pair[0], left, out)), "f"(finished(pair[1], right, out)));
-  *(local uint*)to = halves;
+    __asm__("cvt.rn." OF_C(PTX) "x2.f32 %0, %2, %1;"
+            : "=r"(halves[at])
+            : "f"(finished(sums[2 * at], own[0], out)),
+              "f"(finished(sums[2 * at + 1], own[1], out)));
+#endif
+  }
+#if OF_C(BYTES) == 2
+  STORE_MATRICES(LOCAL_ADDRESS(box) + swizzled(own_lane() % 16, j + own_lane() / 16), halves);
 #endif
 }
 
@@ -55,32 +56,34 @@ INLINE Output without_terms(Output out) {
   return out;
 }
 
-// Returns while the last boxes are still on their way.
 INLINE void store_boxes(const sum_t* sums, const TileOrigin origin, const Epilogue epilogue,
-                        const Output out, const uint n, local uchar* boxes, const ulong map) {
-  const uint across = WARP_COLUMNS / RESULTS_ACROSS;
-  UNROLL for (uint turn = 0; turn < FRAGMENTS_DOWN * across; ++turn) {
-    const uint i = turn / across;
-    const uint first = turn % across * RESULTS_ACROSS / 8;
-    local uchar* box = boxes + turn % 2 * BOX_BYTES;
+                        const Arguments args, local uchar* boxes) {
+  const uint row = origin.row + warp_row(0) + own_lane() / 8;
+  const uint column = origin.column + own_lane() % 8 * RESULTS_ACROSS / 8;
+  global output_t* c = epilogue.c + c_offset(args.c, origin.batch, row, column);
+  UNROLL for (uint left = 0; left < WARP_COLUMNS; left += RESULTS_ACROSS) {
+    if (origin.column + left >= args.n) continue;
     Column columns[RESULTS_ACROSS / 4];
     UNROLL for (uint x = 0; x < RESULTS_ACROSS / 4; ++x) {
-      const uint column = origin.column + own_column(first + x / 2) + x % 2;
-      columns[x] = read_column(epilogue, out, min(column, n - 1));
+      const uint own = origin.column + left + own_column(x / 2) + x % 2;
+      columns[x] = read_column(epilogue, args.c, min(own, args.n - 1));
     }
-    if (turn == 0) AWAIT_STORES(0);
-    if (turn >= 2) AWAIT_STORES(1);
-    SYNC_WARP();
-    UNROLL for (uint at = 0; at < RESULTS_ACROSS / 4; ++at) {
-      const uint j = at / 2;
-      put_results(FRAGMENT(sums, i, first + j) + at % 2 * 2, columns[2 * j], columns[2 * j + 1],
-                  out, pair_in(box, j, at % 2, OF_C(BYTES)));
-    }
-    HIDDEN("fence.proxy.async.shared::cta;");
-    SYNC_WARP();
-    if (own_lane() == 0) {
-      store_box(map, origin.column + team_column() + first * 8, origin.row + warp_row(i),
-                origin.batch, LOCAL_ADDRESS(box));
+    UNROLL for (uint i = 0; i < FRAGMENTS_DOWN; ++i) {
+      local uchar* box = boxes + (left / RESULTS_ACROSS * FRAGMENTS_DOWN + i) % 2 * BOX_BYTES;
+      UNROLL for (uint j = 0; j < RESULTS_ACROSS / 8; j += 2) {
+        put_results(FRAGMENT(sums, i, left / 8 + j), columns + 2 * j, args.c, j, box);
+      }
+      SYNC_WARP();
+      uint4 chunks[BOX_LINES / 4];
+      UNROLL for (uint at = 0; at < BOX_LINES / 4; ++at) {
+        chunks[at] = *(const local uint4*)(box + swizzled(4 * at + own_lane() / 8, own_lane() % 8));
+      }
+      UNROLL for (uint at = 0; at < BOX_LINES / 4; ++at) {
+        const uint down = i * 64 + 4 * at;
+        if (row + down < args.m && column + left < args.n) {
+          *(global uint4*)(c + down * args.c.row_stride + left) = chunks[at];
+        }
+      }
     }
   }
 }
@@ -90,18 +93,19 @@ INLINE void finish_through_box(const sum_t* sums, const TileOrigin origin, const
                                const Arguments args, local uchar* box) {
   const uint across = WARP_COLUMNS / SUMS_ACROSS;
   NO_UNROLL for (uint turn = 0; turn < FRAGMENTS_DOWN * across; ++turn) {
+    if (origin.column + turn % across * SUMS_ACROSS >= args.n) continue;
     SYNC_WARP();
     FOR_KNOWN_TURN(known, turn, FRAGMENTS_DOWN * across) {
       UNROLL for (uint at = 0; at < SUMS_ACROSS / 4; ++at) {
         const sum_t* pair = sums + known * SUMS_ACROSS / 2 + at * 2;
-        local sum2_t* to = (local sum2_t*)pair_in(box, at / 2, at % 2, 4);
+        local sum2_t* to = (local sum2_t*)pair_in(box, at / 2, at % 2);
         *to = (sum2_t)(pair[0], pair[1]);
       }
       __asm__ volatile("" ::: "memory");
     }
     SYNC_WARP();
     const TileOrigin corner = {origin.batch, origin.row + warp_row(turn / across),
-                               origin.column + team_column() + turn % across * SUMS_ACROSS};
+                               origin.column + turn % across * SUMS_ACROSS};
     finish_box(box, corner, epilogue, args);
   }
 }
