@@ -82,7 +82,7 @@ enum {
   MLGO_PRECISION_DEFAULT = 0, /* Reduced with block-quantised weights, and full otherwise. */
   MLGO_PRECISION_FULL = 1,
   MLGO_PRECISION_REDUCED = 2, /* Sums stay in float32. */
-  MLGO_PRECISION_HALF = 3,     /* As reduced, and runs of 32 F16 products may be added in F16. */
+  MLGO_PRECISION_HALF = 3,    /* As reduced, and runs of 32 F16 products may be added in F16. */
   MLGO_PRECISION_EMULATED = 4 /* As full, but tensor cores may multiply F32 in BF16 parts. */
 };
 

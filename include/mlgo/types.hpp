@@ -45,8 +45,8 @@ enum class DataType : std::uint8_t { F32, F16, QASYMM8, BF16, QASYMM8_SIGNED };
 enum class Precision : std::uint8_t {
   Default,  ///< Reduced with block-quantised weights, and Full otherwise.
   Full,
-  Reduced,  ///< Operands may become 16-bit floats, or A bytes. Sums stay in float32.
-  Half,     ///< As Reduced, and runs of 32 F16 products may be added in F16.
+  Reduced,   ///< Operands may become 16-bit floats, or A bytes. Sums stay in float32.
+  Half,      ///< As Reduced, and runs of 32 F16 products may be added in F16.
   Emulated,  ///< As Full, but tensor cores may multiply F32 in BF16 parts. Infinities give NaN.
 };
 

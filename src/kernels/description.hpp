@@ -96,7 +96,9 @@ class Description {
     std::string_view persistent_entry_point{};
 
     bool is_always_persistent() const { return persistent_entry_point == entry_point; }
-    bool has_two_forms() const { return !persistent_entry_point.empty() && !is_always_persistent(); }
+    bool has_two_forms() const {
+      return !persistent_entry_point.empty() && !is_always_persistent();
+    }
   };
 
   explicit Description(const Facts& its_facts) : facts(its_facts) {}

@@ -139,9 +139,7 @@ DataType data_type(ElementType a, ElementType b) {
          ". The supported pairs, written A_B where the two differ, are " + types::all_names());
 }
 
-std::string to_string(DataType dtype) {
-  return to_upper(types::name_of(dtype));
-}
+std::string to_string(DataType dtype) { return to_upper(types::name_of(dtype)); }
 
 DataType parse_data_type(std::string_view text) {
   if (const auto found = types::find_data_type(trim(text))) return *found;

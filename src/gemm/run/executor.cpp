@@ -137,8 +137,9 @@ kernels::Tiling Executor::build_product(const Choice& choice, const View& a, con
                                   ? gemm::persistent_work_items(choice.launch, tiling)
                                   : tiling.work_items();
     try {
-      const gemm::Step::Range local = facts.shares_local_memory ? gemm::Step::Range{items, 1}
-                                              : gemm::Step::Range{tiling.lws[0], tiling.lws[1]};
+      const gemm::Step::Range local = facts.shares_local_memory
+                                          ? gemm::Step::Range{items, 1}
+                                          : gemm::Step::Range{tiling.lws[0], tiling.lws[1]};
       multiply_.emplace(*engine_, program_, wait, local, gemm::Step::Range{1, 1});
       return tiling;
     } catch (const gemm::GroupTooLarge& error) {
@@ -240,17 +241,17 @@ void Executor::consider_persisting(const Choice& choice, const kernels::Tiling& 
     return;
   }
   const std::uint32_t units = engine_->device.compute_units;
-  abi::Schedule schedule =
-      gemm::persistent_schedule_of(choice.launch, tiling, job_.product.shape, job_.product.types, units);
+  abi::Schedule schedule = gemm::persistent_schedule_of(choice.launch, tiling, job_.product.shape,
+                                                        job_.product.types, units);
   schedule.inner_batch = arguments_.schedule.inner_batch;
   if (!gemm::has_counters_for(gemm::split_tiles(schedule), tiling)) return;
   const std::string name(
       kernels::description_of(choice.launch.kernel).facts.persistent_entry_point);
-  persistent_.emplace(Persistent{
-      gemm::Step(*engine_, gemm::with_kernel(program_, name.c_str()), wait,
-                 {gemm::persistent_work_items(choice.launch, tiling), 1},
-                 {std::min(schedule.groups, units), 1}),
-      schedule});
+  persistent_.emplace(
+      Persistent{gemm::Step(*engine_, gemm::with_kernel(program_, name.c_str()), wait,
+                            {gemm::persistent_work_items(choice.launch, tiling), 1},
+                            {std::min(schedule.groups, units), 1}),
+                 schedule});
   persistent_->step.writes_c = true;
 }
 
@@ -368,7 +369,8 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
   const bool combines = combine_ && !is_persistent && arguments.schedule.reduces == 0;
   cl_mem arrivals = nullptr;
   if (arguments.schedule.reduces != 0 || is_persistent) {
-    loan.front().reserve_arrivals(engine_->context, gemm::arrival_words(persistent_ ? engine_->device.compute_units : 0));
+    loan.front().reserve_arrivals(
+        engine_->context, gemm::arrival_words(persistent_ ? engine_->device.compute_units : 0));
     arrivals = loan.front().arrivals();
   }
 
@@ -399,8 +401,8 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
     if (realign_b_) b = realign(*realign_b_, b);
     arguments.a = gemm::placed(arguments.a, a);
     arguments.b = gemm::placed(arguments.b, b);
-    multiply.bind({a.memory, b.memory, workspace, arrivals, indices.memory},
-                  arguments, epilogue.buffers);
+    multiply.bind({a.memory, b.memory, workspace, arrivals, indices.memory}, arguments,
+                  epilogue.buffers);
     if (combines) {
       combine_->bind({workspace}, arguments, epilogue.buffers);
       chain.add(multiply);

@@ -43,7 +43,9 @@ class Executor {
   const kernels::Lws& lws() const { return lws_; }
 
   /// The multiplying launch, with the arguments of the last run. Empty products have none.
-  const gemm::Step& product_step() const { return persistent_ ? persistent_->step : multiply_.value(); }
+  const gemm::Step& product_step() const {
+    return persistent_ ? persistent_->step : multiply_.value();
+  }
   /// Every launch that a run may make.
   std::vector<const gemm::Step*> steps() const;
 

@@ -7,8 +7,8 @@
 #include "gemm/view.hpp"
 
 // A persistent kernel is launched with a work-group for each compute unit, each with one more warp
-// group, and they share out the schedule. One that copies through tensor maps takes the calls below,
-// and has a plain form for the rest.
+// group, and they share out the schedule. One that copies through tensor maps takes the calls
+// below, and has a plain form for the rest.
 namespace mlgo::gemm {
 
 inline constexpr std::uint32_t kTensorMapAlignment = 16;

@@ -6,23 +6,49 @@
 #include "gemm/run/schedule.hpp"
 
 namespace mlgo::gemm {
+namespace {
+
+// Clocks of an H200, fitted to 2,300 timed schedules.
+constexpr double kLineProductsPerClock = 32;  // Of one line of A with one of B.
+constexpr double kLineBytesPerClock = 76;
+constexpr double kStepClocks = 40;
+constexpr double kShareNotOverlapped = 0.28;  // Of copying or computing, whichever is shorter.
+// The compute units share power and the L2 cache, so a step takes only this share on one alone.
+constexpr double kLoneStep = 0.6;
+constexpr double kOutputClocks = 2200;
+constexpr double kOutputBytesPerClock = 30;
+constexpr double kSplitClocks = 2500;
+constexpr double kPartClocks = 640;
+constexpr double kPartBytesPerClock = 39;
+
+}  // namespace
 
 double persistent_clocks(const abi::Schedule& schedule, const Launch& launch, const Shape& shape,
                          const Types& types, std::uint32_t compute_units) {
   const double rows = std::min(shape.m, schedule.tile_rows);
   const double columns = schedule.tile_columns;
-  const double computing = schedule.tile_rows * columns * 64 / 1700;
-  const double copying = (rows + columns) * kernels::kLineBytes / 60;
-  const double step = std::max(computing, copying) + 0.15 * std::min(computing, copying);
-  const double output = 300 + rows * columns * types.c->bytes / 40;
-  const double waves = ceil_div(schedule.whole_tiles, compute_units);
-  const double tile = schedule.steps * step;
-  double clocks = launch.resident > 1 ? waves * std::max(tile, (tile + output) / 2) + output
-                                      : waves * (tile + output);
-  if (split_tiles(schedule) == 0) return clocks;
-  const double parts = ceil_div(schedule.steps, schedule.share) + schedule.straddles;
-  const double moving = 800 + rows * columns * kSumBytes / 45;
-  return clocks + schedule.share * step + 900 + parts * moving + (launch.resident > 1 ? 0 : output);
+  const double computing = schedule.tile_rows * columns / kLineProductsPerClock;
+  const double copying = (rows + columns) * kernels::kLineBytes / kLineBytesPerClock;
+  const double step = kStepClocks + std::max(computing, copying) +
+                      kShareNotOverlapped * std::min(computing, copying);
+  const auto waves_of = [&](std::uint32_t groups) {
+    return static_cast<double>(ceil_div(groups, compute_units));
+  };
+  const auto multiplying = [&](std::uint32_t groups, std::uint32_t steps) {
+    return steps * step * (kLoneStep * waves_of(groups) + (1 - kLoneStep) * groups / compute_units);
+  };
+
+  const double output = kOutputClocks + rows * columns * types.c->bytes / kOutputBytesPerClock;
+  const double products = multiplying(schedule.whole_tiles, schedule.steps);
+  const double in_series = products + waves_of(schedule.whole_tiles) * output;
+  const bool takes_turns = launch.resident > 1;
+  const double whole = takes_turns ? std::max(products, in_series / 2) + output : in_series;
+  if (split_tiles(schedule) == 0) return whole;
+  const auto parts =
+      static_cast<double>(ceil_div(schedule.steps, schedule.share) + schedule.straddles);
+  return whole + multiplying(schedule.groups - schedule.whole_tiles, schedule.share) +
+         kSplitClocks + parts * (kPartClocks + rows * columns * kSumBytes / kPartBytesPerClock) +
+         (takes_turns ? 0 : output);
 }
 
 }  // namespace mlgo::gemm

@@ -127,8 +127,6 @@ Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& sh
                       std::min<std::uint64_t>(room / whole.tiles, shape.k / kLeastDepth));
 }
 
-int lab_rank = 0;
-Schedule lab_schedule;
 Schedule persistent_schedule_of(const Launch& launch, const Tiling& tiling, const Shape& shape,
                                 const Types& types, std::uint32_t compute_units) {
   if (!launch.balance) {
@@ -151,10 +149,9 @@ Schedule persistent_schedule_of(const Launch& launch, const Tiling& tiling, cons
   const auto clocks = [&](const Schedule& schedule) {
     return persistent_clocks(schedule, launch, shape, types, compute_units);
   };
-  std::stable_sort(options.begin(), options.end(), [&](auto& l, auto& r) { return clocks(l) < clocks(r); });
-  std::vector<Schedule> w, s; for (auto& o : options) (split_tiles(o) ? s : w).push_back(o);
-  if (lab_rank) { auto& v = lab_rank % 2 ? w : s; size_t i = (lab_rank - 1) / 2; lab_schedule = {}; if (i < v.size()) return lab_schedule = v[i]; }
-  return options[0];
+  return *std::min_element(
+      options.begin(), options.end(),
+      [&](const Schedule& left, const Schedule& right) { return clocks(left) < clocks(right); });
 }
 
 std::size_t groups_in_a_launch(const Schedule& schedule, const Tiling& tiling, const Shape& shape,

@@ -225,7 +225,8 @@ INLINE void write_slot(const float* sums, const uint rows, global float* slot) {
   UNROLL for (uint at = 0; at < SUMS / 4; ++at) {
     const uint row = own_row(0) + at % 4 / 2 * 8;
     const uint column = at / 4 * SUMS_ACROSS + own_lane() % 4 * 8 + at % 2 * 4;
-    if (row < rows) *(global float4*)(slot + row * TILE_N + column) = own_quad(sums, at / 4, at % 4);
+    if (row < rows)
+      *(global float4*)(slot + row * TILE_N + column) = own_quad(sums, at / 4, at % 4);
   }
 }
 

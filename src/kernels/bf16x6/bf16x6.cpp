@@ -27,7 +27,8 @@ class Bf16x6Kernel : public Description {
   }
 
   Fields fields(const types::Types& /*types*/) const override {
-    Fields fields{{2, 2}, kOwnColumns, {32, 32}, {Range{4, 4}, Range{32, 64}, kOnlyOne}, kAnyStages};
+    Fields fields{
+        {2, 2}, kOwnColumns, {32, 32}, {Range{4, 4}, Range{32, 64}, kOnlyOne}, kAnyStages};
     fields.splits_k = true;
     return fields;
   }

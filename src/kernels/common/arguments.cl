@@ -77,7 +77,7 @@ enum { THIN_TILE_ROWS = 2 };
 
 // `arrivals` has a counter for this many split tiles. After those, it has room for the tensor maps
 // of each persistent work-group.
-enum { MOST_REDUCED_TILES = 4096, TENSOR_MAP_BYTES = 128, TENSOR_MAPS = 2 };
+enum { MOST_REDUCED_TILES = 4096, TENSOR_MAP_BYTES = 128, TENSOR_MAPS = 4 };
 
 typedef struct {
   Operand a;

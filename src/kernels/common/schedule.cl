@@ -15,9 +15,7 @@
 
 // Tiles go down a band of this many rows before moving right, so that concurrent groups share
 // both operands in the L2 cache.
-#ifndef BAND
 #define BAND 8u
-#endif
 
 typedef struct {
   Batch batch;

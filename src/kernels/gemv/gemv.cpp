@@ -68,7 +68,9 @@ class GemvKernel : public Description {
     const types::Types& types = candidates.target.types;
     if (types.has_blocks()) return candidates.offer_designs(kQuantizedGemvDesigns, false);
     // For a row or two it can beat the tensor cores, on their own packed weights.
-    if (candidates.has_tensor_cores && (types.b_is_narrower() || candidates.rhs == RhsUse::Constant)) offer_on_lines(candidates);
+    if (candidates.has_tensor_cores &&
+        (types.b_is_narrower() || candidates.rhs == RhsUse::Constant))
+      offer_on_lines(candidates);
     // Its panels could not share the tensor cores' packed weights.
     if (!candidates.has_tensor_cores || candidates.rhs == RhsUse::Changing) {
       candidates.offer_designs(kGemvDesigns, candidates.has_ptx);

@@ -15,9 +15,9 @@ INLINE uint warp_row(const uint i) { return own_row(i) - own_lane() / 4; }
 
 // Registers cannot be indexed, so each of `count` turns has its own copy of the statement that
 // follows. If the compiler saw that `known` is `turn`, it would index them in memory.
-#define FOR_KNOWN_TURN(known, turn, count)               \
-  uint turn_bit = 1 << (turn);                           \
-  HIDE("+r", turn_bit);                                  \
+#define FOR_KNOWN_TURN(known, turn, count) \
+  uint turn_bit = 1 << (turn);             \
+  HIDE("+r", turn_bit);                    \
   UNROLL for (uint known = 0; known < (count); ++known) if (turn_bit >> known & 1)
 
 // Eight lanes take a line of the box, whose first sum is for `corner`.

@@ -3,9 +3,6 @@
 #include "tensor_core/fragment_layout.cl"
 #include "tensor_core/lines.cl"
 
-// Tiles that may still be read after `multiply_tiles` has returned.
-#define TILES_IN_USE 0
-
 // clang-format off
 #define LOAD_MATRICES(suffix, to, address)                                                      \
   __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4" suffix ".shared.b16 {%0, %1, %2, %3}, [%4];" \
@@ -18,8 +15,8 @@
           : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b_low), "r"(b_high))
 // clang-format on
 
-// 16 values of x by 32 bytes of k, as four matrices. An instruction takes neighbouring registers, so
-// x changes first for A, and k for B.
+// 16 values of x by 32 bytes of k, as four matrices. An instruction takes neighbouring registers,
+// so x changes first for A, and k for B.
 INLINE void read_operand(const LineSide side, const bool k_first, const uint tile, const uint x,
                          const uint quarter, uint* words) {
   const uint lane = own_lane();
@@ -35,31 +32,35 @@ INLINE void read_operand(const LineSide side, const bool k_first, const uint til
   }
 }
 
-INLINE void multiply_tiles(const LineSide a_side, const LineSide b_side, const uint a_tile,
-                           const uint b_tile, sum_t* sums) {
-  UNROLL for (uint quarter = 0; quarter < 4; ++quarter) {
-    uint a[FRAGMENTS_DOWN][4];
-    uint b[FRAGMENTS_ACROSS / 2][4];
+// A warp's operands for a quarter of a step.
+typedef struct {
+  uint a[FRAGMENTS_DOWN][4];
+  uint b[FRAGMENTS_ACROSS / 2][4];
+} Quarter;
+
+INLINE void read_quarter(const LineSide a_side, const LineSide b_side, const uint stage,
+                         const uint quarter, Quarter* to) {
+  UNROLL for (uint i = 0; i < FRAGMENTS_DOWN; ++i) {
+    read_operand(a_side, false, stage + a_side.tile, team_row(i), quarter, to->a[i]);
+  }
+  UNROLL for (uint j = 0; j < FRAGMENTS_ACROSS / 2; ++j) {
+    read_operand(b_side, true, stage + b_side.tile, team_column() + j * 16, quarter, to->b[j]);
+  }
+}
+
+INLINE void multiply_quarter(const Quarter* from, sum_t* sums) {
+  UNROLL for (uint j = 0; j < FRAGMENTS_ACROSS; ++j) {
+    const uint* b = from->b[j / 2] + j % 2 * 2;
     UNROLL for (uint i = 0; i < FRAGMENTS_DOWN; ++i) {
-      read_operand(a_side, false, a_tile, team_row(i), quarter, a[i]);
-    }
-    UNROLL for (uint j = 0; j < FRAGMENTS_ACROSS / 2; ++j) {
-      read_operand(b_side, true, b_tile, team_column() + j * 16, quarter, b[j]);
-    }
-    UNROLL for (uint j = 0; j < FRAGMENTS_ACROSS; ++j) {
-      UNROLL for (uint i = 0; i < FRAGMENTS_DOWN; ++i) {
 #if INTEGERS
-        MMA("m16n8k32.row.col.s32." A_PTX "." OF_B(PTX) ".s32", "+r", FRAGMENT(sums, i, j), a[i],
-            b[j / 2][j % 2 * 2], b[j / 2][j % 2 * 2 + 1]);
+      MMA("m16n8k32.row.col.s32." A_PTX "." OF_B(PTX) ".s32", "+r", FRAGMENT(sums, i, j),
+          from->a[i], b[0], b[1]);
 #else
-        MMA("m16n8k16.row.col.f32." A_PTX "." OF_B(PTX) ".f32", "+f", FRAGMENT(sums, i, j), a[i],
-            b[j / 2][j % 2 * 2], b[j / 2][j % 2 * 2 + 1]);
+      MMA("m16n8k16.row.col.f32." A_PTX "." OF_B(PTX) ".f32", "+f", FRAGMENT(sums, i, j),
+          from->a[i], b[0], b[1]);
 #endif
-      }
     }
   }
 }
 
 INLINE void publish_tile(void) {}
-INLINE void await_older_products(void) {}
-INLINE void await_products(sum_t* sums) {}

@@ -1,5 +1,5 @@
 // Multiplies two tiles with Hopper's wgmma, which reads local memory itself and runs while the
-// work-items go on. It gives the same names as mma.cl.
+// work-items go on.
 //
 // The host defines WGMMA_SUMS_<columns>(kind, sums), the list of columns / 2 operands, and
 // WGMMA_TEXT_<columns>(types, tail), the instruction that numbers them. Its
@@ -8,8 +8,6 @@
 #include "common/ptx.cl"
 #include "tensor_core/fragment_layout.cl"
 #include "tensor_core/lines.cl"
-
-#define TILES_IN_USE 1
 
 // clang-format off
 #if INTEGERS

@@ -8,8 +8,8 @@ namespace {
 // The comments give the tile.
 constexpr Designs kTiledDesigns = {
     {Mode::Rapid, 8, 4, 16, {16, 4, 2}, 3, 4},    // 32x64
-    {Mode::Rapid, 8, 16, 16, {16, 16, 1}, 3, 1},  // 128x256
-    {Mode::Rapid, 8, 8, 16, {16, 8, 1}, 3, 3},    // 64x128
+    {Mode::Rapid, 8, 16, 8, {16, 16, 1}, 4, 1},   // 128x256
+    {Mode::Rapid, 8, 8, 16, {16, 8, 1}, 4, 3},    // 64x128
     {Mode::Rapid, 4, 4, 16, {8, 8, 2}, 4, 4},     // 32x32
     {Mode::Rapid, 8, 4, 16, {16, 2, 4}, 3, 3},    // 16x64
     {Mode::Rapid, 8, 4, 8, {32, 1, 4}, 4, 3},     // 8x128
@@ -19,7 +19,8 @@ constexpr Designs kTiledDesigns = {
     {Mode::Rapid, 4, 4, 16, {2, 16, 4}, 3, 3},    // 64x8
     {Mode::Normal, 8, 16, 16, {8, 16, 1}, 3, 2},  // 128x128
     {Mode::Normal, 8, 8, 32, {16, 16, 1}, 3, 1},  // 128x128
-    {Mode::Normal, 8, 16, 16, {16, 8, 1}, 3, 2},  // 64x256
+    {Mode::Normal, 8, 16, 8, {16, 8, 1}, 4, 2},   // 64x256
+    {Mode::Normal, 8, 8, 16, {32, 4, 1}, 3, 3},   // 32x256
     {Mode::Normal, 8, 8, 16, {8, 16, 1}, 3, 3},   // 128x64
     {Mode::Normal, 12, 8, 16, {16, 8, 1}, 3, 2},  // 96x128
     {Mode::Normal, 8, 8, 16, {8, 8, 2}, 3, 3},    // 64x64

@@ -5,20 +5,14 @@
 #include "common/ring.cl"
 #include "tma/tensor_map.cl"
 
-#ifdef TIMELINE
-#define STAMP(when, i) if (get_group_id(0) == 0 && (when)) { uint t; __asm__ volatile("mov.u32 %0, %%clock;" : "=r"(t)); ((global uint*)(c + (size_t)args.m * args.n))[i] = t; }
-#else
-#define STAMP(when, i)
-#endif
-
-// Opens once an operand's map is made.
+// Opens once an operand's maps are made.
 INLINE uint map_barrier(const Ring ring, const uint which) {
   return ring.stages + RING_BARRIERS + MOST_STAGES * 16 + which * 8;
 }
 
-INLINE ulong own_map(const global uint* arrivals, const uint which) {
+INLINE ulong own_maps(const global uint* arrivals, const uint which) {
   return (ulong)(arrivals + MOST_REDUCED_TILES) +
-         ((uint)get_group_id(0) * TENSOR_MAPS + which) * TENSOR_MAP_BYTES;
+         ((uint)get_group_id(0) * TENSOR_MAPS + 2 * which) * TENSOR_MAP_BYTES;
 }
 
 // How many matrices the two batch levels have.
@@ -33,9 +27,8 @@ INLINE uint stage_bytes(const uint width) {
   return (TILE_M + (B_SIDE.along_x ? CEIL_DIV(width, 64) * 64 : width)) * LINE_BYTES;
 }
 
-// The values of x that a step copies. The engine is slow to fill lines that lie beyond the matrix.
-INLINE uint copied_extent(const int which, const Arguments args) {
-  return which == LHS ? min(args.m, (uint)TILE_M) : min(args.n, args.schedule.tile_columns);
+INLINE uint tile_extent(const int which, const Arguments args) {
+  return which == LHS ? TILE_M : args.schedule.tile_columns;
 }
 
 INLINE void map_operand(const int which, const global void* buffer, const global uint* arrivals,
@@ -49,8 +42,10 @@ INLINE void map_operand(const int which, const global void* buffer, const global
       (ulong)buffer + operand.offset * ELEMENT_BYTES,
       {along_x ? extent : args.k, along_x ? args.k : extent, counts.inner, counts.outer},
       {1, along_x ? operand.k_stride : operand.stride, operand.batch_stride, operand.outer_stride}};
-  make_map(tensor, along_x ? TILE_K : copied_extent(which, args), draft, own_map(arrivals, which));
-  SYNC_WARP();
+  const uint lines = tile_extent(which, args);
+  const uint tiles = which == LHS ? args.schedule.tiles_m : args.schedule.tiles_n;
+  make_maps(tensor, along_x ? TILE_K : lines, along_x ? TILE_K : extent - (tiles - 1) * lines,
+            draft, own_maps(arrivals, which));
   arrive_at(map_barrier(ring, which), true);
 }
 
@@ -76,27 +71,28 @@ INLINE void load_tile(const LineSide side, const ulong map, const uint x, const 
 
 // One work-item does it.
 INLINE void copy_all(const int which, const global uint* arrivals, const global int* indices,
-                     const Arguments args, Ring ring, global output_t* c) {
-  const ulong map = own_map(arrivals, which);
-  bool has_map = false;
+                     const Arguments args, Ring ring) {
+  const ulong maps = own_maps(arrivals, which);
+  const uint whole = tile_extent(which, args);
+  bool has_maps = false;
   FOR_OWN_SEGMENTS(group, segment, args.schedule) {
     const TileOrigin origin = tile_origin(args.schedule, segment.tile);
     const Batch batch = which == LHS ? mapped_batch(args.a, origin.batch)
                                      : mapped_batch(args.b, rhs_batch(args, indices, origin.batch));
+    const uint x = which == LHS ? origin.row : origin.column;
+    const uint extent = min((which == LHS ? args.m : args.n) - x, whole);
+    const ulong map = extent == whole ? maps : maps + TENSOR_MAP_BYTES;
     const uint first_k = segment.first_step * TILE_K;
     const uint end = first_k + depth_of(segment, args.k);
-    STAMP(which == RHS && !has_map, 3);
-    if (!has_map) {
+    if (!has_maps) {
       await_barrier(map_barrier(ring, which), 0);
-      acquire_map(map);
+      acquire_maps(maps);
+      has_maps = true;
     }
-    STAMP(which == RHS && !has_map, 4);
-    has_map = true;
     NO_UNROLL for (uint k = first_k; k < end; k += TILE_K, ring = advanced_ring(ring)) {
       // A new mbarrier counts as open for the turn before its first.
       await_barrier(empty_barrier(ring), ring.parity ^ 1);
-      load_tile(which == LHS ? A_SIDE : B_SIDE, map, which == LHS ? origin.row : origin.column,
-                copied_extent(which, args), k, batch,
+      load_tile(which == LHS ? A_SIDE : B_SIDE, map, x, extent, k, batch,
                 ring.stages + ring.stage * stage_bytes(args.schedule.tile_columns),
                 full_barrier(ring));
     }

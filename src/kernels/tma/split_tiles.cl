@@ -10,7 +10,7 @@
 
 #define WRITTEN (1 << 16)
 // Quads whose loads are in flight together.
-#define GATHERED_QUADS MIN(LOWEST_BIT(M0 * N0 / 4), 16)
+#define GATHERED_QUADS MIN(LOWEST_BIT(M0* N0 / 4), 16)
 
 // clang-format off
 // Gives how many parts were finished before.

@@ -19,8 +19,7 @@ INLINE uint mapped_size(const Tensor tensor, const uint dimension) {
 
 // In bytes. One that is never used must still be valid.
 INLINE ulong mapped_stride(const Tensor tensor, const uint dimension) {
-  return mapped_size(tensor, dimension) == 1 ? 16
-                                             : tensor.strides[dimension] * ELEMENT_BYTES;
+  return mapped_size(tensor, dimension) == 1 ? 16 : tensor.strides[dimension] * ELEMENT_BYTES;
 }
 
 // clang-format off
@@ -53,22 +52,32 @@ INLINE void describe(const Tensor tensor, const uint box_lines, const uint draft
   SET_NUMBER(draft, "fill_mode", 0);
 }
 
-// A whole warp drafts the map in local memory, and writes it to the global address `map`.
-INLINE void make_map(const Tensor tensor, const uint box_lines, local uchar* draft, const ulong map) {
-  ((local uint*)draft)[own_lane()] = 0;
-  SYNC_WARP();
-  if (own_lane() == 0) describe(tensor, box_lines, LOCAL_ADDRESS(draft));
+INLINE void publish_map(const uint draft, const ulong map) {
   SYNC_WARP();
   __asm__ volatile(HIDDEN_TEXT("tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic"
                                ".release.gpu.sync.aligned [%0], [%1], 128;")
-                   :: "l"(map), "r"(LOCAL_ADDRESS(draft)) : "memory");
+                   :: "l"(map), "r"(draft) : "memory");
+  SYNC_WARP();
 }
 
-// Before a work-item first uses a map: the engine may still hold an earlier launch's.
-INLINE void acquire_map(const ulong map) {
+// A whole warp drafts two maps in local memory, and writes them from the global address `maps` on.
+// The second has boxes of `last_lines`: the engine is slow to fill lines that lie beyond the matrix.
+INLINE void make_maps(const Tensor tensor, const uint box_lines, const uint last_lines,
+                      local uchar* draft, const ulong maps) {
+  ((local uint*)draft)[own_lane()] = 0;
+  SYNC_WARP();
+  if (own_lane() == 0) describe(tensor, box_lines, LOCAL_ADDRESS(draft));
+  publish_map(LOCAL_ADDRESS(draft), maps);
+  if (own_lane() == 0) SET_FIELD(LOCAL_ADDRESS(draft), "box_dim", "b32", "1, ", "r", last_lines);
+  publish_map(LOCAL_ADDRESS(draft), maps + TENSOR_MAP_BYTES);
+}
+
+// Before a work-item first uses them: the engine may still hold an earlier launch's.
+INLINE void acquire_maps(const ulong maps) {
   __asm__ volatile(HIDDEN_TEXT("fence.proxy.tensormap::generic.acquire.gpu [%0], 128; "
+                               "fence.proxy.tensormap::generic.acquire.gpu [%1], 128; "
                                "cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;")
-                   :: "l"(map) : "memory");
+                   :: "l"(maps), "l"(maps + TENSOR_MAP_BYTES) : "memory");
 }
 
 // The mbarrier opens once this many bytes have arrived.

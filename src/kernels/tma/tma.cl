@@ -3,7 +3,7 @@
 //
 //   global --(the copying warps)--> a ring of steps --(wgmma)--> sums --(warp_output.cl)--> C
 //
-//   local   | stages: TILE_M lines of A, then B's | two boxes for each warp | mbarriers |
+//   local   | stages: TILE_M lines of A, then B's | two boxes for each warp | drafts | mbarriers |
 //
 // The host narrows the tiles to fill whole waves, so the main loop is there once for each width.
 // Narrow tiles leave room for more stages. Two crews take tiles in turn, so that one multiplies
@@ -13,7 +13,8 @@
 
 #define MOST_STAGES 12
 #define BOXES (STAGES * (TILE_M + TILE_N) * LINE_BYTES)
-#define RING_BARRIERS (BOXES + CREWS * WARPS * 2 * BOX_BYTES)
+#define DRAFTS (BOXES + CREWS * WARPS * 2 * BOX_BYTES)
+#define RING_BARRIERS (DRAFTS + 2 * TENSOR_MAP_BYTES)
 
 #include "common/persistent.cl"
 #include "tensor_core/tensor.cl"
@@ -79,26 +80,22 @@ PERSISTENT_KERNEL void tma(PRODUCT_PARAMETERS) {
   // The swizzle works on addresses, and repeats every 1024 bytes.
   local uint4 aligned[RING_BARRIERS / 16 + MOST_STAGES + 1] __attribute__((aligned(1024)));
   ASSERT_FITS(aligned);
-  STAMP(get_local_id(0) == 0, 0);
   local uchar* memory = (local uchar*)aligned;
   const uint warp = own_warp();
   const uint width = args.schedule.tile_columns;
   Ring ring = {LOCAL_ADDRESS(memory), min(BOXES / stage_bytes(width), (uint)MOST_STAGES), 0, 0};
   init_ring(ring, 2, WARPS);
-  if (get_local_id(0) < TENSOR_MAPS) init_barrier(map_barrier(ring, get_local_id(0)), 1);
+  if (get_local_id(0) < 2) init_barrier(map_barrier(ring, get_local_id(0)), 1);
   HIDDEN("fence.proxy.async.shared::cta;");
   barrier(CLK_LOCAL_MEM_FENCE);
-  STAMP(get_local_id(0) == 0, 1);
 
   if (warp >= CREWS * WARPS) {
     if (MOVES_REGISTERS) HIDDEN("setmaxnreg.dec.sync.aligned.u32 40;");
-    // A map is drafted in a box, which nothing needs before the first step is done.
     const uint role = warp - CREWS * WARPS;
-    if (role == 0) map_operand(LHS, a, arrivals, args, ring, memory + BOXES);
-    if (role == 1) map_operand(RHS, b, arrivals, args, ring, memory + BOXES + BOX_BYTES);
-    STAMP(role == 1 && own_lane() == 0, 2);
-    if (role == 2 && own_lane() == 0) copy_all(LHS, arrivals, indices, args, ring, c);
-    if (role == 3 && own_lane() == 0) copy_all(RHS, arrivals, indices, args, ring, c);
+    if (role == 0) map_operand(LHS, a, arrivals, args, ring, memory + DRAFTS);
+    if (role == 1) map_operand(RHS, b, arrivals, args, ring, memory + DRAFTS + TENSOR_MAP_BYTES);
+    if (role == 2 && own_lane() == 0) copy_all(LHS, arrivals, indices, args, ring);
+    if (role == 3 && own_lane() == 0) copy_all(RHS, arrivals, indices, args, ring);
     return;
   }
   if (MOVES_REGISTERS) HIDDEN("setmaxnreg.inc.sync.aligned.u32 232;");
@@ -116,14 +113,9 @@ PERSISTENT_KERNEL void tma(PRODUCT_PARAMETERS) {
       continue;
     }
     const TileOrigin origin = tile_origin(args.schedule, segment.tile);
-#ifdef TIMELINE
-    await_barrier(full_barrier(ring), ring.parity);
-    STAMP(group == 0 && get_local_id(0) == 0, 5);
-#endif
     sum_t sums[M0 * N0];
     uint row_sums[M0] = {0};
     ring = multiply_stages(memory, first_row, steps, args, ring, sums, row_sums);
-    STAMP(get_local_id(0) % THREADS == 0, 6);
 #if INTEGERS
     if (has_zero(args.a) || has_zero(args.b)) {
       const global uint* kept = 0;
@@ -138,7 +130,6 @@ PERSISTENT_KERNEL void tma(PRODUCT_PARAMETERS) {
         !gather_parts(sums, partials, arrivals, group, segment.tile, args.schedule)) {
       continue;
     }
-    STAMP(get_local_id(0) % THREADS == 0, 7);
     Arguments within = args;
     within.n = min(args.n, origin.column + width);
     if (!stores_boxes) {
@@ -152,7 +143,6 @@ PERSISTENT_KERNEL void tma(PRODUCT_PARAMETERS) {
       store_boxes(sums, origin, epilogue, within, boxes);
     }
 #endif
-    STAMP(get_local_id(0) % THREADS == 0, 8);
     SYNC_WARP();
   }
 }

@@ -23,12 +23,20 @@ INLINE void subtract_zeros(uint* row_sums, const global uint* kept, const uint d
     UNROLL for (uint bit = 1; bit < 4; bit *= 2) row_sums[i] += from_lane_across(row_sums[i], bit);
     row_sums[i] -= depth * args.a.zero;
   }
-  UNROLL for (uint j = 0; j < N0; ++j) {
-    const uint column = min(origin.column + own_column(j / 2) + j % 2, args.n - 1);
-    const uint term = kept ? args.a.zero * kept[column] : 0;
-    const uint zero = zero_point(RHS, epilogue, args, column);
-    UNROLL for (uint i = 0; i < M0; ++i) {
-      FRAGMENT(sums, i / 2, j / 2)[i % 2 * 2 + j % 2] -= term + zero * row_sums[i];
-    }
+  // Each loop is free of branches, so that its loads are in flight together.
+#define SUBTRACT(term)                                                              \
+  UNROLL for (uint j = 0; j < N0; ++j) {                                            \
+    const uint column = min(origin.column + own_column(j / 2) + j % 2, args.n - 1); \
+    UNROLL for (uint i = 0; i < M0; ++i) {                                          \
+      FRAGMENT(sums, i / 2, j / 2)[i % 2 * 2 + j % 2] -= (term);                    \
+    }                                                                               \
+  }
+  if (kept) {
+    SUBTRACT(args.a.zero * kept[column]);
+  }
+  if (args.b.has_zeros) {
+    SUBTRACT(zero_point(RHS, epilogue, args, column) * row_sums[i]);
+  } else {
+    SUBTRACT(args.b.zero * row_sums[i]);
   }
 }
