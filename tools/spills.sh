@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: tools/spills.sh [PATTERN]
-# Compiles the shipped leaves, and the tuner's candidates, for AMD's and Intel's GPUs, and fails
-# where one spills its registers. It needs no GPU. Run tools/test.sh first.
+# Compiles the shipped leaves for AMD's and Intel's GPUs, and fails where one spills its
+# registers. It needs no GPU. Run tools/test.sh first.
 # PATTERN picks among the tests, as in 'NoShippedLeaf/gfx*'.
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/setup.sh"

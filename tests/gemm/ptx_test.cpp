@@ -66,8 +66,9 @@ void step_down_from_all(LastSteps& smallest) {
 TEST(PtxFallbacks, EachStepDownIsSupported) {
   LastSteps smallest;
   step_down_from_all(smallest);
-  EXPECT_THAT(smallest, ElementsAre(Key(Kernel::Mma), Key(Kernel::Wgmma), Key(Kernel::DequantMma),
-                                    Key(Kernel::DequantWgmma), Key(Kernel::Tma)));
+  EXPECT_THAT(smallest,
+              ElementsAre(Key(Kernel::Mma), Key(Kernel::Wgmma), Key(Kernel::DequantMma),
+                          Key(Kernel::DequantWgmma), Key(Kernel::Tma), Key(Kernel::Bf16x6)));
 }
 
 TEST(PtxFallbacks, TheLastStepIsRight) {

@@ -27,7 +27,7 @@ TEST(RecordedCalls, AreRecordedAlikeWhenTheyAreMadeAgain) {
   for (int i = 0; i < 3000; ++i) {
     Problem problem{size(), size(), size(), size()};
     problem.dtype = parse_data_type(either()   ? "f16"
-                                    : either() ? "f32_bf16"
+                                    : either() ? (either() ? "f32_bf16" : "f32")
                                                : "qasymm8_qasymm8_signed");
     problem.outer_batch = size();
     problem.order = either() ? Order::RowMajor : Order::ColumnMajor;
@@ -36,7 +36,7 @@ TEST(RecordedCalls, AreRecordedAlikeWhenTheyAreMadeAgain) {
     }
     problem.c = {either(), either() ? kDense : 5};
     if (problem.dtype == DataType::F16 && either()) problem.c_type = ElementType::F32;
-    problem.precision = static_cast<Precision>(random() % 4);
+    problem.precision = static_cast<Precision>(random() % 5);
     if (random() % 4 == 0) {
       problem.stack = 4;
       problem.b.batch_stride = kDense;
@@ -47,8 +47,9 @@ TEST(RecordedCalls, AreRecordedAlikeWhenTheyAreMadeAgain) {
         row_for(gemm::recorded_problem(row), packs, gemm::recorded_matrices(row));
     const gemm::Types given = gemm::types_of(problem);
     const gemm::Types replayed = gemm::types_of(gemm::recorded_problem(row));
-    ASSERT_EQ(std::tie(replayed.c, replayed.may_round, replayed.may_sum_in_half),
-              std::tie(given.c, given.may_round, given.may_sum_in_half));
+    ASSERT_EQ(
+        std::tie(replayed.c, replayed.may_emulate, replayed.may_round, replayed.may_sum_in_half),
+        std::tie(given.c, given.may_emulate, given.may_round, given.may_sum_in_half));
     // Single rows that share a B would be folded, so they are replayed with a B each.
     if (row.shape.m == 1 && !packs && row.traits.b_matrices == 1) row.traits.b_matrices = 0;
     ASSERT_EQ(shapes::record_text({again}), shapes::record_text({row})) << Case{problem};

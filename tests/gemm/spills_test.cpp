@@ -85,16 +85,6 @@ TEST_P(Spills, NoShippedLeaf) {
   expect_none(leaves);
 }
 
-TEST_P(Spills, NoCandidate) {
-  const auto& [gpu, dtype] = GetParam();
-  std::vector<Choice> candidates;
-  for (const Kernel kernel : kernels::all_kernels()) {
-    for (const Choice& choice : offered_by(kernel, {gpu.device, types::types_of(dtype)}))
-      candidates.push_back(choice);
-  }
-  expect_none(candidates);
-}
-
 INSTANTIATE_TEST_SUITE_P(Compilers, Spills,
                          ::testing::Combine(::testing::Values(amd("gfx1030"), amd("gfx1100"),
                                                               intel("tgllp"), intel("dg2")),

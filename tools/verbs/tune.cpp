@@ -114,6 +114,7 @@ class TuneVerb : public Verb {
         ->type_name("I/N");
     add_jobs(command, jobs_);
     command.add_flag("--no-compare", no_compare_, "Leave out what the trees in use choose");
+    command.add_flag("--no-search", no_search_, "Only the candidates in the kernels' lists");
     command.add_flag("--keep-layout", keep_layout_,
                      "Only candidates that pack a constant RHS as the trees in use do");
     command.add_flag("--for-defaults", for_defaults_,
@@ -227,7 +228,8 @@ class TuneVerb : public Verb {
     const tuning::Space space = tuning::space_for(agenda, runtime);
     TuneReport::Part part{type.dtype, tuning::results_for(agenda, space, runtime)};
     tuning::ResultTable& results = part.results;
-    if (mode != Mode::Rapid) tuning::add_found_earlier(results, space, journal.earlier(), run);
+    const bool searches = mode != Mode::Rapid && !no_search_;
+    if (searches) tuning::add_found_earlier(results, space, journal.earlier(), run);
     const tuning::ResultTable::Resumed resumed = results.resume(journal.earlier(), run);
     for (const std::string& warning : resumed.warnings) warn(warning);
     std::set<shapes::Key> distinct;
@@ -250,7 +252,7 @@ class TuneVerb : public Verb {
                                 tuning::batch_us_for(device),
                                 {side, side, side},
                                 show,
-                                mode == Mode::Rapid ? nullptr : &space,
+                                searches ? &space : nullptr,
                                 workers.builders});
     return part;
   }
@@ -266,6 +268,7 @@ class TuneVerb : public Verb {
   std::uint32_t shards_ = 1;
   std::uint32_t jobs_ = 0;
   bool no_compare_ = false;
+  bool no_search_ = false;
   bool keep_layout_ = false;
   bool for_defaults_ = false;
   bool json_ = false;

@@ -36,7 +36,10 @@ INLINE void multiply(const global a_t* a, const global b_t* b, const Arguments a
     }
 #define QUAD(q) \
   multiply_quad(a, chunks, args, origin.row, 4 * q, aligned ? CHUNK_K : left, aligned, sums)
-    EIGHT_TIMES(QUAD);
+    QUAD(0), QUAD(1), QUAD(2), QUAD(3);
+    // Without a branch, AMD's compiler reads all of several rows at once, and spills.
+    if (M0 > 2 && left <= CHUNK_K / 2) break;
+    QUAD(4), QUAD(5), QUAD(6), QUAD(7);
     a += TILE_K * k_stride(A_LAYOUT, A_PANEL, args.a);
   }
 }

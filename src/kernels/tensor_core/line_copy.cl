@@ -71,11 +71,48 @@ INLINE void gather_chunks(const LineSide side, const Source source, const bool p
   }
 }
 
+// Byte i of each of four words.
+INLINE uint bytes_at(const uint* words, const uint i) {
+  uint low;
+  uint high;
+  uint all;
+  __asm__("prmt.b32 %0, %1, %2, %3;"
+          : "=r"(low)
+          : "r"(words[0]), "r"(words[1]), "r"(0x5140 + i / 2 * 0x2222));
+  __asm__("prmt.b32 %0, %1, %2, %3;"
+          : "=r"(high)
+          : "r"(words[2]), "r"(words[3]), "r"(0x5140 + i / 2 * 0x2222));
+  __asm__("prmt.b32 %0, %1, %2, %3;"
+          : "=r"(all)
+          : "r"(low), "r"(high), "r"(0x5410 + i % 2 * 0x2222));
+  return all;
+}
+
+// The same for a whole tile of bytes that lie in aligned words: four chunks from 16 reads.
+INLINE void transpose_chunks(const LineSide side, const Source source, local uchar* stage) {
+  NO_UNROLL for (uint at = source.id; at < side.extent * 2; at += THREADS) {
+    const uint x = at % (side.extent / 4) * 4;
+    const uint chunk = at / (side.extent / 4);
+    const global uchar* from = source.start + source.passed + chunk * 16 * source.line_bytes +
+                               min((int)x, (source.width - 1) & ~3);
+    uint words[16];
+    UNROLL for (uint k = 0; k < 16; ++k) words[k] =
+        *(const global uint*)(from + k * source.line_bytes);
+    UNROLL for (uint i = 0; i < 4; ++i) {
+      *(local uint4*)(stage + side.tile + swizzled(x + i, chunk)) =
+          (uint4)(bytes_at(words, i), bytes_at(words + 4, i), bytes_at(words + 8, i),
+                  bytes_at(words + 12, i));
+    }
+  }
+}
+
 // Starts copying `depth` values of k, which is TILE_K unless `partial`.
 INLINE void fetch_tile(const LineSide side, const Source source, const bool skewed,
                        const bool partial, const int depth, local uchar* stage) {
   if (IS_CONTIGUOUS(side)) {
     copy_chunks(side, source, skewed, partial, depth, LOCAL_ADDRESS(stage));
+  } else if (ELEMENT_BYTES == 1 && !partial && ((ulong)source.start | source.line_bytes) % 4 == 0) {
+    transpose_chunks(side, source, stage);
   } else {
     gather_chunks(side, source, partial, depth, stage);
   }

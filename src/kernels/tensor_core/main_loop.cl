@@ -96,6 +96,10 @@ INLINE void multiply(Source a, Source b, const bool a_skewed, const bool b_skewe
   }
   await_products(sums);
 #else
+  const bool has_many_sums = M0 * N0 >= 64;
+  const bool is_small_group = THREADS <= 128;
+  const bool may_mask =
+      has_many_sums && is_small_group && IS_CONTIGUOUS(A_SIDE) && IS_CONTIGUOUS(B_SIDE);
   Quarter quarters[2];
   AWAIT_TILE(AHEAD - 1);
   read_quarter(A_SIDE, B_SIDE, LOCAL_ADDRESS(memory), 0, quarters);
@@ -111,8 +115,7 @@ INLINE void multiply(Source a, Source b, const bool a_skewed, const bool b_skewe
     read_quarter(A_SIDE, B_SIDE, LOCAL_ADDRESS(memory) + reading, 0, quarters);
     // The assembler mixes copies with products only if no branch lies between. That takes
     // registers, which only a small group has to spare.
-    const bool masks = M0 * N0 >= 64 && THREADS <= 128 && !a_skewed && !b_skewed &&
-                       IS_CONTIGUOUS(A_SIDE) && IS_CONTIGUOUS(B_SIDE);
+    const bool masks = may_mask && !a_skewed && !b_skewed;
     if (masks && left <= AHEAD) a.width = b.width = 0;
     if (masks) {
       FETCH(true);

@@ -7,49 +7,60 @@ namespace {
 
 // The comments give the tile.
 constexpr Designs kTiledDesigns = {
-    {Mode::Rapid, 8, 4, 16, {16, 4, 2}, 3, 4},    // 32x64
-    {Mode::Rapid, 8, 16, 8, {16, 16, 1}, 4, 1},   // 128x256
-    {Mode::Rapid, 8, 8, 16, {16, 8, 1}, 4, 3},    // 64x128
-    {Mode::Rapid, 4, 4, 16, {8, 8, 2}, 4, 4},     // 32x32
-    {Mode::Rapid, 8, 4, 16, {16, 2, 4}, 3, 3},    // 16x64
-    {Mode::Rapid, 8, 4, 8, {32, 1, 4}, 4, 3},     // 8x128
-    {Mode::Rapid, 8, 8, 8, {16, 8, 1}, 3, 4},     // 64x128
-    {Mode::Rapid, 8, 8, 16, {16, 8, 2}, 3, 1},    // 64x128
-    {Mode::Rapid, 8, 4, 8, {8, 8, 4}, 4, 2},      // 64x32
-    {Mode::Rapid, 4, 4, 16, {2, 16, 4}, 3, 3},    // 64x8
-    {Mode::Normal, 8, 16, 16, {8, 16, 1}, 3, 2},  // 128x128
-    {Mode::Normal, 8, 8, 32, {16, 16, 1}, 3, 1},  // 128x128
-    {Mode::Normal, 8, 16, 8, {16, 8, 1}, 4, 2},   // 64x256
-    {Mode::Normal, 8, 8, 16, {32, 4, 1}, 3, 3},   // 32x256
-    {Mode::Normal, 8, 8, 16, {8, 16, 1}, 3, 3},   // 128x64
-    {Mode::Normal, 12, 8, 16, {16, 8, 1}, 3, 2},  // 96x128
-    {Mode::Normal, 8, 8, 16, {8, 8, 2}, 3, 3},    // 64x64
-    {Mode::Normal, 8, 8, 8, {8, 8, 4}, 3, 1},     // 64x64
-    {Mode::Normal, 8, 4, 16, {16, 8, 1}, 3, 4},   // 64x64
-    {Mode::Normal, 8, 4, 16, {16, 8, 2}, 3, 2},   // 64x64
-    {Mode::Normal, 12, 8, 8, {16, 4, 2}, 3, 2},   // 48x128
-    {Mode::Normal, 8, 4, 16, {32, 5, 1}, 3, 3},   // 40x128
-    {Mode::Normal, 8, 8, 16, {16, 4, 2}, 3, 2},   // 32x128
-    {Mode::Normal, 8, 4, 8, {8, 4, 8}, 3, 2},     // 32x32
-    {Mode::Normal, 4, 4, 32, {8, 8, 1}, 3, 8},    // 32x32
-    {Mode::Normal, 8, 4, 16, {8, 16, 1}, 3, 4},   // 128x32
-    {Mode::Normal, 12, 4, 16, {16, 2, 4}, 3, 2},  // 24x64
-    {Mode::Normal, 8, 8, 8, {16, 2, 4}, 4, 2},    // 16x128
-    {Mode::Normal, 16, 4, 8, {32, 1, 4}, 4, 2},   // 16x128
-    {Mode::Normal, 8, 8, 8, {16, 1, 8}, 3, 2},    // 8x128
-    {Mode::Normal, 4, 4, 16, {8, 4, 4}, 3, 4},    // 16x32
-    {Mode::Normal, 4, 4, 8, {4, 4, 16}, 3, 2},    // 16x16
-    {Mode::Normal, 4, 4, 16, {4, 16, 2}, 4, 4},   // 64x16
-    {Mode::Normal, 4, 4, 16, {1, 16, 8}, 3, 2},   // 64x4
+    {Mode::Rapid, 8, 4, 16, {16, 4, 2}, 3, 4},     // 32x64
+    {Mode::Rapid, 8, 16, 8, {16, 16, 1}, 4, 1},    // 128x256
+    {Mode::Rapid, 8, 8, 16, {16, 8, 1}, 4, 3},     // 64x128
+    {Mode::Rapid, 4, 4, 16, {8, 8, 2}, 4, 4},      // 32x32
+    {Mode::Rapid, 8, 4, 16, {16, 2, 4}, 3, 3},     // 16x64
+    {Mode::Rapid, 8, 4, 8, {32, 1, 4}, 4, 3},      // 8x128
+    {Mode::Rapid, 8, 8, 8, {16, 8, 1}, 3, 4},      // 64x128
+    {Mode::Rapid, 8, 8, 16, {16, 8, 2}, 3, 1},     // 64x128
+    {Mode::Rapid, 8, 4, 8, {8, 8, 4}, 4, 2},       // 64x32
+    {Mode::Rapid, 4, 4, 16, {2, 16, 4}, 3, 3},     // 64x8
+    {Mode::Normal, 8, 8, 16, {16, 8, 1}, 3, 3},    // 64x128
+    {Mode::Normal, 8, 16, 16, {16, 16, 1}, 3, 1},  // 128x256
+    {Mode::Normal, 8, 16, 16, {8, 16, 1}, 3, 2},   // 128x128
+    {Mode::Normal, 8, 8, 32, {16, 16, 1}, 3, 1},   // 128x128
+    {Mode::Normal, 8, 16, 8, {16, 8, 1}, 4, 2},    // 64x256
+    {Mode::Normal, 8, 8, 16, {32, 4, 1}, 3, 3},    // 32x256
+    {Mode::Normal, 8, 8, 16, {8, 16, 1}, 3, 3},    // 128x64
+    {Mode::Normal, 12, 8, 16, {16, 8, 1}, 3, 2},   // 96x128
+    {Mode::Normal, 8, 8, 16, {8, 8, 2}, 3, 3},     // 64x64
+    {Mode::Normal, 8, 8, 8, {8, 8, 4}, 3, 1},      // 64x64
+    {Mode::Normal, 8, 4, 16, {16, 8, 1}, 3, 4},    // 64x64
+    {Mode::Normal, 8, 4, 16, {16, 8, 2}, 3, 2},    // 64x64
+    {Mode::Normal, 12, 8, 8, {16, 4, 2}, 3, 2},    // 48x128
+    {Mode::Normal, 8, 4, 16, {32, 5, 1}, 3, 3},    // 40x128
+    {Mode::Normal, 8, 8, 16, {16, 4, 2}, 3, 2},    // 32x128
+    {Mode::Normal, 8, 4, 8, {8, 4, 8}, 3, 2},      // 32x32
+    {Mode::Normal, 4, 4, 32, {8, 8, 1}, 3, 8},     // 32x32
+    {Mode::Normal, 8, 4, 16, {8, 16, 1}, 3, 4},    // 128x32
+    {Mode::Normal, 12, 4, 16, {16, 2, 4}, 3, 2},   // 24x64
+    {Mode::Normal, 8, 8, 8, {16, 2, 4}, 4, 2},     // 16x128
+    {Mode::Normal, 16, 4, 8, {32, 1, 4}, 4, 2},    // 16x128
+    {Mode::Normal, 8, 8, 8, {16, 1, 8}, 3, 2},     // 8x128
+    {Mode::Normal, 4, 4, 16, {8, 4, 4}, 3, 4},     // 16x32
+    {Mode::Normal, 4, 4, 8, {4, 4, 16}, 3, 2},     // 16x16
+    {Mode::Normal, 4, 4, 16, {4, 16, 2}, 4, 4},    // 64x16
+    {Mode::Normal, 4, 4, 16, {1, 16, 8}, 3, 2},    // 64x4
 };
 
 // Within 64 work-items and 16 KB, which any GPU has. The default trees are made of these.
 constexpr Designs kBaselineTiledDesigns = {
     {Mode::Rapid, 4, 4, 8, {8, 4, 2}, 0, 8},    // 16x32
-    {Mode::Normal, 8, 8, 8, {8, 8, 1}, 0, 6},   // 64x64
     {Mode::Normal, 4, 4, 16, {8, 8, 1}, 0, 8},  // 32x32
     {Mode::Normal, 4, 4, 8, {2, 8, 4}, 0, 8},   // 32x8
 };
+
+// The largest of them. Bytes also keep sums of their lines, and would spill on AMD's GPUs.
+constexpr Design kBaselineFloatTile{Mode::Normal, 8, 8, 8, {8, 8, 1}, 0, 6};  // 64x64
+constexpr Design kBaselineByteTile{Mode::Normal, 8, 4, 8, {8, 8, 1}, 0, 6};   // 64x32
+
+void offer_baseline(const Candidates& candidates) {
+  candidates.offer_designs(kBaselineTiledDesigns, false);
+  candidates.offer_designs(
+      {candidates.target.types.is_integer() ? kBaselineByteTile : kBaselineFloatTile}, false);
+}
 
 // With both operands packed, the largest F32 products have the cheapest main loop.
 constexpr Design kPackedTile{Mode::Rapid, 8, 8, 16, {16, 16, 1}, 3, 2};
@@ -111,8 +122,7 @@ class TiledKernel : public Description {
     if (!device.is_gpu) return;
     // Without real local memory its copies gain nothing, and on Intel's GPUs it spills.
     if (!device.has_local_memory || device.has("cl_intel_subgroups")) {
-      if (candidates.tier == Mode::Exhaustive)
-        candidates.offer_designs(kBaselineTiledDesigns, false);
+      if (candidates.tier == Mode::Exhaustive) offer_baseline(candidates);
       return;
     }
     if (!candidates.has_tensor_cores) {
@@ -121,7 +131,7 @@ class TiledKernel : public Description {
         candidates.offer(candidates.choice(kPackedTile, GemmType::Reshaped, candidates.has_ptx));
       }
     }
-    candidates.offer_designs(kBaselineTiledDesigns, false);
+    offer_baseline(candidates);
   }
 };
 
