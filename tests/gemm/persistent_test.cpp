@@ -63,6 +63,17 @@ TEST_P(Persistent, GroupsTakeManyTiles) {
   EXPECT_GE(persistent_runs, 8);
 }
 
+TEST_P(Persistent, OddLinesAreRealignedForIt) {
+  const DataType dtype = parse_data_type(GetParam());
+  const kernels::Target target{shared_.device(), types::types_of(dtype)};
+  if (const auto reason = kernels::why_unsupported(Kernel::Tma, target)) GTEST_SKIP() << *reason;
+  spy_.pretend(CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint{1});
+  Trial trial(new_runtime(), {{2000, 40, 27, 1, dtype}});
+  trial.run(offered_by(Kernel::Tma, target).front(), true);
+  EXPECT_TRUE(trial.is_right());
+  EXPECT_EQ(launched_kernels().back(), "tma");
+}
+
 INSTANTIATE_TEST_SUITE_P(Kernels, Persistent,
                          ::testing::Values("f16", "bf16", "qasymm8", "qasymm8_signed",
                                            "qasymm8_qasymm8_signed"),

@@ -12,7 +12,7 @@ namespace {
 using Records = Watched;
 
 shapes::Counted row_for(const Problem& problem, bool packs, std::uint32_t matrices) {
-  gemm::WeightsLayout weights{problem.dtype, gemm::types_of(problem).b,
+  gemm::WeightsLayout weights{gemm::types_of(problem).dtype, gemm::types_of(problem).b,
                               static_cast<std::uint32_t>(problem.k),
                               static_cast<std::uint32_t>(problem.n), matrices};
   weights.was_transposed = gemm::rhs_of(problem).along_k;

@@ -113,6 +113,10 @@ bool CostModel::should_realign(const abi::Schedule& schedule, std::uint32_t tile
   return std::max(aligned + copying, kTwoLaunches) < aligned + steps * each_step;
 }
 
+bool CostModel::outlasts_a_launch(const abi::Schedule& schedule) const {
+  return clocks(schedule) > kTwoLaunches / 2;
+}
+
 double CostModel::clocks(const abi::Schedule& schedule) const {
   if (split_tiles(schedule) == 0) return multiplying(schedule);
   return should_reduce_in_kernel(schedule) ? with_reduction_in_kernel(schedule)

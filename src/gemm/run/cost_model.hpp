@@ -24,6 +24,9 @@ class CostModel {
   bool should_realign(const abi::Schedule& schedule, std::uint32_t tile_lines,
                       std::uint32_t alignment, std::uint64_t bytes) const;
 
+  /// Whether the product takes longer than the host does to launch a kernel.
+  bool outlasts_a_launch(const abi::Schedule& schedule) const;
+
  private:
   /// What it takes to work on a tile of some size.
   struct Pace {
