@@ -32,8 +32,9 @@
 #endif
 
 // A macro, because B's vector comes from global or private memory.
-#define MULTIPLY(b_vector)                                              \
-  _Pragma("unroll 2") for (size_t k = 0; k < depth; ++k) {              \
+#define MULTIPLY(b_vector) MULTIPLY_AS(_Pragma("unroll 2"), b_vector)
+#define MULTIPLY_AS(unrolled, b_vector)                                 \
+  unrolled for (size_t k = 0; k < depth; ++k) {                         \
     vector_t b_values[VECTORS];                                         \
     UNROLL for (uint v = 0; v < VECTORS; ++v) b_values[v] = (b_vector); \
     UNROLL for (uint i = 0; i < M0; ++i) {                              \
@@ -43,6 +44,17 @@
       }                                                                 \
     }                                                                   \
   }
+
+#if !B_IN_BLOCKS
+// Each of `blocks` blocks of rows asks for its share, so that memory is never in a hurry.
+INLINE void prefetch_next_run(const global b_t** columns, const size_t step, const uint block,
+                              const uint blocks) {
+  const uint share = CEIL_DIV(K0, blocks);
+  for (uint k = block * share; k < min((block + 1) * share, (uint)K0); ++k) {
+    UNROLL for (uint v = 0; v < VECTORS; v += 16 / VECTOR) PREFETCH(columns[v] + (K0 + k) * step);
+  }
+}
+#endif
 
 INLINE void multiply_tile(const global a_t* a, const global b_t* b, const Epilogue epilogue,
                           const Arguments args, const TileOrigin origin, const uint rows,
@@ -101,7 +113,15 @@ INLINE void multiply_tile(const global a_t* a, const global b_t* b, const Epilog
             b_columns[v] = b + x_offset(B_LAYOUT, B_PANEL, args.b, x);
           }
           const size_t ahead = (B_LAYOUT == PANELS ? 32 * B_PANEL : 4 * N0) * (4 / OF_B(BYTES));
-          MULTIPLY(read_and_prefetch(b_columns[v] + k * b_step, ahead))
+          // With many rows, panels are asked for a run ahead, which leaves the loop fewer loads.
+          const bool is_reused = B_LAYOUT == PANELS && (TILE_M == M0 ? false : rows > M0);
+          if (is_reused && !last)
+            prefetch_next_run(b_columns, b_step, top / M0, CEIL_DIV(rows, M0));
+          if (is_reused && (top | first_k) != 0) {
+            MULTIPLY_AS(_Pragma("unroll 4"), READ_FLOATS(OF_B, VECTOR, b_columns[v] + k * b_step))
+          } else {
+            MULTIPLY(read_and_prefetch(b_columns[v] + k * b_step, ahead))
+          }
         } else if (B_LAYOUT != PANELS) {
           const Lanes* strip = strips + (left - copied) / N0 * K0 * VECTORS;
           MULTIPLY(strip[k * VECTORS + v].whole)
