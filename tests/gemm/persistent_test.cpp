@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "base/arithmetic.hpp"
 #include "gemm/draws.hpp"
 #include "gemm/fixture.hpp"
 #include "gemm/offered.hpp"
+#include "gemm/run/schedule.hpp"
 
 namespace mlgo::testing {
 namespace {
@@ -21,6 +23,34 @@ TEST(TensorMaps, NeedLinesAndMatricesAtMultiplesOf16Bytes) {
   view = {gemm::View::Layout::AlongX, {}, {0, 0, 1, 32}, {1, 1}};
   EXPECT_TRUE(has_map(view, 2));
   EXPECT_FALSE(has_map(view, 1));
+}
+
+kernels::abi::Schedule balanced(const Shape& shape) {
+  const Launch launch = parse_launch("kernel=tma, balance=1");
+  return gemm::persistent_schedule_of(launch, {{4, 64, 1}, 128, 256, 64}, shape,
+                                      types::types_of(DataType::F16), 132);
+}
+
+TEST(PersistentSchedule, NarrowsTilesToFillTheDeviceAndSplitsOnlyALongK) {
+  EXPECT_EQ(balanced({8448, 8192, 4096}).tile_columns, 256U);
+  const kernels::abi::Schedule narrowed = balanced({1536, 2112, 2048});
+  EXPECT_EQ(narrowed.tile_columns, 192U);
+  EXPECT_EQ(narrowed.whole_tiles, 132U);
+  EXPECT_GT(gemm::split_tiles(balanced({128, 256, 100'000})), 0U);
+}
+
+TEST(PersistentSchedule, CoversTheProductWithAWidthThatTheKernelHas) {
+  Draws draws(1);
+  for (int i = 0; i < 300; ++i) {
+    const Shape shape{draws.up_to(9000), draws.up_to(9000), draws.up_to(9000), draws.up_to(3)};
+    const kernels::abi::Schedule schedule = balanced(shape);
+    ASSERT_EQ(schedule.tile_columns % 16, 0U);
+    ASSERT_LE(schedule.tile_columns, 256U);
+    ASSERT_EQ(schedule.tiles_n, ceil_div(shape.n, schedule.tile_columns));
+    ASSERT_EQ(schedule.edge_tiles, 0U);
+    ASSERT_GE((schedule.groups - schedule.whole_tiles) * schedule.share,
+              gemm::split_tiles(schedule) * ceil_div(shape.k, 64));
+  }
 }
 
 class Persistent : public Watched, public ::testing::WithParamInterface<const char*> {};

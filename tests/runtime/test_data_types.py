@@ -42,6 +42,12 @@ def test_each_operand_keeps_its_own_precision(quick_rt, a_type, b_type, out_dtyp
         assert_array_equal(result, exact.astype(bias.dtype), strict=True)
 
 
+def test_emulated_float32_takes_the_same_weights(quick_rt):
+    a, b = (whole(5, 7) * 2049).astype(np.float32), whole(7, 9).astype(np.float32)
+    for rhs in b, quick_rt.pack(b):
+        assert_array_equal(quick_rt.gemm(a, rhs, precision="emulated"), a @ b, strict=True)
+
+
 def test_weights_are_packed_for_the_trees_of_their_pair(rt, capfd):
     own, kind = mlgo.Runtime(), "gemm-config-reshaped-only-rhs"
     own.load(

@@ -197,7 +197,7 @@ TEST(ShippedFiles, EachKindOfGpuGetsKernelsThatSuitIt) {
   for (const DataType dtype : {DataType::F16, DataType::BF16, DataType::QASYMM8}) {
     EXPECT_EQ(kernels_of("g76", dtype), (std::set{Kernel::Block, Kernel::Gemv}));
     EXPECT_EQ(kernels_of("intel", dtype), (std::set{Kernel::Shuffle, Kernel::Gemv}));
-    EXPECT_EQ(kernels_of("sm86", dtype), std::set{Kernel::Mma});
+    EXPECT_EQ(kernels_of("sm86", dtype), (std::set{Kernel::Mma, Kernel::Gemv}));
   }
 }
 
