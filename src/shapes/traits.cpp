@@ -10,7 +10,8 @@
 namespace mlgo::shapes {
 namespace {
 
-constexpr std::array<std::string_view, 4> kPrecisionNames{"default", "full", "reduced", "half"};
+constexpr std::array<std::string_view, 5> kPrecisionNames{"default", "full", "reduced", "half",
+                                                          "emulated"};
 
 void add_word(std::string& text, const std::string& word) {
   if (!text.empty() && !word.empty()) text += ' ';
@@ -48,7 +49,7 @@ void read_option(std::string_view option, Traits& traits) {
     traits.has_zero_points = true;
   } else {
     refuse(
-        "expected c_transposed, c=TYPE, precision=full|reduced|half, packed_for=DTYPE, "
+        "expected c_transposed, c=TYPE, precision=full|reduced|half|emulated, packed_for=DTYPE, "
         "b_matrices=N, stack=N, group=N, scales=TYPE or zero_points, saw " +
         quote(option));
   }

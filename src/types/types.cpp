@@ -63,9 +63,10 @@ std::optional<DataType> find_pair(Matches matches) {
   return static_cast<DataType>(found - pairs().begin());
 }
 
-std::string all_names() {
+std::string all_names(std::size_t count = pairs().size()) {
   std::vector<std::string> names;
-  for (const Pair& pair : pairs()) names.push_back(pair.name);
+  names.reserve(count);
+  for (std::size_t i = 0; i < count; ++i) names.push_back(pairs()[i].name);
   return join(names, " or ");
 }
 
@@ -136,7 +137,8 @@ DataType data_type(ElementType a, ElementType b) {
       [&](const types::Pair& pair) { return pair.a->type == a && pair.b->type == b; });
   if (found) return *found;
   refuse("A of " + to_string(a) + " cannot be multiplied by B of " + to_string(b) +
-         ". The supported pairs, written A_B where the two differ, are " + types::all_names());
+         ". The supported pairs, written A_B where the two differ, are " +
+         types::all_names(static_cast<std::size_t>(types::emulated_f32())));
 }
 
 std::string to_string(DataType dtype) { return to_upper(types::name_of(dtype)); }

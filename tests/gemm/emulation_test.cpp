@@ -5,6 +5,7 @@
 #include "gemm/device_array.hpp"
 #include "gemm/fixture.hpp"
 #include "gemm/product.hpp"
+#include "kernels/posed_devices.hpp"
 
 namespace mlgo::testing {
 namespace {
@@ -38,6 +39,17 @@ TEST(Emulation, TakesWeightsThatWerePackedForF32) {
   operands.packed_b = &weights;
   runtime.gemm(runtime.queue(), problem, operands);
   EXPECT_EQ(c.read()[0], 11);
+}
+
+TEST(Emulation, FallsBackToAKernelThatReadsTheSameWeights) {
+  const types::Types types = types::types_of(types::emulated_f32());
+  for (const char* config : {"[2,32,32,1,0,0,0]", "[2,16,32,4,1,0,0]", "[2,32,32,1,0,1,0]"}) {
+    const Choice leaf =
+        choice_of(std::string("gemm-config-reshaped-only-rhs, ") + config + ", kernel=bf16x6");
+    const Choice plain = kernels::fallback_of(leaf, types);
+    EXPECT_EQ(kernels::why_unsupported(plain, {posed_hopper(), types}), std::nullopt) << config;
+    EXPECT_EQ(kernels::rhs_format(plain, types), kernels::rhs_format(leaf, types)) << config;
+  }
 }
 
 class OnTensorCores : public ::testing::Test {

@@ -1,6 +1,7 @@
 #include "gemm/run/persistent.hpp"
 
 #include <algorithm>
+#include <random>
 
 #include "base/arithmetic.hpp"
 #include "gemm/draws.hpp"
@@ -40,9 +41,10 @@ TEST(PersistentSchedule, NarrowsTilesToFillTheDeviceAndSplitsOnlyALongK) {
 }
 
 TEST(PersistentSchedule, CoversTheProductWithAWidthThatTheKernelHas) {
-  Draws draws(1);
+  std::mt19937 random(1);
+  const auto up_to = [&](std::uint32_t most) { return std::uint32_t(1 + random() % most); };
   for (int i = 0; i < 300; ++i) {
-    const Shape shape{draws.up_to(9000), draws.up_to(9000), draws.up_to(9000), draws.up_to(3)};
+    const Shape shape{up_to(9000), up_to(9000), up_to(9000), up_to(3)};
     const kernels::abi::Schedule schedule = balanced(shape);
     ASSERT_EQ(schedule.tile_columns % 16, 0U);
     ASSERT_LE(schedule.tile_columns, 256U);

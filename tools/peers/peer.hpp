@@ -5,6 +5,7 @@
 
 #include "mlgo/error.hpp"
 #include "tuning/measure/opencl_testbed.hpp"
+#include "types/types.hpp"
 
 namespace mlgo::peers {
 
@@ -46,7 +47,7 @@ std::unique_ptr<Peer> make_own(tuning::OpenClTestbed& ours, DataType dtype, RhsU
 std::unique_ptr<Peer> make_own_untransposed(tuning::OpenClTestbed& ours, RhsUse rhs);
 
 inline void require_f32(const tuning::Testbed& ours, const std::string& peer) {
-  if (ours.dtype() == DataType::F32) return;
+  if (ours.dtype() == DataType::F32 || ours.dtype() == types::emulated_f32()) return;
   throw WrongType(ErrorCode::Unsupported, peer + " is timed in F32 only; for " +
                                               to_string(ours.dtype()) +
                                               ", try --against cublas or --against f32");

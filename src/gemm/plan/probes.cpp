@@ -98,6 +98,9 @@ std::optional<std::string> Probes::failure(const Choice& choice, const detail::E
       return *reason + ". llvmpipe cuts long loops short";
     }
   }
+  if (choice.launch.balance && description_of(choice.launch.kernel).facts.has_two_forms()) {
+    if (auto reason = remembered(choice, built, wait, engine)) return reason;
+  }
   const Choice split = always_splitting(choice);
   if (split.launch.split_k <= 1 || !(uses_ptx || built.splits_k())) return std::nullopt;
   return remembered(split, built, wait, engine);
@@ -142,6 +145,11 @@ std::optional<std::string> Probes::probe(const Choice& choice, const detail::Exe
   };
   try {
     if (long_depth != 0) return mismatch(long_depth, {tiling.rows + 1, tiling.columns + 1});
+    if (fitted.launch.balance) {
+      // Narrow tiles, and so many that a persistent group takes a second.
+      const std::uint32_t tiles = engine_->device.compute_units + 1;
+      return mismatch(tiling.depth, {tiles * tiling.rows, 16});
+    }
     // Odd rows are copied and written by other instructions than aligned ones.
     for (const std::uint32_t less : {0U, 1U}) {
       auto reason = mismatch(probe_depth(fitted, target) - less,

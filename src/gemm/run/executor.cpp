@@ -216,14 +216,17 @@ void Executor::consider_realigning(const Choice& choice, const kernels::Tiling& 
   const Device& device = engine_->device;
   const gemm::CostModel model(choice.launch, tiling, product.shape, product.types,
                               device.compute_units);
-  const bool has_two_forms = kernels::description_of(choice.launch.kernel).facts.has_two_forms();
+  const auto lies_along_k = [](const View& view) { return view.layout == View::Layout::AlongK; };
+  const bool may_persist = kernels::description_of(choice.launch.kernel).facts.has_two_forms() &&
+                           engine_->max_launch_flop == 0 &&
+                           (!product.types.is_integer() || (lies_along_k(a) && lies_along_k(b)));
   const auto consider = [&](std::optional<Realignment>& realignment, abi::Operand& operand,
                             const View& view, std::uint32_t extent, std::uint32_t tile_extent) {
     const auto skewed = as_skewed(view, extent, tile_extent, product);
     if (!skewed) return;
     const std::uint64_t bytes = skewed->aligned_bytes();
     // The plain form is only a stand-in, so all but the shortest products gain by tensor maps.
-    const bool gains_a_map = has_two_forms && skewed->alignment() < gemm::kTensorMapAlignment &&
+    const bool gains_a_map = may_persist && skewed->alignment() < gemm::kTensorMapAlignment &&
                              model.outlasts_a_launch(arguments_.schedule);
     if (!(gains_a_map ||
           model.should_realign(arguments_.schedule, tile_extent, skewed->alignment(), bytes)) ||

@@ -39,14 +39,12 @@ class Bf16x6Kernel : public Description {
     rules.at_most(choice.launch.resident, 1, "resident work-groups");
   }
 
-  // It reads the same panels.
+  // It reads the same packed weights.
   Choice fallback_of(Choice choice, const types::Types& /*types*/) const override {
     const Config& old = choice.config;
-    Config config =
-        config_for(Packing::Panels, old.family, 8, 8, 16, old.m0 * old.v0, old.n0 * old.h0);
-    config.transpose_rhs = old.transpose_rhs;
-    config.interleave_rhs = old.interleave_rhs;
-    if (old.transpose_rhs) config.h0 = 1;
+    const Packing packing = old.transpose_rhs ? Packing::Lines : Packing::Panels;
+    const Config config =
+        config_for(packing, old.family, 8, 8, 16, old.m0 * old.v0, old.n0 * old.h0);
     return {config, {Kernel::Tiled, {16, 8, 1}, {}, 3, 3, 0, true, true}};
   }
 

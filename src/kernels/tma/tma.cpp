@@ -28,6 +28,7 @@ class TmaKernel : public WgmmaKernel {
   void constrain(Requirements& rules, const Choice& choice, const Tiling& tiling,
                  const Target& target) const override {
     WgmmaKernel::constrain(rules, choice, tiling, target);
+    rules.at_most(choice.launch.split_k, 0xffff, "parts of K");  // As split_tiles.cl can count.
     rules.need(tiling.lws[0] == 4, "an lws of 4 along N");
     rules.at_most(std::uint64_t{crews_of(choice)} * tiling.work_items(), 256,
                   "work-items that multiply, in all resident groups");
