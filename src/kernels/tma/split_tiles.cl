@@ -38,17 +38,17 @@ INLINE void await_written(global uint* counter, const uint parts) {
 // clang-format on
 
 // The place of a lane's quad among its warp's. A fragment is a quad.
-INLINE uint quad_place(const uint quad) {
-  return (quad % FRAGMENTS_ACROSS * FRAGMENTS_DOWN + quad / FRAGMENTS_ACROSS) * 32;
+INLINE uint quad_place(const uint index) {
+  return (index % FRAGMENTS_ACROSS * FRAGMENTS_DOWN + index / FRAGMENTS_ACROSS) * 32;
 }
 
-INLINE bool has_quad(const uint quad, const uint width) {
-  return quad % FRAGMENTS_ACROSS / 2 * 16 < width;
+INLINE bool has_quad(const uint index, const uint width) {
+  return index % FRAGMENTS_ACROSS / 2 * 16 < width;
 }
 
 INLINE void write_part(const sum_t* sums, const uint width, global sum4_t* to) {
-  UNROLL for (uint quad = 0; quad < M0 * N0 / 4; ++quad) {
-    if (has_quad(quad, width)) to[quad_place(quad)] = gather_quad(sums + 4 * quad);
+  UNROLL for (uint index = 0; index < M0 * N0 / 4; ++index) {
+    if (has_quad(index, width)) to[quad_place(index)] = gather_quad(sums + 4 * index);
   }
 }
 
