@@ -76,8 +76,8 @@ SUB_GROUP_KERNEL void shuffle_blocks(PRODUCT_PARAMETERS) {
                 own.values);
 #define ADD_FROM(lane) add_shared_step(&own, lane, b, b_matrix, args, block_n, step, &sums)
     // A lane that is known at compile time costs no instruction on Intel's GPUs. But unrolled,
-    // larger steps would take minutes to build, and unpacked bytes would spill.
-#if M0 * N0 * STEP_LINES <= 128 && !B_IN_BLOCKS && !(INTEGERS && B_LAYOUT != ARM_BLOCKS)
+    // larger steps would take minutes to build.
+#if M0 * N0 * STEP_LINES <= 128 && !B_IN_BLOCKS
     EIGHT_TIMES(ADD_FROM);
 #else
     NO_UNROLL for (uint lane = 0; lane < SHARERS; ++lane) ADD_FROM(lane);

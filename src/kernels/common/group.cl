@@ -13,6 +13,12 @@
 #define TILE_N (N0 * LWS_X)
 #define TILE_K (K0 * LWS_Z)
 
+// One work-item has none to wait for, and PoCL 7.1 miscompiles its loops with barriers.
+#if THREADS == 1
+#undef barrier
+#define barrier(flags) ((void)0)
+#endif
+
 #define ASSERT_FITS(memory) \
   STATIC_ASSERT(more_local_memory_than_expected, sizeof(memory) <= LOCAL_BYTES)
 
