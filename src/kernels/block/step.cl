@@ -72,8 +72,9 @@ INLINE void multiply_step(const global a_t* a, const size_t a_matrix, B_PARAMETE
                           const uint block_n, const uint step, const bool inner, Sums* sums) {
   value_t a_values[STEP_LINES * M0];
   value_t b_values[STEP_LINES * N0];
-  read_a_step(a, a_matrix, args, block_m, step, inner, a_values);
+  // In the other order, Intel's compiler spills bytes.
   read_b_step(b, b_matrix, args, block_n, step, inner, b_values);
+  read_a_step(a, a_matrix, args, block_m, step, inner, a_values);
   add_step(a_values, b_values, sums);
   end_steps(step + 1, step + 1 == CEIL_DIV(args.k, K0), sums);
 }
