@@ -40,6 +40,10 @@ TEST(PersistentSchedule, NarrowsTilesToFillTheDeviceAndSplitsOnlyALongK) {
   EXPECT_GT(gemm::split_tiles(balanced({128, 256, 100'000})), 0U);
 }
 
+TEST(PersistentSchedule, KeepsGroupsAtTheSameKOnOperandsBeyondTheCache) {
+  EXPECT_EQ(balanced({700, 3584, 18944}).straddles, 0U);
+}
+
 TEST(PersistentSchedule, CoversTheProductWithAWidthThatTheKernelHas) {
   std::mt19937 random(1);
   const auto up_to = [&](std::uint32_t most) { return std::uint32_t(1 + random() % most); };

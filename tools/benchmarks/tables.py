@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 from mlgo._core import SHAPE_CLASSES
 
 _HEAVY_US = 20
-_PLOTTED = {"gpu-f32": "F32", "gpu-f16": "F16", "gpu-qasymm8": "QASYMM8, packed once"}
+_PLOTTED = {"f32": "F32", "f16": "F16", "qasymm8_signed": "int8"}
 
 
 @dataclass(frozen=True)
@@ -64,13 +64,13 @@ def plot(races: dict[tuple[str, str], list[Race]], path: Path) -> None:
     panels = figure.subplots(1, len(_PLOTTED), sharey=True)
     for axes, (run, title) in zip(panels, _PLOTTED.items(), strict=True):
         for kind in SHAPE_CLASSES:
-            chosen = [race for race in races[run, "cublas"] if race.kind == kind]
+            chosen = [race for race in races[run, "cublaslt"] if race.kind == kind]
             axes.loglog([r.flops for r in chosen], [r.gain for r in chosen], ".", label=kind)
         axes.axhline(1, color="black", linewidth=0.8)
         axes.set(title=title, xlabel="2·M·N·K·B")
         axes.minorticks_off()
-        axes.set_yticks([0.5, 1, 2, 4, 8], ["0.5", "1", "2", "4", "8"])
-    panels[0].set_ylabel("cuBLAS's time over ours")
+        axes.set_yticks([0.5, 1, 2, 4], ["0.5", "1", "2", "4"])
+    panels[0].set_ylabel("cuBLASLt's time over ours")
     panels[0].legend(ncols=2)
     figure.savefig(path, dpi=110)
 

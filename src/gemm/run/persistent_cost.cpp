@@ -20,6 +20,10 @@ constexpr double kOutputBytesPerClock = 30;
 constexpr double kSplitClocks = 2500;
 constexpr double kPartClocks = 640;
 constexpr double kPartBytesPerClock = 39;
+// Groups whose shares cross tiles are each at another k. Operands that do not stay in the L2 cache
+// then come from memory once for every tile, which took this much longer in the median.
+constexpr double kOutOfStep = 1.6;
+constexpr double kCachedBytes = 40e6;
 
 }  // namespace
 
@@ -46,7 +50,9 @@ double persistent_clocks(const abi::Schedule& schedule, const Launch& launch, co
   if (split_tiles(schedule) == 0) return whole;
   const auto parts =
       static_cast<double>(ceil_div(schedule.steps, schedule.share) + schedule.straddles);
-  return whole + multiplying(schedule.groups - schedule.whole_tiles, schedule.share) +
+  const double bytes = (1.0 * shape.m + shape.n) * shape.k * shape.b * types.b->bytes;
+  const double slowdown = schedule.straddles != 0 && bytes > kCachedBytes ? kOutOfStep : 1;
+  return whole + slowdown * multiplying(schedule.groups - schedule.whole_tiles, schedule.share) +
          kSplitClocks + parts * (kPartClocks + rows * columns * kSumBytes / kPartBytesPerClock) +
          (takes_turns ? 0 : output);
 }
