@@ -9,10 +9,6 @@
 #include "block/step.cl"
 #include "block/write_block.cl"
 
-#if !defined(HAS_INNER_LOOP)
-#error needs HAS_INNER_LOOP
-#endif
-
 kernel void block(PRODUCT_PARAMETERS) {
   const Epilogue epilogue = EPILOGUE;
   // Work-groups are numbered along dimension 0 alone, since drivers limit the others.
@@ -28,9 +24,9 @@ kernel void block(PRODUCT_PARAMETERS) {
   const uint steps = CEIL_DIV(args.k, K0);
   Sums sums = {{0}};
   // The loop for whole blocks is apart, so that the edges' addresses take none of its registers.
-  const bool is_inner =
-      is_whole(A_LAYOUT, row, M0, args.m) && is_whole(B_LAYOUT, column, N0, args.n);
-  const uint inner_steps = HAS_INNER_LOOP && is_inner ? args.k / K0 : 0;
+  const uint inner_steps =
+      is_whole(A_LAYOUT, row, M0, args.m) && is_whole(B_LAYOUT, column, N0, args.n) ? args.k / K0
+                                                                                    : 0;
   uint step = 0;
   NO_UNROLL for (; step < inner_steps; ++step) {
     multiply_step(a, a_matrix, b, b_matrix, args, block_m, block_n, step, true, &sums);

@@ -1,5 +1,4 @@
 #include "base/arithmetic.hpp"
-#include "base/text.hpp"
 #include "kernels/block/arithmetic.hpp"
 #include "kernels/candidates.hpp"
 
@@ -34,9 +33,6 @@ class BlockKernel : public Description {
   void define(BuildOptions& options, const Choice& /*choice*/, const Tiling& /*tiling*/,
               const Target& target) const override {
     define_arithmetic(options, target);
-    // With block-quantised weights, Mesa 22.3's llvmpipe compiles that loop to code that crashes.
-    const bool crashes = target.types.has_blocks() && starts_with(target.device.name, "llvmpipe");
-    options.define("HAS_INNER_LOOP", !crashes);
   }
 
   void offer(const Candidates& candidates) const override {

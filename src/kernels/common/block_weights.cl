@@ -42,9 +42,10 @@ typedef LANED(float) weights_t;
 
 typedef struct {
   const global uchar* panel;
-  uint width;  // Of the panel.
-  uint seat;   // The column's place in it.
-  uint depth;  // K, padded to whole chunks and blocks.
+  uint width;    // Of the panel.
+  uint seat;     // The column's place in it.
+  uint depth;    // K, padded to whole chunks and blocks.
+  uint padding;  // Mesa 22.3 loses the pointer of a struct that it has to pad itself.
 } WeightColumn;
 
 INLINE WeightColumn weight_column(const global uchar* matrix, const Operand operand, const uint n,
