@@ -57,7 +57,8 @@ step_oclgrind() {
   export MLGO_CACHE_DIR=
   {
     selftests "${small[@]}"
-    MLGO_TEST_SIZE=20 MLGO_TEST_CASES=4 property_test "${small[@]}" --data-races
+    # One long sum takes it minutes. The other drivers check those.
+    MLGO_TEST_LONG_SUMS=0 MLGO_TEST_SIZE=20 MLGO_TEST_CASES=4 property_test "${small[@]}" --data-races
   } 2>&1 | tee "$logs/oclgrind.txt"
   ! grep -E '^Invalid (read|write)|data race|divergence' "$logs/oclgrind.txt"
 }

@@ -116,7 +116,8 @@ void expect_the_reference(const Parameters& parameters, decltype(&Draws::choice)
       ++checked;
     }
     EXPECT_GT(checked, 0);
-    expect_exact_long_sum(runtime, *choice, storage, packs);
+    if (setting("MLGO_TEST_LONG_SUMS", 1) != 0)
+      expect_exact_long_sum(runtime, *choice, storage, packs);
   }
 }
 
