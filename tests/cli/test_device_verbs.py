@@ -119,7 +119,12 @@ def test_bad_input_names_its_cause_and_loses_nothing(words, status, message):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
-@pytest.mark.skipif(not ctypes.util.find_library("openblas"), reason="OpenBLAS is not installed")
+needs_openblas = pytest.mark.skipif(
+    not ctypes.util.find_library("openblas"), reason="OpenBLAS is not installed"
+)
+
+
+@needs_openblas
 def test_bench_reports_the_geomean_of_its_rows():
     bench = report("bench", "--shapes", "s.csv", "--against", "openblas")
     assert [row["class"] for row in bench["rows"]] == ["decode", "batched", "small"]
@@ -129,7 +134,7 @@ def test_bench_reports_the_geomean_of_its_rows():
     assert bench["worst"]["openblas"][0]["speedup"] == pytest.approx(min(ratios))
 
 
-@pytest.mark.skipif(not ctypes.util.find_library("openblas"), reason="OpenBLAS is not installed")
+@needs_openblas
 def test_bench_checks_openblas_on_a_single_row():
     Path("t.csv").write_text("m,n,k,b,transpose\n1,65,17,2,NN\n1,65,17,2,NT\n")
     bench = report("bench", "--shapes", "t.csv", "--against", "openblas", "--rhs", "changing")
@@ -147,6 +152,7 @@ def test_bench_takes_the_fastest_candidate_of_cublaslt_that_runs(monkeypatch):
     assert bench["peers"]["cublaslt-graph"].startswith("13.1.2, in F32")
 
 
+@needs_openblas
 def test_a_rows_own_type_and_use_come_before_the_options():
     Path("t.csv").write_text("m,n,k,dtype,rhs\n33,20,70,f16,changing\n33,20,70,,constant\n")
     forced = ("--config", CONFIG, "--launch", LAUNCH)
