@@ -7,19 +7,29 @@
 #include "mlgo/error.hpp"
 
 namespace mlgo::kernels {
+namespace {
 
-std::string operand_numbers(int first, int count) {
-  std::vector<std::string> numbers;
-  numbers.reserve(count);
-  for (int i = 0; i < count; ++i) numbers.push_back("%" + std::to_string(first + i));
-  return join(numbers);
+std::string numbered(std::string_view pattern, std::uint32_t first, std::uint32_t count) {
+  std::vector<std::string> items;
+  items.reserve(count);
+  for (std::uint32_t i = 0; i < count; ++i) {
+    items.push_back(std::string(pattern).replace(pattern.find('#'), 1, std::to_string(first + i)));
+  }
+  return join(items);
 }
 
-std::string operands_macro(const std::string& name, int count) {
-  std::vector<std::string> operands;
-  operands.reserve(count);
-  for (int i = 0; i < count; ++i) operands.push_back("kind((sums)[" + std::to_string(i) + "])");
-  return "#define " + name + "(kind, sums) " + join(operands) + "\n";
+}  // namespace
+
+std::string wgmma_macros(std::uint32_t suffix, std::uint32_t columns, WgmmaLhs lhs) {
+  const std::uint32_t sums = columns / 2;
+  const std::string inputs = lhs == WgmmaLhs::Registers ? "{" + numbered("%#", sums, 4) + "}, " +
+                                                              numbered("%#", sums + 4, 1)
+                                                        : numbered("%#", sums, 2);
+  const std::string name = std::to_string(suffix);
+  return "#define WGMMA_SUMS_" + name + "(kind, sums) " + numbered("kind((sums)[#])", 0, sums) +
+         "\n#define WGMMA_TEXT_" + name + "(types, tail) \"wgmma.mma_async.sync.aligned.m64n" +
+         std::to_string(columns) + "\" types \" {" + numbered("%#", 0, sums) + "}, " + inputs +
+         ", \" tail \";\"\n";
 }
 
 std::string reveal_ptx(std::string ptx) {

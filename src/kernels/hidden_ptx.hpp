@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 // The host's part of the instructions that common/ptx.cl hides from the OpenCL compiler.
@@ -8,12 +9,14 @@ namespace mlgo::kernels {
 /// Uncovers the instructions in compiled PTX, and gives it the target that allows them.
 std::string reveal_ptx(std::string ptx);
 
-// The operand lists of Hopper's matrix instructions are too long to write by hand.
+/// Where `wgmma` finds its left operand: through one descriptor, or in four registers.
+enum class WgmmaLhs { LocalMemory, Registers };
 
-/// `%4, %5, %6`, for the text of an asm statement.
-std::string operand_numbers(int first, int count);
-
-/// Defines the macro `name(kind, sums)` as `kind((sums)[0]), kind((sums)[1]), ...`.
-std::string operands_macro(const std::string& name, int count);
+/// The operand lists of `wgmma` are too long to write by hand. For an instruction of `columns`,
+/// this defines two macros whose names end in `suffix`:
+///
+///   WGMMA_SUMS_(kind, sums)    kind((sums)[0]), kind((sums)[1]), ...
+///   WGMMA_TEXT_(types, tail)   the instruction, which numbers those and then its two inputs
+std::string wgmma_macros(std::uint32_t suffix, std::uint32_t columns, WgmmaLhs lhs);
 
 }  // namespace mlgo::kernels

@@ -1,6 +1,7 @@
 #include "gemm/run/persistent.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <random>
 
 #include "base/arithmetic.hpp"
@@ -14,7 +15,7 @@ namespace {
 
 TEST(TensorMaps, NeedLinesAndMatricesAtMultiplesOf16Bytes) {
   const auto has_map = [](const gemm::View& view, std::uint32_t bytes) {
-    return has_tensor_map(view, view.operand, bytes);
+    return has_mappable_strides(view, view.operand, bytes);
   };
   gemm::View view{gemm::View::Layout::AlongK, {}, {0, 3, 24, 1}, {1, 1}};
   EXPECT_TRUE(has_map(view, 2));
@@ -23,13 +24,14 @@ TEST(TensorMaps, NeedLinesAndMatricesAtMultiplesOf16Bytes) {
   EXPECT_FALSE(has_map(view, 2));
   view = {gemm::View::Layout::AlongX, {}, {0, 0, 1, 32}, {1, 1}};
   EXPECT_TRUE(has_map(view, 2));
-  EXPECT_FALSE(has_map(view, 1));
+  EXPECT_TRUE(suits_tensor_maps(view, types::types_of(DataType::F16)));
+  EXPECT_FALSE(suits_tensor_maps(view, types::types_of(DataType::QASYMM8)));
 }
 
-kernels::abi::Schedule balanced(const Shape& shape) {
+kernels::abi::Schedule balanced(const Shape& shape, std::uint32_t column_step = 16) {
   const Launch launch = parse_launch("kernel=tma, balance=1");
   return gemm::persistent_schedule_of(launch, {{4, 64, 1}, 128, 256, 64}, shape,
-                                      types::types_of(DataType::F16), 132);
+                                      types::types_of(DataType::F16), 132, column_step);
 }
 
 TEST(PersistentSchedule, NarrowsTilesToFillTheDeviceAndSplitsOnlyALongK) {
@@ -51,6 +53,7 @@ TEST(PersistentSchedule, CoversTheProductWithAWidthThatTheKernelHas) {
     const Shape shape{up_to(9000), up_to(9000), up_to(9000), up_to(3)};
     const kernels::abi::Schedule schedule = balanced(shape);
     ASSERT_EQ(schedule.tile_columns % 16, 0U);
+    ASSERT_EQ(balanced(shape, 64).tile_columns % 64, 0U);
     ASSERT_LE(schedule.tile_columns, 256U);
     ASSERT_EQ(schedule.tiles_n, ceil_div(shape.n, schedule.tile_columns));
     ASSERT_EQ(schedule.edge_tiles, 0U);
@@ -108,6 +111,55 @@ TEST_P(Persistent, OddLinesAreRealignedForIt) {
   trial.run(offered_by(Kernel::Tma, target).front(), true);
   EXPECT_TRUE(trial.is_right());
   EXPECT_EQ(launched_kernels().back(), "tma");
+}
+
+class PlansMaps : public Watched {
+ protected:
+  void SetUp() override {
+    const kernels::Target target{shared_.device(), types::types_of(DataType::F16)};
+    if (const auto reason = kernels::why_unsupported(Kernel::Tma, target)) GTEST_SKIP() << *reason;
+    choice_ = offered_by(Kernel::Tma, target).front();
+  }
+
+  Choice choice_;
+};
+
+TEST_F(PlansMaps, ServeAnyBuffersUntilOtherPlansTakeTheirPlace) {
+  const Runtime runtime = new_runtime();
+  const Problem problem{40, 72, 64, 1, DataType::F16};
+  const Plan plan = runtime.plan(problem, choice_);
+  const auto writes_maps = [&] {
+    const Trial trial(runtime, {problem});
+    spy_.take_launches();
+    plan.run(runtime.queue(), trial.operands);
+    const std::vector<std::string> launched = launched_kernels();
+    EXPECT_EQ(launched.back(), "tma");
+    EXPECT_TRUE(trial.is_right());
+    return std::count(launched.begin(), launched.end(), "describe") != 0;
+  };
+  EXPECT_TRUE(writes_maps());
+  EXPECT_FALSE(writes_maps());
+
+  // Every place is written twice, for other sizes, with no wait between the runs.
+  std::deque<Trial> others;
+  std::vector<Plan> plans;
+  for (std::size_t i = 0; i < 2 * kernels::abi::MAPPED_PLANS; ++i) {
+    const Problem other{1 + i % 7, 8 + i % 5 * 8, 8 + i % 3 * 8, 1, DataType::F16};
+    others.emplace_back(runtime, Case{other});
+    plans.push_back(runtime.plan(other, choice_));
+  }
+  for (std::size_t i = 0; i < plans.size(); ++i) plans[i].run(runtime.queue(), others[i].operands);
+  for (const Trial& trial : others) ASSERT_TRUE(trial.is_right());
+  EXPECT_TRUE(writes_maps());
+}
+
+TEST_F(PlansMaps, AreNotUsedForARowThatABatchRepeats) {
+  Problem problem{1, 72, 64, 20, DataType::F16};
+  problem.a.batch_stride = problem.b.batch_stride = 0;
+  Trial trial(new_runtime(), {problem});
+  trial.run(choice_);
+  EXPECT_TRUE(trial.is_right());
+  EXPECT_EQ(launched_kernels().back(), "tensor");
 }
 
 INSTANTIATE_TEST_SUITE_P(Kernels, Persistent,

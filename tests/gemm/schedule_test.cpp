@@ -18,6 +18,7 @@ using mlgo::kernels::abi::uint;
 using mlgo::kernels::abi::ulong;
 using std::clamp;
 using std::min;
+uint clz(uint bits) { return bits == 0 ? 32 : clz(bits / 2) - 1; }
 #pragma push_macro("MIN")
 #pragma push_macro("MAX")
 #undef MIN
@@ -82,6 +83,24 @@ void expect_each_step_once(const abi::Schedule& schedule, std::uint64_t steps_in
   }
 }
 
+TEST(Schedule, DividesEveryNumberOf31BitsExactly) {
+  constexpr std::uint32_t kMost = (1U << 31) - 1;
+  std::mt19937 random(1);
+  abi::Schedule schedule{};
+  schedule.tiles_m = schedule.tiles_n = schedule.steps = schedule.share = 1;
+  for (int draw = 0; draw < 3000; ++draw) {
+    const std::uint32_t power = 1U << random() % 31;
+    const std::uint32_t value = power + (draw % 3 == 0 ? draw % 2 : random() % power);
+    const std::uint32_t reciprocal = for_launch(schedule, value).by_inner_batch;
+    // An error shows first beside the largest multiple.
+    const std::uint32_t multiple = kMost / value * value;
+    for (const std::uint32_t number : {0U, value - 1, value, multiple - 1, multiple, kMost}) {
+      ASSERT_EQ(device::divided(number, value, reciprocal), number / value)
+          << number << " / " << value;
+    }
+  }
+}
+
 TEST(Schedule, CoversEveryStepOfEveryTileOnce) {
   std::mt19937 random(1);
   const auto among = [&](std::initializer_list<std::uint32_t> values) {
@@ -117,7 +136,8 @@ TEST(Schedule, CoversEveryStepOfEveryTileOnce) {
     const Tiling tiling =
         kernels::tiling_of(choice, {device, types::types_of(DataType::F16)}, shape.m);
     const abi::Schedule schedule =
-        schedule_of(choice, tiling, shape, types::types_of(DataType::F16), units);
+        for_launch(schedule_of(choice, tiling, shape, types::types_of(DataType::F16), units),
+                   among({1, shape.b}));
     ASSERT_NO_FATAL_FAILURE(expect_tiles_to_cover_c(schedule, shape));
     ASSERT_NO_FATAL_FAILURE(expect_each_step_once(schedule, ceil_div(shape.k, tiling.depth)));
     ASSERT_TRUE(schedule.tile_rows <= tiling.rows && schedule.tile_columns <= tiling.columns);

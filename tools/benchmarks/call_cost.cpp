@@ -106,7 +106,7 @@ void time_calls(const Runtime& runtime, RhsUse rhs) {
       weights.empty() ? runtime.plan(problem) : runtime.plan(problem, weights.front());
   cl_command_queue queue = runtime.queue();
   plan.run(queue, operands);  // Sets the arguments that the bare enqueue relies on.
-  const gemm::Step& step = detail::Executor::of(plan).product_step();
+  const gemm::Step& step = *detail::Executor::of(plan).last_product();
 
   const Choice& choice = plan.explanation().choice;
   fmt::print("\n32x32x32, {} RHS: {} {}\n", to_string(rhs), to_string(choice.config),

@@ -8,7 +8,6 @@
 #include "base/refuse.hpp"
 #include "gemm/run/cost_model.hpp"
 #include "gemm/run/epilogue.hpp"
-#include "gemm/run/persistent.hpp"
 #include "gemm/run/schedule.hpp"
 #include "gemm/sources.hpp"
 
@@ -95,27 +94,29 @@ Executor::Executor(std::shared_ptr<gemm::Engine> engine, const gemm::Job& job, c
   const kernels::Tiling tiling =
       build_product(choice, a, b, strides == Strides::AtLaunch ? 1 : shape.m, wait);
   const Choice plain = facts.has_two_forms() ? kernels::fallback_of(choice, product.types) : choice;
-  abi::Schedule schedule = gemm::schedule_of(plain, tiling, shape, product.types, device);
-  schedule.inner_batch = product.inner_batch;
-  arguments_ = {
-      a.operand, b.operand,           {}, schedule, shape.m, shape.n, shape.k, product.stack,
-      0,         product.index_stride};
+  const abi::Schedule schedule = gemm::for_launch(
+      gemm::schedule_of(plain, tiling, shape, product.types, device), product.inner_batch);
+  arguments_ = {a.operand, b.operand,     {}, schedule, shape.m, shape.n,
+                shape.k,   product.stack, 0,  0,        0,       product.index_stride};
 
   gemm::Step& multiply = multiply_.value();
   // Persistent groups cannot be shared among several launches.
   const bool loops = facts.is_always_persistent() && engine_->max_launch_flop == 0;
-  multiply.global[0] *= loops ? std::min(schedule.groups, device.compute_units) : schedule.groups;
+  multiply.global[0] *= loops ? gemm::persistent_groups(schedule, device) : schedule.groups;
   multiply.most_groups = gemm::groups_in_a_launch(schedule, tiling, shape, engine_->max_launch_flop,
                                                   device.compute_units);
   multiply.writes_c = true;
+  const bool may_map = facts.has_two_forms() && shape.k != 0 && engine_->max_launch_flop == 0 &&
+                       gemm::suits_tensor_maps(a, product.types) &&
+                       gemm::suits_tensor_maps(b, product.types);
   if (conversion) {
     convert_a_.emplace(Conversion{
         gemm::Converter(*engine_, program_, *conversion, view_of(product.a), shape, wait),
         converted_at / kConvertedBytes});
   } else if (facts.packing == kernels::Packing::Lines && !product.types.has_blocks()) {
-    consider_realigning(choice, tiling, a, b, program_, wait);
+    consider_realigning(choice, tiling, a, b, may_map, wait);
   }
-  if (facts.has_two_forms()) consider_persisting(choice, tiling, a, b, wait);
+  if (may_map) consider_mapping(choice, tiling, a, b, wait);
   reserve_partial_sums();
   if (gemm::split_tiles(schedule) != 0) {
     combine_ =
@@ -163,7 +164,7 @@ std::vector<const gemm::Step*> Executor::steps() const {
   if (realign_a_) all.push_back(&realign_a_->realigner.step());
   if (realign_b_) all.push_back(&realign_b_->realigner.step());
   if (multiply_) all.push_back(&*multiply_);
-  if (persistent_) all.push_back(&persistent_->step);
+  if (mapped_) all.insert(all.end(), {&mapped_->describe, &mapped_->multiply});
   if (combine_) all.push_back(&*combine_);
   return all;
 }
@@ -210,30 +211,25 @@ View Executor::view_of_weights(const PackFormat& format,
 }
 
 void Executor::consider_realigning(const Choice& choice, const kernels::Tiling& tiling,
-                                   const View& a, const View& b,
-                                   const opencl::ProgramSource& program, opencl::Wait wait) {
+                                   const View& a, const View& b, bool may_map, opencl::Wait wait) {
   const gemm::Product& product = job_.product;
   const Device& device = engine_->device;
   const gemm::CostModel model(choice.launch, tiling, product.shape, product.types,
                               device.compute_units);
-  const auto lies_along_k = [](const View& view) { return view.layout == View::Layout::AlongK; };
-  const bool may_persist = kernels::description_of(choice.launch.kernel).facts.has_two_forms() &&
-                           engine_->max_launch_flop == 0 &&
-                           (!product.types.is_integer() || (lies_along_k(a) && lies_along_k(b)));
   const auto consider = [&](std::optional<Realignment>& realignment, abi::Operand& operand,
                             const View& view, std::uint32_t extent, std::uint32_t tile_extent) {
     const auto skewed = as_skewed(view, extent, tile_extent, product);
     if (!skewed) return;
     const std::uint64_t bytes = skewed->aligned_bytes();
     // The plain form is only a stand-in, so all but the shortest products gain by tensor maps.
-    const bool gains_a_map = may_persist && skewed->alignment() < gemm::kTensorMapAlignment &&
+    const bool gains_a_map = may_map && skewed->alignment() < gemm::kTensorMapAlignment &&
                              model.outlasts_a_launch(arguments_.schedule);
     if (!(gains_a_map ||
           model.should_realign(arguments_.schedule, tile_extent, skewed->alignment(), bytes)) ||
         plus(workspace_bytes_ + kWorkspaceAlignment, bytes) > device.max_buffer_bytes) {
       return;
     }
-    realignment.emplace(Realignment{gemm::Realigner(*engine_, program, *skewed, wait),
+    realignment.emplace(Realignment{gemm::Realigner(*engine_, program_, *skewed, wait),
                                     reserve(bytes) / skewed->element_bytes});
     operand = realignment->realigner.result();
   };
@@ -241,40 +237,37 @@ void Executor::consider_realigning(const Choice& choice, const kernels::Tiling& 
   consider(realign_b_, arguments_.b, b, product.shape.n, tiling.columns);
 }
 
-void Executor::consider_persisting(const Choice& choice, const kernels::Tiling& tiling,
-                                   const View& a, const View& b, opencl::Wait wait) {
+void Executor::consider_mapping(const Choice& choice, const kernels::Tiling& tiling, const View& a,
+                                const View& b, opencl::Wait wait) {
   const std::uint32_t bytes = job_.product.types.b->bytes;
-  if (arguments_.k == 0 || engine_->max_launch_flop != 0 ||
-      !has_tensor_map(a, arguments_.a, bytes) || !has_tensor_map(b, arguments_.b, bytes)) {
+  if (!has_mappable_strides(a, arguments_.a, bytes) ||
+      !has_mappable_strides(b, arguments_.b, bytes)) {
     return;
   }
   const std::uint32_t units = engine_->device.compute_units;
-  abi::Schedule schedule = gemm::persistent_schedule_of(choice.launch, tiling, job_.product.shape,
-                                                        job_.product.types, units);
-  schedule.inner_batch = arguments_.schedule.inner_batch;
+  const gemm::Product& product = job_.product;
+  const abi::Schedule schedule =
+      gemm::for_launch(gemm::persistent_schedule_of(choice.launch, tiling, product.shape,
+                                                    product.types, units, gemm::column_step_for(b)),
+                       product.inner_batch);
   if (!gemm::has_counters_for(gemm::split_tiles(schedule), tiling)) return;
-  const std::string name(
-      kernels::description_of(choice.launch.kernel).facts.persistent_entry_point);
-  persistent_.emplace(
-      Persistent{gemm::Step(*engine_, gemm::with_kernel(program_, name.c_str()), wait,
-                            {gemm::persistent_work_items(choice.launch, tiling), 1},
-                            {std::min(schedule.groups, units), 1}),
-                 schedule});
-  persistent_->step.writes_c = true;
+  const auto& facts = kernels::description_of(choice.launch.kernel).facts;
+  mapped_.emplace(*engine_, program_, std::string(facts.persistent_entry_point),
+                  gemm::persistent_work_items(choice.launch, tiling), schedule, wait);
 }
 
 void Executor::reserve_partial_sums() {
   // A run takes only one of the two forms.
   const std::uint64_t sums = std::max(gemm::partial_sums(arguments_.schedule),
-                                      persistent_ ? gemm::partial_sums(persistent_->schedule) : 0);
+                                      mapped_ ? gemm::partial_sums(mapped_->schedule) : 0);
   arguments_.schedule.partials_offset = reserve(sums * types::kSumBytes) / types::kSumBytes;
-  if (persistent_) persistent_->schedule.partials_offset = arguments_.schedule.partials_offset;
+  if (mapped_) mapped_->schedule.partials_offset = arguments_.schedule.partials_offset;
   gemm::require_room_for("the workspace", workspace_bytes_, engine_->device);
 }
 
-bool Executor::persists(const abi::Arguments& arguments, const Binding& a, const Binding& b) const {
+bool Executor::can_map(const abi::Arguments& arguments, const Binding& a, const Binding& b) const {
   // Copies in the workspace are aligned.
-  return persistent_ && gemm::has_sums_for_zero_points(arguments) &&
+  return mapped_ && gemm::has_sums_for_zero_points(arguments) &&
          (repack_a_ || realign_a_ || a.alignment >= gemm::kTensorMapAlignment) &&
          (repack_b_ || realign_b_ || b.alignment >= gemm::kTensorMapAlignment);
 }
@@ -345,11 +338,11 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
   callers_b.zero = operands.quantization.b_zero;
   callers_b.has_zeros = operands.quantization.b_zeros.memory != nullptr;
 
-  const bool is_persistent = persists(arguments, a, b);
-  gemm::Step& multiply = is_persistent ? persistent_->step : *multiply_;
-  if (is_persistent) arguments.schedule = persistent_->schedule;
+  const bool is_mapped = can_map(arguments, a, b);
+  gemm::Step& multiply = is_mapped ? mapped_->multiply : *multiply_;
+  if (is_mapped) arguments.schedule = mapped_->schedule;
   const bool is_single = !convert_a_ && !repack_a_ && !repack_b_ && !realign_a_ && !realign_b_ &&
-                         !combine_ && !is_persistent && multiply.most_groups == 0;
+                         !combine_ && !is_mapped && multiply.most_groups == 0;
   gemm::Chain chain(queue, events, weights != nullptr ? weights->pending() : nullptr, is_single);
   gemm::ScratchPool::Loan loan;
   cl_mem workspace = nullptr;
@@ -374,11 +367,10 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
 
   if (arguments.schedule.tile_rows > abi::THIN_TILE_ROWS)
     arguments.schedule.reduces &= arguments.c.direct;
-  const bool combines = combine_ && !is_persistent && arguments.schedule.reduces == 0;
+  const bool combines = combine_ && !is_mapped && arguments.schedule.reduces == 0;
   cl_mem arrivals = nullptr;
-  if (arguments.schedule.reduces != 0 || is_persistent) {
-    loan.front().reserve_arrivals(
-        engine_->context, gemm::arrival_words(persistent_ ? engine_->device.compute_units : 0));
+  if (arguments.schedule.reduces != 0 || is_mapped) {
+    loan.front().reserve_arrivals(engine_->context, is_mapped);
     arrivals = loan.front().arrivals();
   }
 
@@ -409,6 +401,8 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
     if (realign_b_) b = realign(*realign_b_, b);
     arguments.a = gemm::placed(arguments.a, a);
     arguments.b = gemm::placed(arguments.b, b);
+    if (is_mapped) mapped_->provide_maps(chain, loan.front(), arguments);
+    last_product_ = &multiply;
     multiply.bind({a.memory, b.memory, workspace, arrivals, indices.memory}, arguments,
                   epilogue.buffers);
     if (combines) {

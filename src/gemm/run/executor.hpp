@@ -10,6 +10,7 @@
 #include "gemm/run/converter.hpp"
 #include "gemm/run/job.hpp"
 #include "gemm/run/packer.hpp"
+#include "gemm/run/persistent.hpp"
 #include "gemm/run/realigner.hpp"
 #include "gemm/vocabulary.hpp"
 #include "kernels/block/last_resort.hpp"
@@ -42,10 +43,8 @@ class Executor {
   const opencl::ProgramSource& program() const { return program_; }
   const kernels::Lws& lws() const { return lws_; }
 
-  /// The multiplying launch, with the arguments of the last run. Empty products have none.
-  const gemm::Step& product_step() const {
-    return persistent_ ? persistent_->step : multiply_.value();
-  }
+  /// The multiplying launch of the last run, with its arguments. Null before there was one.
+  const gemm::Step* last_product() const { return last_product_; }
   /// Every launch that a run may make.
   std::vector<const gemm::Step*> steps() const;
 
@@ -72,12 +71,6 @@ class Executor {
     std::uint64_t offset;
   };
 
-  /// The form of the kernel that copies through tensor maps.
-  struct Persistent {
-    gemm::Step step;
-    kernels::abi::Schedule schedule;
-  };
-
   gemm::View prepare(std::optional<Repack>& repack, const gemm::View& from,
                      const kernels::PackFormat& format, const Choice& choice, bool is_rhs,
                      opencl::Wait wait);
@@ -89,14 +82,13 @@ class Executor {
   gemm::View view_of_weights(const kernels::PackFormat& format,
                              std::optional<std::uint32_t> block_width) const;
   void consider_realigning(const Choice& choice, const kernels::Tiling& tiling, const gemm::View& a,
-                           const gemm::View& b, const opencl::ProgramSource& program,
-                           opencl::Wait wait);
-  void consider_persisting(const Choice& choice, const kernels::Tiling& tiling, const gemm::View& a,
-                           const gemm::View& b, opencl::Wait wait);
+                           const gemm::View& b, bool may_map, opencl::Wait wait);
+  void consider_mapping(const Choice& choice, const kernels::Tiling& tiling, const gemm::View& a,
+                        const gemm::View& b, opencl::Wait wait);
   void reserve_partial_sums();
-  /// Whether the persistent form takes a call on these operands, as the caller gave them.
-  bool persists(const kernels::abi::Arguments& arguments, const gemm::Binding& a,
-                const gemm::Binding& b) const;
+  /// Whether `mapped_` takes a call on these operands, as the caller gave them.
+  bool can_map(const kernels::abi::Arguments& arguments, const gemm::Binding& a,
+               const gemm::Binding& b) const;
   /// Returns where they start in the workspace, in bytes.
   std::uint64_t reserve(std::uint64_t bytes);
 
@@ -118,8 +110,10 @@ class Executor {
   std::optional<Realignment> realign_a_;
   std::optional<Realignment> realign_b_;
   std::optional<gemm::Step> multiply_;
-  std::optional<Persistent> persistent_;  ///< In place of `multiply_`, for the calls that it takes.
+  std::optional<gemm::MappedForm>
+      mapped_;  ///< In place of `multiply_`, for the calls that it takes.
   std::optional<gemm::Step> combine_;
+  const gemm::Step* last_product_ = nullptr;
   std::unique_ptr<Executor> scaler_;
 };
 

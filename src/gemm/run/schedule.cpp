@@ -80,18 +80,24 @@ Schedule balance(const Schedule& whole, const Launch& launch, const Shape& shape
 /// A group for each tile.
 Schedule unsplit(kernels::TileSize tile, std::uint32_t depth, const Shape& shape) {
   Schedule schedule{0, tile.rows, tile.columns};
-  schedule.inner_batch = shape.b;
   schedule.tiles_m = ceil_div(shape.m, schedule.tile_rows);
   schedule.tiles_n = ceil_div(shape.n, schedule.tile_columns);
   const std::uint64_t tiles = times(std::uint64_t{schedule.tiles_m} * schedule.tiles_n, shape.b);
-  // The order of tiles counts up to eight rows of them, even where there are fewer.
-  if (std::max<std::uint64_t>(tiles, 8ULL * schedule.tiles_n) > kMostCount) {
+  // The order of tiles counts a whole band of them, even where there are fewer.
+  if (std::max<std::uint64_t>(tiles, times(abi::BAND_ROWS, schedule.tiles_n)) > kMostCount) {
     throw Error(ErrorCode::Unsupported, "the product needs more work-groups than the limit of " +
                                             std::to_string(kMostCount));
   }
   schedule.groups = schedule.whole_tiles = schedule.tiles = tiles;
   schedule.share = schedule.steps = std::max<std::uint32_t>(ceil_div(shape.k, depth), 1);
   return schedule;
+}
+
+/// Its leading 32 bits, rounded up, which is exact for numbers of 31.
+std::uint32_t reciprocal_of(std::uint32_t value) {
+  std::uint32_t shift = 31;
+  while (std::uint64_t{1} << (shift - 31) < value) ++shift;
+  return ceil_div(std::uint64_t{1} << shift, value);
 }
 
 }  // namespace
@@ -128,15 +134,16 @@ Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& sh
 }
 
 Schedule persistent_schedule_of(const Launch& launch, const Tiling& tiling, const Shape& shape,
-                                const Types& types, std::uint32_t compute_units) {
+                                const Types& types, std::uint32_t compute_units,
+                                std::uint32_t column_step) {
   if (!launch.balance) {
     const Schedule whole = unsplit({tiling.rows, tiling.columns}, tiling.depth, shape);
     return split_evenly(whole, whole.tiles, launch.split_k);
   }
-  constexpr std::uint32_t kColumnStep = 16;
   constexpr std::uint32_t kMostParts = 8;
   std::vector<Schedule> options;
-  for (std::uint32_t columns = tiling.columns; columns != 0; columns -= kColumnStep) {
+  for (std::uint32_t columns = tiling.columns; columns != 0;
+       columns -= std::min(columns, column_step)) {
     const Schedule whole = unsplit({tiling.rows, columns}, tiling.depth, shape);
     options.push_back(whole);
     const std::uint32_t tail = whole.tiles % compute_units;
@@ -146,12 +153,23 @@ Schedule persistent_schedule_of(const Launch& launch, const Tiling& tiling, cons
     }
     options.push_back(stream(whole, tail, compute_units));
   }
-  const auto clocks = [&](const Schedule& schedule) {
-    return persistent_clocks(schedule, launch, shape, types, compute_units);
-  };
-  return *std::min_element(
-      options.begin(), options.end(),
-      [&](const Schedule& left, const Schedule& right) { return clocks(left) < clocks(right); });
+  std::vector<double> clocks;
+  clocks.reserve(options.size());
+  for (const Schedule& option : options) {
+    clocks.push_back(persistent_clocks(option, launch, shape, types, compute_units));
+  }
+  return options[std::min_element(clocks.begin(), clocks.end()) - clocks.begin()];
+}
+
+Schedule for_launch(Schedule schedule, std::uint32_t inner_batch) {
+  schedule.inner_batch = inner_batch;
+  schedule.by_matrix_tiles = reciprocal_of(schedule.tiles_m * schedule.tiles_n);
+  schedule.by_band_tiles = reciprocal_of(abi::BAND_ROWS * schedule.tiles_n);
+  schedule.by_last_band_rows = reciprocal_of((schedule.tiles_m - 1) % abi::BAND_ROWS + 1);
+  schedule.by_inner_batch = reciprocal_of(inner_batch);
+  schedule.by_steps = reciprocal_of(schedule.steps);
+  schedule.by_share = reciprocal_of(schedule.share);
+  return schedule;
 }
 
 std::size_t groups_in_a_launch(const Schedule& schedule, const Tiling& tiling, const Shape& shape,

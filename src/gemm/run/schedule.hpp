@@ -15,9 +15,14 @@ abi::Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shap
 abi::Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& shape,
                           const Types& types, const Device& device);
 
-/// For a kernel that copies through tensor maps. To balance, it also narrows its tiles.
+/// For a kernel that copies through tensor maps. To balance, it also narrows its tiles, by
+/// `column_step` at a time.
 abi::Schedule persistent_schedule_of(const Launch& launch, const Tiling& tiling, const Shape& shape,
-                                     const Types& types, std::uint32_t compute_units);
+                                     const Types& types, std::uint32_t compute_units,
+                                     std::uint32_t column_step);
+
+/// Adds what only the kernels need. The batch has `inner_batch` products in its inner level.
+abi::Schedule for_launch(abi::Schedule schedule, std::uint32_t inner_batch);
 
 /// How many groups one launch may take to stay within `most_flop`, but at least one for each
 /// compute unit, as fewer would end no sooner. 0 if it may take them all.

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "kernels/abi.hpp"
+
 namespace mlgo::gemm {
 namespace {
 
@@ -44,14 +46,16 @@ void Scratch::reserve(const cl::Context& context, std::size_t least_bytes) {
   bytes = least_bytes;
 }
 
-void Scratch::reserve_arrivals(const cl::Context& context, std::size_t count) {
-  if (arrival_words >= count) return;
-  std::vector<cl_uint> zeros(count);
+void Scratch::reserve_arrivals(const cl::Context& context, bool with_maps) {
+  namespace abi = kernels::abi;
+  const std::size_t plans = with_maps ? abi::MAPPED_PLANS : 0;
+  if (arrivals() != nullptr && map_owners.size() >= plans) return;
+  std::vector<char> zeros(abi::MOST_REDUCED_TILES * sizeof(cl_uint) +
+                          plans * abi::TENSOR_MAPS * abi::TENSOR_MAP_BYTES);
   cl_int status = CL_SUCCESS;
-  arrivals =
-      cl::Buffer(context, CL_MEM_COPY_HOST_PTR, count * sizeof(cl_uint), zeros.data(), &status);
-  arrival_words = status == CL_SUCCESS ? count : 0;
+  arrivals = cl::Buffer(context, CL_MEM_COPY_HOST_PTR, zeros.size(), zeros.data(), &status);
   opencl::check(status, "clCreateBuffer");
+  map_owners.assign(plans, 0);
 }
 
 void Scratch::reserve_image(const cl::Context& context, ElementType element, std::size_t width,

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <list>
 #include <mutex>
+#include <vector>
 
 #include "mlgo/query.hpp"
 #include "opencl/cl.hpp"
@@ -16,14 +18,16 @@ struct Scratch {
   cl::Buffer buffer;
   std::size_t bytes = 0;
   cl::Buffer arrivals;  ///< Counters for reduce_in_kernel.cl, and then tensor maps.
-  std::size_t arrival_words = 0;
+  /// Whose maps each place holds. It is empty if `arrivals` has no room for any.
+  std::vector<std::uint64_t> map_owners;
+  std::size_t maps_written = 0;
   cl::Image2D image;
   ElementType image_type = ElementType::F32;
   std::size_t image_width = 0;
   std::size_t image_height = 0;
 
   void reserve(const cl::Context& context, std::size_t least_bytes);
-  void reserve_arrivals(const cl::Context& context, std::size_t count);
+  void reserve_arrivals(const cl::Context& context, bool with_maps);
   void reserve_image(const cl::Context& context, ElementType element, std::size_t width,
                      std::size_t height);
 };

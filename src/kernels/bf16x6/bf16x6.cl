@@ -12,8 +12,7 @@
 // A copying lane takes four neighbouring columns, and puts them eight lines apart, where they meet
 // no conflict of banks. A multiplying lane thus has eight neighbouring columns of every 32.
 //
-// The host defines WGMMA_SUMS_<n0>(kind, sums), the list of 2 * n0 operands, and
-// WGMMA_TEXT_<n0>(keeps), the instruction that numbers them.
+// The host defines wgmma's text for each N0 (see hidden_ptx.hpp).
 
 #define WGMMA 1
 #define CREWS 1
@@ -24,6 +23,7 @@
 #define FLAG (RING_BARRIERS + STAGES * 16)
 
 #include "bf16x6/parts.cl"
+#include "common/descriptor.cl"
 #include "common/persistent.cl"
 #include "tensor_core/box_output.cl"
 // These need the ones above.
@@ -41,7 +41,7 @@
 
 // clang-format off
 #define MULTIPLY(keeps, sums, a, b)                                \
-  __asm__ volatile(HIDDEN_TEXT(JOIN(WGMMA_TEXT_, N0)(keeps))       \
+  __asm__ volatile(HIDDEN_TEXT(JOIN(WGMMA_TEXT_, N0)("k16.f32.bf16.bf16", keeps ", 1, 1, 0"))       \
                    : JOIN(WGMMA_SUMS_, N0)("+f", sums)             \
                    : "r"((a)[0]), "r"((a)[1]), "r"((a)[2]), "r"((a)[3]), "l"(b))
 // clang-format on
@@ -163,12 +163,10 @@ INLINE void read_rows(Rows* rows, const Operand operand, Share* shares) {
   rows->left -= TILE_K;
 }
 
-// Where wgmma finds half a step of one part: an address, the bytes to the next eight lines, and
-// the swizzle. Bytes count in units of 16.
+// Where wgmma finds half a step of one part.
 INLINE ulong descriptor_of(const Ring ring, const uint part, const uint second_half) {
-  const uint start = ((ring.stages + ring.stage * STAGE_BYTES) & 0x3FFFF) / 16;
-  const uint skipped = (part / 2 * PART_TILE_BYTES + part % 2 * 64 + second_half * 32) / 16;
-  return as_ulong((uint2)(start + skipped + (1 << 16), 8 * LINE_BYTES / 16 | 1 << 30));
+  return swizzled_descriptor(ring.stages + ring.stage * STAGE_BYTES,
+                             part / 2 * PART_TILE_BYTES + part % 2 * 64 + second_half * 32, false);
 }
 
 // Starts a step's products, which go on while the lane reads its next rows.
@@ -255,7 +253,7 @@ PERSISTENT_KERNEL void bf16x6(PRODUCT_PARAMETERS) {
   local uchar* memory = (local uchar*)aligned;
   const uint warp = own_warp();
   Ring ring = {LOCAL_ADDRESS(memory), STAGES, 0, 0};
-  init_ring(ring, COPYING_WARPS, WARPS);
+  init_ring(ring, COPYING_WARPS, WARPS, warp, WARPS + 4);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   if (warp >= WARPS) {

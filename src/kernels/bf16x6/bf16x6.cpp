@@ -63,12 +63,7 @@ class Bf16x6Kernel : public Description {
   std::string generated_source() const override {
     std::string text;
     for (std::uint32_t n0 = kOwnColumns.step; n0 <= kOwnColumns.most; n0 += kOwnColumns.step) {
-      const int sums = static_cast<int>(2 * n0);
-      text += operands_macro("WGMMA_SUMS_" + std::to_string(n0), sums);
-      text += "#define WGMMA_TEXT_" + std::to_string(n0) +
-              "(keeps) \"wgmma.mma_async.sync.aligned.m64n" + std::to_string(4 * n0) +
-              "k16.f32.bf16.bf16 {" + operand_numbers(0, sums) + "}, {" + operand_numbers(sums, 4) +
-              "}, " + operand_numbers(sums + 4, 1) + ", \" keeps \", 1, 1, 0;\"\n";
+      text += wgmma_macros(n0, 4 * n0, WgmmaLhs::Registers);
     }
     return text;
   }

@@ -52,6 +52,10 @@ typedef struct {
   uint rounds_to_even;
 } Output;
 
+// Tiles go down a band of this many rows before moving right, so that concurrent groups share
+// both operands in the L2 cache.
+enum { BAND_ROWS = 8 };
+
 // Which work-group computes what. The first `whole_tiles` groups take a tile each. The steps
 // through K of the remaining tiles are laid end to end, and each later group takes `share` of them.
 typedef struct {
@@ -70,14 +74,20 @@ typedef struct {
   uint groups;
   uint reduces;  // 1 if the groups add their sums themselves (see reduce_in_kernel.cl).
   uint inner_batch;
+  uint by_matrix_tiles;  // From here on: reciprocals (see schedule.cl).
+  uint by_band_tiles;
+  uint by_last_band_rows;
+  uint by_inner_batch;
+  uint by_steps;
+  uint by_share;
 } Schedule;
 
 // Groups add the sums of tiles this thin themselves, whatever C is.
 enum { THIN_TILE_ROWS = 2 };
 
 // `arrivals` has a counter for this many split tiles. After those, it has room for the tensor maps
-// of each persistent work-group.
-enum { MOST_REDUCED_TILES = 4096, TENSOR_MAP_BYTES = 128, TENSOR_MAPS = 4 };
+// of MAPPED_PLANS plans (see tma/maps.cl).
+enum { MOST_REDUCED_TILES = 4096, TENSOR_MAP_BYTES = 128, TENSOR_MAPS = 6, MAPPED_PLANS = 256 };
 
 typedef struct {
   Operand a;
@@ -88,6 +98,8 @@ typedef struct {
   uint n;
   uint k;
   uint stack;  // If not 0, indices pick B from this many.
+  uint maps;   // Which of the plans' tensor maps in `arrivals` are this one's.
+  uint padding;
   ulong indices_offset;
   ulong index_stride;
 } Arguments;

@@ -49,6 +49,15 @@ INLINE uint from_first_lane(const uint value) {
   return first;
 }
 
+// True in one lane of a whole warp, on Hopper. Unlike a test of the lane's number, it lets the
+// assembler keep what follows in the warp's own registers, where the copy engine wants it.
+INLINE bool is_elected(void) {
+  uint elected;
+  __asm__ volatile(HIDDEN_TEXT("{.reg .pred one; elect.sync _|one, 0xffffffff; "
+                               "selp.u32 %0, 1, 0, one;}") : "=r"(elected));
+  return elected;
+}
+
 // Four matrices of 8 x 8 halves. Lane l gives the address of line l % 8 of matrix l / 8.
 #define STORE_MATRICES(address, words)                                                             \
   __asm__ volatile(HIDDEN_TEXT("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};") \

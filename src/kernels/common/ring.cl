@@ -53,10 +53,15 @@ INLINE void release_stage(const Ring ring, const bool wanted) {
   arrive_at(empty_barrier(ring), wanted);
 }
 
-// The first few work-items do it. A barrier must follow.
-INLINE void init_ring(const Ring ring, const uint fillers, const uint warps) {
-  if (get_local_id(0) >= ring.length) return;
-  const Ring own = {ring.stages, ring.length, get_local_id(0), 0};
-  init_barrier(full_barrier(own), fillers);
-  init_barrier(empty_barrier(own), warps);
+// A warp sets up one mbarrier at a time, so all the group's `all_warps` share the work. A barrier
+// must follow.
+INLINE void init_ring(Ring ring, const uint fillers, const uint users, const uint warp,
+                      const uint all_warps) {
+  UNROLL for (uint first = 0; first < ring.length; first += all_warps) {
+    ring.stage = first + warp;
+    if (ring.stage < ring.length && is_elected()) {
+      init_barrier(full_barrier(ring), fillers);
+      init_barrier(empty_barrier(ring), users);
+    }
+  }
 }

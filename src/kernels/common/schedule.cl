@@ -13,9 +13,17 @@
 
 #include "common/addressing.cl"
 
-// Tiles go down a band of this many rows before moving right, so that concurrent groups share
-// both operands in the L2 cache.
-#define BAND 8u
+// For a number below 2^31. GPUs have no instruction that divides, and a short launch would spend a
+// good part of its time finding its tile. So the host gives the reciprocal's leading 32 bits.
+INLINE uint divided(const uint number, const uint divisor, const uint reciprocal) {
+  return (uint)((ulong)number * reciprocal >> (63 - clz(divisor - 1)));
+}
+
+INLINE Batch batch_of(const Schedule schedule, const uint matrix) {
+  const uint outer = divided(matrix, schedule.inner_batch, schedule.by_inner_batch);
+  const Batch batch = {matrix - outer * schedule.inner_batch, outer};
+  return batch;
+}
 
 typedef struct {
   Batch batch;
@@ -28,8 +36,7 @@ INLINE TileOrigin edge_tile_origin(const Schedule schedule, const uint in_edges)
   const uint in_edge = in_edges - batch * schedule.edge_tiles;
   const bool is_right = in_edge < schedule.right_edge_tiles;
   const TileOrigin origin = {
-      batch_at(batch, schedule.inner_batch),
-      (is_right ? in_edge : schedule.tiles_m) * schedule.tile_rows,
+      batch_of(schedule, batch), (is_right ? in_edge : schedule.tiles_m) * schedule.tile_rows,
       (is_right ? schedule.tiles_n : in_edge - schedule.right_edge_tiles) * schedule.tile_columns};
   return origin;
 }
@@ -38,20 +45,18 @@ INLINE TileOrigin tile_origin(const Schedule schedule, const uint tile) {
   if (schedule.edge_tiles != 0 && tile >= schedule.whole_tiles) {
     return edge_tile_origin(schedule, tile - schedule.whole_tiles);
   }
-  // With few rows a launch is short, and the divisions below would be a good part of it.
-  if (schedule.tiles_m == 1 && tile < schedule.tiles_n) {
-    const TileOrigin origin = {{0, 0}, 0, tile * schedule.tile_columns};
-    return origin;
-  }
-  const uint per_matrix = schedule.tiles_m * schedule.tiles_n;
-  const uint batch = tile / per_matrix;
-  const uint in_matrix = tile - batch * per_matrix;
-  const uint band = in_matrix / (BAND * schedule.tiles_n);
-  const uint in_band = in_matrix - band * BAND * schedule.tiles_n;
-  const uint band_rows = min(BAND, schedule.tiles_m - band * BAND);
-  const uint across = in_band / band_rows;
-  const TileOrigin origin = {batch_at(batch, schedule.inner_batch),
-                             (band * BAND + in_band - across * band_rows) * schedule.tile_rows,
+  const uint matrix_tiles = schedule.tiles_m * schedule.tiles_n;
+  const uint matrix = divided(tile, matrix_tiles, schedule.by_matrix_tiles);
+  const uint in_matrix = tile - matrix * matrix_tiles;
+  const uint top =
+      divided(in_matrix, BAND_ROWS * schedule.tiles_n, schedule.by_band_tiles) * BAND_ROWS;
+  const uint in_band = in_matrix - top * schedule.tiles_n;
+  const uint band_rows = min((uint)BAND_ROWS, schedule.tiles_m - top);
+  const uint across = band_rows == BAND_ROWS
+                          ? in_band / BAND_ROWS
+                          : divided(in_band, band_rows, schedule.by_last_band_rows);
+  const TileOrigin origin = {batch_of(schedule, matrix),
+                             (top + in_band - across * band_rows) * schedule.tile_rows,
                              across * schedule.tile_columns};
   return origin;
 }
@@ -68,8 +73,9 @@ INLINE Segment first_segment(const Schedule schedule, const uint group) {
   Segment segment = {group, 0, schedule.steps, 0};
   if (group >= schedule.whole_tiles) {
     const uint start = (group - schedule.whole_tiles) * schedule.share;
-    segment.tile = schedule.whole_tiles + start / schedule.steps;
-    segment.first_step = start % schedule.steps;
+    const uint earlier_tiles = divided(start, schedule.steps, schedule.by_steps);
+    segment.tile = schedule.whole_tiles + earlier_tiles;
+    segment.first_step = start - earlier_tiles * schedule.steps;
     segment.steps = min(schedule.share, schedule.steps - segment.first_step);
     segment.steps_left = segment.tile + 1 < schedule.tiles ? schedule.share - segment.steps : 0;
   }
@@ -96,8 +102,9 @@ typedef struct {
 
 INLINE Parts parts_of(const Schedule schedule, const uint tile) {
   const uint first_step = (tile - schedule.whole_tiles) * schedule.steps;
-  const uint first = first_step / schedule.share;
-  const Parts parts = {slot_offset(schedule, schedule.whole_tiles + first, tile),
-                       (first_step + schedule.steps - 1) / schedule.share - first + 1};
+  const uint first = divided(first_step, schedule.share, schedule.by_share);
+  const Parts parts = {
+      slot_offset(schedule, schedule.whole_tiles + first, tile),
+      divided(first_step + schedule.steps - 1, schedule.share, schedule.by_share) - first + 1};
   return parts;
 }

@@ -6,13 +6,13 @@
 //
 // The stages are a ring (see ring.cl), so warps never wait for one another within K.
 //
-// The host defines WGMMA_SUMS_<m0>(kind, sums), the list of m0 / 2 operands, and WGMMA_TEXT_<m0>,
-// the instruction that numbers them.
+// The host defines wgmma's text for each M0 (see hidden_ptx.hpp).
 
 #define UNROLLS_OUTPUT 1
 #define MAIN_BYTES MAX(STAGES* STEP_BYTES, SLICE_PITCH * 4)
 #define RING_BARRIERS MAIN_BYTES
 
+#include "common/descriptor.cl"
 #include "dequant/swizzle_lhs.cl"
 #include "epilogue/column_output.cl"
 #include "epilogue/group_output.cl"
@@ -33,19 +33,17 @@ INLINE void fill_stage(const Ring ring, const global uchar* from) {
 }
 
 INLINE void multiply_fragment(const uint* weights, const ulong descriptor, float* sums) {
-  __asm__ volatile(HIDDEN_TEXT(JOIN(WGMMA_TEXT_, M0))
+  __asm__ volatile(HIDDEN_TEXT(JOIN(WGMMA_TEXT_, M0)("k16.f32.bf16.bf16", "1, 1, 1, 0"))
                    : JOIN(WGMMA_SUMS_, M0)("+f", sums)
                    : "r"(weights[0]), "r"(weights[1]), "r"(weights[2]), "r"(weights[3]),
                      "l"(descriptor));
 }
 // clang-format on
 
-// Where the i-th instruction finds its part of A: an address, the bytes to the next eight lines,
-// and the swizzle. Bytes count in units of 16.
+// Where the i-th instruction finds its part of A.
 INLINE ulong descriptor_of(const Ring ring, const uint i) {
-  const uint start = ((ring.stages + ring.stage * STEP_BYTES) & 0x3FFFF) / 16;
-  const uint skipped = (i / 4 * M0 * LINE_BYTES + i % 4 * 32) / 16;
-  return as_ulong((uint2)(start + skipped + (1 << 16), 8 * LINE_BYTES / 16 | 1 << 30));
+  return swizzled_descriptor(ring.stages + ring.stage * STEP_BYTES,
+                             i / 4 * M0 * LINE_BYTES + i % 4 * 32, false);
 }
 
 INLINE void start_batch(const StepWeights* weights, const StepScalings* scalings, const uint first,
@@ -119,7 +117,7 @@ GROUP_KERNEL void dequant_wgmma(PRODUCT_PARAMETERS) {
   const uint group = get_group_id(0);
   const bool split = group >= args.schedule.whole_tiles;
   Ring ring = {LOCAL_ADDRESS(memory), STAGES, 0, 0};
-  init_ring(ring, 1, WARPS_ACROSS);
+  init_ring(ring, 1, WARPS_ACROSS, own_warp(), THREADS / 32);
 
   Segment segment = first_segment(args.schedule, group);
   do {

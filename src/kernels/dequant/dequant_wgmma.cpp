@@ -72,12 +72,7 @@ class DequantWgmmaKernel : public DequantKernel {
   std::string generated_source() const override {
     std::string text;
     for (std::uint32_t m0 = kTileRows.step; m0 <= kTileRows.most; m0 += kTileRows.step) {
-      const std::string rows = std::to_string(m0);
-      const int sums = static_cast<int>(m0 / 2);
-      text += operands_macro("WGMMA_SUMS_" + rows, sums) + "#define WGMMA_TEXT_" + rows;
-      text += " \"wgmma.mma_async.sync.aligned.m64n" + rows + "k16.f32.bf16.bf16 {" +
-              operand_numbers(0, sums) + "}, {" + operand_numbers(sums, 4) + "}, " +
-              operand_numbers(sums + 4, 1) + ", 1, 1, 1, 0;\"\n";
+      text += wgmma_macros(m0, m0, WgmmaLhs::Registers);
     }
     return text;
   }

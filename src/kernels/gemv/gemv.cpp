@@ -10,7 +10,8 @@ constexpr Designs kGemvDesigns = {
     {Mode::Rapid, 1, 4, 8, {4, 1, 64}, 0, 3},   {Mode::Normal, 1, 4, 8, {8, 1, 32}, 0, 3},
     {Mode::Normal, 2, 4, 8, {8, 1, 32}, 0, 3},  {Mode::Normal, 4, 4, 8, {16, 1, 16}, 0, 2},
     {Mode::Normal, 8, 4, 8, {8, 1, 32}, 0, 2},  {Mode::Normal, 4, 4, 8, {1, 1, 64}, 0, 8},
-    {Mode::Normal, 8, 4, 4, {1, 1, 128}, 0, 4},
+    {Mode::Normal, 8, 4, 4, {1, 1, 128}, 0, 4}, {Mode::Normal, 1, 4, 16, {2, 1, 64}, 0, 4},
+    {Mode::Normal, 1, 4, 8, {2, 1, 128}, 0, 3}, {Mode::Normal, 4, 4, 8, {2, 1, 128}, 0, 2},
 };
 
 // Within 64 work-items and 16 KB, which any GPU has. The default trees are made of these.

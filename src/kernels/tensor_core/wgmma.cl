@@ -1,10 +1,10 @@
 // Multiplies two tiles with Hopper's wgmma, which reads local memory itself and runs while the
 // work-items go on.
 //
-// The host defines WGMMA_SUMS_<columns>(kind, sums), the list of columns / 2 operands, and
-// WGMMA_TEXT_<columns>(types, tail), the instruction that numbers them. Its
-// FOR_EACH_WIDTH(macro, ...) calls a macro with each number of columns.
+// The host defines each width's instruction (see hidden_ptx.hpp), and FOR_EACH_WIDTH(macro, ...),
+// which calls a macro with each number of columns.
 
+#include "common/descriptor.cl"
 #include "common/ptx.cl"
 #include "tensor_core/fragment_layout.cl"
 #include "tensor_core/lines.cl"
@@ -12,7 +12,7 @@
 // clang-format off
 #if INTEGERS
 #define SUM_KIND "+r"
-#define INSTRUCTION(columns) JOIN(WGMMA_TEXT_, columns)("k32.s32." A_PTX "." OF_B(PTX), "")
+#define INSTRUCTION(columns) JOIN(WGMMA_TEXT_, columns)("k32.s32." A_PTX "." OF_B(PTX), "1")
 #else
 #define SUM_KIND "+f"
 #if LINES_ALONG_X(A_LAYOUT, TILE_M)
@@ -26,7 +26,7 @@
 #define B_TRANSPOSED "0"
 #endif
 #define INSTRUCTION(columns) \
-  JOIN(WGMMA_TEXT_, columns)("k16.f32." A_PTX "." OF_B(PTX), ", 1, 1, " A_TRANSPOSED ", " B_TRANSPOSED)
+  JOIN(WGMMA_TEXT_, columns)("k16.f32." A_PTX "." OF_B(PTX), "1, 1, 1, " A_TRANSPOSED ", " B_TRANSPOSED)
 #endif
 
 #define MULTIPLY_IF(columns, width, sums, a, b)                                         \
@@ -38,14 +38,10 @@
 #define PIN(sum) __asm__ volatile("" : SUM_KIND(sum) :: "memory")
 // clang-format on
 
-// Where wgmma finds a quarter of K, from line x on: an address, the bytes to the next 64 values of
-// x along a line, the bytes to the next eight lines, and the swizzle. All count in units of 16.
+// Where wgmma finds a quarter of K, from line x on.
 INLINE ulong descriptor(const LineSide side, const uint tile, const uint x, const uint quarter) {
-  const uint start = (tile & 0x3FFFF) / 16;
-  const uint skipped = (x * LINE_BYTES + quarter * (side.along_x ? 16 * LINE_BYTES : 32)) / 16;
-  const uint next_x = side.along_x ? 64 * LINE_BYTES / 16 : 1;
-  const uint next_lines = 8 * LINE_BYTES / 16;
-  return as_ulong((uint2)(start + skipped + (next_x << 16), next_lines | 1 << 30));
+  return swizzled_descriptor(tile, x * LINE_BYTES + quarter * (side.along_x ? 16 * LINE_BYTES : 32),
+                             side.along_x);
 }
 
 // A team's first `width` columns, which must be known at compile time.

@@ -36,13 +36,9 @@ Choice WgmmaKernel::fallback_of(Choice choice, const types::Types& /*types*/) co
 std::string WgmmaKernel::generated_source() const {
   std::string text;
   std::string each = "#define FOR_EACH_WIDTH(macro, width, sums, a, b)";
-  for (int columns = 16; columns <= 256; columns += 16) {
-    const std::string name = std::to_string(columns);
-    text += operands_macro("WGMMA_SUMS_" + name, columns / 2) + "#define WGMMA_TEXT_" + name;
-    text += "(types, tail) \"wgmma.mma_async.sync.aligned.m64n" + name + "\" types \" {" +
-            operand_numbers(0, columns / 2) + "}, " + operand_numbers(columns / 2, 2) +
-            ", 1\" tail \";\"\n";
-    each += " macro(" + name + ", width, sums, a, b)";
+  for (std::uint32_t columns = 16; columns <= 256; columns += 16) {
+    text += wgmma_macros(columns, columns, WgmmaLhs::LocalMemory);
+    each += " macro(" + std::to_string(columns) + ", width, sums, a, b)";
   }
   return text + each + "\n";
 }

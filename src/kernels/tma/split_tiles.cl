@@ -73,8 +73,9 @@ INLINE bool gather_parts(sum_t* sums, global sum_t* partials, global uint* arriv
   const uint warp = (uint)get_local_id(0) / 32 % WARPS;
   const uint width = schedule.tile_columns;
   const Parts parts = parts_of(schedule, tile);
-  const uint own = group - schedule.whole_tiles -
-                   (tile - schedule.whole_tiles) * schedule.steps / schedule.share;
+  const uint own =
+      group - schedule.whole_tiles -
+      divided((tile - schedule.whole_tiles) * schedule.steps, schedule.share, schedule.by_share);
   global sum4_t* slots =
       (global sum4_t*)(partials + parts.offset + warp * 8 * M0 * width) + own_lane();
   const uint slot_quads = TILE_M / 4 * width;

@@ -3,7 +3,7 @@
 //
 //   global --(the copying warps)--> a ring of steps --(wgmma)--> sums --(warp_output.cl)--> C
 //
-//   local   | stages: TILE_M lines of A, then B's | two boxes for each warp | drafts | mbarriers |
+//   local   | stages: TILE_M lines of A, then B's | two boxes for each warp | origins | mbarriers |
 //
 // The host narrows the tiles to fill whole waves, so the main loop is there once for each width.
 // Narrow tiles leave room for more stages. Two crews take tiles in turn, so that one multiplies
@@ -13,8 +13,8 @@
 
 #define MOST_STAGES 12
 #define BOXES (STAGES * (TILE_M + TILE_N) * LINE_BYTES)
-#define DRAFTS (BOXES + CREWS * WARPS * 2 * BOX_BYTES)
-#define RING_BARRIERS (DRAFTS + 2 * TENSOR_MAP_BYTES)
+#define ORIGINS (BOXES + CREWS * WARPS * 2 * BOX_BYTES)
+#define RING_BARRIERS (ORIGINS + MOST_STAGES * 16)
 
 #include "common/persistent.cl"
 #include "tensor_core/tensor.cl"
@@ -76,26 +76,40 @@ INLINE Ring ring_after(Ring ring, const uint steps) {
   return ring;
 }
 
+// As many as fit. This is quicker than a division.
+INLINE uint stages_for(const uint width) {
+  uint stages = STAGES;
+  UNROLL for (uint more = STAGES + 1; more <= MOST_STAGES; ++more) {
+    stages += stage_bytes(width) <= BOXES / more;
+  }
+  return min(stages, (uint)MOST_STAGES);
+}
+
 PERSISTENT_KERNEL void tma(PRODUCT_PARAMETERS) {
   // The swizzle works on addresses, and repeats every 1024 bytes.
-  local uint4 aligned[RING_BARRIERS / 16 + MOST_STAGES + 1] __attribute__((aligned(1024)));
+  local uint4 aligned[RING_BARRIERS / 16 + MOST_STAGES] __attribute__((aligned(1024)));
   ASSERT_FITS(aligned);
   local uchar* memory = (local uchar*)aligned;
   const uint warp = own_warp();
   const uint width = args.schedule.tile_columns;
-  Ring ring = {LOCAL_ADDRESS(memory), min(BOXES / stage_bytes(width), (uint)MOST_STAGES), 0, 0};
-  init_ring(ring, 2, WARPS);
-  if (get_local_id(0) < 2) init_barrier(map_barrier(ring, get_local_id(0)), 1);
+  Ring ring = {LOCAL_ADDRESS(memory), MOST_STAGES, 0, 0};
+  local TileOrigin* origins = (local TileOrigin*)(memory + ORIGINS);
+  const int role = warp - CREWS * WARPS;
+  if (role >= LHS && role <= RESULT && is_elected())
+    prefetch_map(map_of(arrivals, args, role, false));
+  init_ring(ring, 2, WARPS, warp, CREWS * WARPS + 4);
   HIDDEN("fence.proxy.async.shared::cta;");
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  if (warp >= CREWS * WARPS) {
+  ring.length = stages_for(width);
+  if (role >= 0) {
     if (MOVES_REGISTERS) HIDDEN("setmaxnreg.dec.sync.aligned.u32 40;");
-    const uint role = warp - CREWS * WARPS;
-    if (role == 0) map_operand(LHS, a, arrivals, args, ring, memory + DRAFTS);
-    if (role == 1) map_operand(RHS, b, arrivals, args, ring, memory + DRAFTS + TENSOR_MAP_BYTES);
-    if (role == 2 && own_lane() == 0) copy_all(LHS, arrivals, indices, args, ring);
-    if (role == 3 && own_lane() == 0) copy_all(RHS, arrivals, indices, args, ring);
+    if (role == LHS && is_elected()) {
+      copy_all(LHS, (const global uchar*)a, arrivals, indices, args, ring, origins);
+    }
+    if (role == RHS && is_elected()) {
+      copy_all(RHS, (const global uchar*)b, arrivals, indices, args, ring, origins);
+    }
     return;
   }
   if (MOVES_REGISTERS) HIDDEN("setmaxnreg.inc.sync.aligned.u32 232;");
@@ -112,7 +126,8 @@ PERSISTENT_KERNEL void tma(PRODUCT_PARAMETERS) {
       await_turn(warp / WARPS);
       continue;
     }
-    const TileOrigin origin = tile_origin(args.schedule, segment.tile);
+    await_barrier(full_barrier(ring), ring.parity);
+    const TileOrigin origin = origins[ring.stage];
     sum_t sums[M0 * N0];
     uint row_sums[M0] = {0};
     ring = multiply_stages(memory, first_row, steps, args, ring, sums, row_sums);
@@ -125,24 +140,11 @@ PERSISTENT_KERNEL void tma(PRODUCT_PARAMETERS) {
       subtract_zeros(row_sums, kept, depth, origin, epilogue, args, sums);
     }
 #endif
-    if (origin.row + first_row + warp % 4 * 16 >= args.m) continue;
-    if (group >= args.schedule.whole_tiles &&
-        !gather_parts(sums, partials, arrivals, group, segment.tile, args.schedule)) {
-      continue;
+    if (origin.row + first_row + warp % 4 * 16 < args.m &&
+        (group < args.schedule.whole_tiles ||
+         gather_parts(sums, partials, arrivals, group, segment.tile, args.schedule))) {
+      write_sums(sums, origin, epilogue, args, stores_boxes, boxes, arrivals);
     }
-    Arguments within = args;
-    within.n = min(args.n, origin.column + width);
-    if (!stores_boxes) {
-      finish_through_box(sums, origin, epilogue, within, boxes);
-    }
-#if MAY_STORE_BOXES
-    else if (is_plain(args.c)) {
-      within.c = without_terms(args.c);
-      store_boxes(sums, origin, epilogue, within, boxes);
-    } else {
-      store_boxes(sums, origin, epilogue, within, boxes);
-    }
-#endif
-    SYNC_WARP();
   }
+  AWAIT_STORES(0);
 }

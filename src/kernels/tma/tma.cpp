@@ -7,10 +7,13 @@ namespace {
 
 // The comments give the widest tile.
 constexpr Designs kTmaDesigns = {
-    {Mode::Rapid, 2, 64, 0, {4, 64, 1}, 4, 1},   // 128x256
-    {Mode::Rapid, 4, 32, 0, {4, 32, 1}, 6, 2},   // 128x128
-    {Mode::Rapid, 2, 64, 0, {4, 32, 1}, 4, 2},   // 64x256
-    {Mode::Normal, 2, 32, 0, {4, 64, 1}, 6, 1},  // 128x128
+    {Mode::Rapid, 2, 64, 0, {4, 64, 1}, 4, 1},    // 128x256
+    {Mode::Rapid, 4, 32, 0, {4, 32, 1}, 6, 2},    // 128x128
+    {Mode::Rapid, 2, 64, 0, {4, 32, 1}, 4, 2},    // 64x256
+    {Mode::Normal, 2, 32, 0, {4, 64, 1}, 6, 1},   // 128x128
+    {Mode::Normal, 2, 48, 0, {4, 32, 1}, 6, 2},   // 64x192
+    {Mode::Normal, 4, 32, 0, {4, 64, 1}, 4, 1},   // 256x128
+    {Mode::Normal, 2, 16, 0, {4, 32, 1}, 12, 1},  // 64x64
 };
 
 /// The sets of work-items that take tiles in turn.
@@ -45,12 +48,12 @@ class TmaKernel : public WgmmaKernel {
 
   void plan(Tiling& tiling, const Choice& choice, const Target& target) const override {
     WgmmaKernel::plan(tiling, choice, target);
-    constexpr std::size_t kDraftsAndBarriers = 2 * 128 + 208;
+    constexpr std::size_t kOriginsAndBarriers = 12 * 32;
     // As in tma.cl, where a warp's two boxes have a line for each of its lanes.
     const std::size_t lines = std::size_t{tiling.stages} * (tiling.rows + tiling.columns) +
                               std::size_t{crews_of(choice)} * tiling.work_items();
     tiling.local_bytes =
-        std::max<std::size_t>(tiling.local_bytes, lines * kLineBytes + kDraftsAndBarriers);
+        std::max<std::size_t>(tiling.local_bytes, lines * kLineBytes + kOriginsAndBarriers);
   }
 
   void define(BuildOptions& options, const Choice& choice, const Tiling& tiling,

@@ -1,9 +1,10 @@
 // Each warp writes its own sums, 16 rows at a time. It has two boxes (see box_output.cl).
 //
-//   a bias and a clamp at most, aligned   finished in registers --> box --> C
+//   a bias and a clamp at most, aligned   finished in registers --> box --(tensor map)--> C
 //   any other C                           sums --> box --> the whole epilogue --> C
 
 #include "tensor_core/box_output.cl"
+#include "tma/maps.cl"
 
 #define WARP_COLUMNS (4 * N0)
 #define RESULTS_ACROSS (LINE_BYTES / OF_C(BYTES))
@@ -56,11 +57,14 @@ INLINE Output without_terms(Output out) {
   return out;
 }
 
+// Returns while the last boxes are still on their way.
 INLINE void store_boxes(const sum_t* sums, const TileOrigin origin, const Epilogue epilogue,
-                        const Arguments args, local uchar* boxes) {
-  const uint row = origin.row + warp_row(0) + own_lane() / 8;
-  const uint column = origin.column + own_lane() % 8 * RESULTS_ACROSS / 8;
-  global output_t* c = epilogue.c + c_offset(args.c, origin.batch, row, column);
+                        const Arguments args, local uchar* boxes, global uint* arrivals) {
+  const global uint* map =
+      map_of(arrivals, args, RESULT, args.n - origin.column < args.schedule.tile_columns);
+  const uint row = from_first_lane(origin.row + warp_row(0));
+  const uint2 matrix =
+      coordinates_of(epilogue.c + c_offset(args.c, origin.batch, 0, origin.column));
   UNROLL for (uint left = 0; left < WARP_COLUMNS; left += RESULTS_ACROSS) {
     if (origin.column + left >= args.n) continue;
     Column columns[RESULTS_ACROSS / 4];
@@ -69,21 +73,17 @@ INLINE void store_boxes(const sum_t* sums, const TileOrigin origin, const Epilog
       columns[x] = read_column(epilogue, args.c, min(own, args.n - 1));
     }
     UNROLL for (uint i = 0; i < FRAGMENTS_DOWN; ++i) {
-      local uchar* box = boxes + (left / RESULTS_ACROSS * FRAGMENTS_DOWN + i) % 2 * BOX_BYTES;
+      const uint turn = left / RESULTS_ACROSS * FRAGMENTS_DOWN + i;
+      local uchar* box = boxes + turn % 2 * BOX_BYTES;
+      if (turn == 0) AWAIT_STORES(0);
+      if (turn >= 2) AWAIT_STORES(1);
+      SYNC_WARP();
       UNROLL for (uint j = 0; j < RESULTS_ACROSS / 8; j += 2) {
         put_results(FRAGMENT(sums, i, left / 8 + j), columns + 2 * j, args.c, j, box);
       }
+      HIDDEN("fence.proxy.async.shared::cta;");
       SYNC_WARP();
-      uint4 chunks[BOX_LINES / 4];
-      UNROLL for (uint at = 0; at < BOX_LINES / 4; ++at) {
-        chunks[at] = *(const local uint4*)(box + swizzled(4 * at + own_lane() / 8, own_lane() % 8));
-      }
-      UNROLL for (uint at = 0; at < BOX_LINES / 4; ++at) {
-        const uint down = i * 64 + 4 * at;
-        if (row + down < args.m && column + left < args.n) {
-          *(global uint4*)(c + down * args.c.row_stride + left) = chunks[at];
-        }
-      }
+      if (is_elected()) store_box(map, matrix, left, row + i * 64, LOCAL_ADDRESS(box));
     }
   }
 }
@@ -108,4 +108,22 @@ INLINE void finish_through_box(const sum_t* sums, const TileOrigin origin, const
                                origin.column + turn % across * SUMS_ACROSS};
     finish_box(box, corner, epilogue, args);
   }
+}
+
+INLINE void write_sums(const sum_t* sums, const TileOrigin origin, const Epilogue epilogue,
+                       Arguments args, const bool stores_boxes, local uchar* boxes,
+                       global uint* arrivals) {
+  args.n = min(args.n, origin.column + args.schedule.tile_columns);
+  if (!stores_boxes) {
+    finish_through_box(sums, origin, epilogue, args, boxes);
+  }
+#if MAY_STORE_BOXES
+  else if (is_plain(args.c)) {
+    args.c = without_terms(args.c);
+    store_boxes(sums, origin, epilogue, args, boxes, arrivals);
+  } else {
+    store_boxes(sums, origin, epilogue, args, boxes, arrivals);
+  }
+#endif
+  SYNC_WARP();
 }
