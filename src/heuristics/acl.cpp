@@ -44,6 +44,15 @@ void drop_sign(Node& node) {
   node.threshold = float_with_bits(low);
 }
 
+/// ACL cannot test alignment, so every shape goes the way of the best aligned.
+void assume_alignment(Node& node) {
+  constexpr float kGreatestAlignment = 1U << 30;
+  const bool outcome = holds(kGreatestAlignment, node.comparison, node.threshold);
+  node.feature = Feature::M;
+  node.comparison = outcome ? Comparison::GreaterEqual : Comparison::Less;
+  node.threshold = 0;
+}
+
 bool has_only_acl_names(std::string_view names) {
   for (std::size_t at = 0; at < names.size(); ++at) {
     if ((at == 0 || names[at - 1] == ',') && !is_acl_name(names.substr(at))) return false;
@@ -91,6 +100,7 @@ Document to_plain(const Document& document) {
     if (!has_only_acl_names(tree.names)) tree.names = kUsualNames;
     for (Choice& leaf : tree.leaves) leaf.launch = {};
     for (Node& node : tree.nodes) {
+      if (is_alignment(node.feature)) assume_alignment(node);
       if (std::signbit(node.threshold)) drop_sign(node);
     }
   }

@@ -141,6 +141,10 @@ std::vector<std::string> plain_warnings(const Document& document) {
   if (document.scope)
     warnings.emplace_back("the scope is left out, so the trees answer for every shape");
   if (!document.earlier.empty()) warnings.emplace_back("the earlier trees are left out");
+  if (std::any_of(kept.begin(), kept.end(),
+                  [](const Tree* tree) { return tree->tests_alignment(); })) {
+    warnings.emplace_back("tests of alignment are left out, so every size counts as aligned");
+  }
   warn_of_ips(kept, warnings);
   warn_of_ignored_families(kept, warnings);
   warn_of_ranges(kept, warnings);

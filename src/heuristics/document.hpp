@@ -15,8 +15,8 @@
 namespace mlgo::heuristics {
 
 /// Version 2 added the data types after QASYMM8, and the kernels after `wgmma`. Version 3 added
-/// scopes and earlier trees.
-inline constexpr std::uint32_t kFormatVersion = 3;
+/// scopes and earlier trees, and version 4 the features of alignment.
+inline constexpr std::uint32_t kFormatVersion = 4;
 inline constexpr std::size_t kMaxLayers = 64;
 inline constexpr std::size_t kMaxFileBytes = std::size_t{64} << 20;
 

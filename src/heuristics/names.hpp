@@ -57,7 +57,8 @@ inline constexpr auto kHeuristicTypes =
     name_all<HeuristicType>("a heuristic type", "gemm-type", "gemm-config-native",
                             "gemm-config-reshaped-only-rhs", "gemm-config-reshaped");
 inline constexpr auto kFeatures =
-    name_all<Feature>("a feature", "m", "n", "k", "b", "r_mn", "r_mk", "r_nk", "r_mnk", "workload");
+    name_all<Feature>("a feature", "m", "n", "k", "b", "r_mn", "r_mk", "r_nk", "r_mnk", "workload",
+                      "align_n", "align_k");
 inline constexpr auto kComparisons =
     name_all<Comparison>("a comparison", "<", "<=", "==", ">=", ">");
 inline constexpr auto kIsForGpu = name_all<bool>("an IP type", "cpu", "gpu");

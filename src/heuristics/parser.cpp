@@ -239,6 +239,7 @@ class Parser {
     const std::uint32_t id = lexer_.integer("a node id");
     lexer_.expect("var");
     const Feature feature = lexer_.one_of(kFeatures, /*acl_ignores_case=*/true);
+    if (is_alignment(feature)) note_extension();
     const Comparison comparison = lexer_.one_of(kComparisons);
     lexer_.expect("num");
     const float threshold = lexer_.threshold();

@@ -107,7 +107,18 @@ Features features_of(const Shape& shape) noexcept {
   const auto n = static_cast<float>(shape.n);
   const auto k = static_cast<float>(shape.k);
   const auto b = static_cast<float>(shape.b);
-  return {m, n, k, b, m / n, m / k, n / k, m / (n / k), m * n * b / 20.0F};
+  const auto alignment = [](std::uint32_t size) { return static_cast<float>(size & (~size + 1)); };
+  return {m,
+          n,
+          k,
+          b,
+          m / n,
+          m / k,
+          n / k,
+          m / (n / k),
+          m * n * b / 20.0F,
+          alignment(shape.n),
+          alignment(shape.k)};
 }
 
 bool holds(float value, Comparison comparison, float threshold) noexcept {
@@ -136,6 +147,11 @@ void Tree::add_leaf(std::uint32_t node_id, const Choice& choice) {
   node.leaf = static_cast<std::uint32_t>(leaves.size());
   nodes.push_back(node);
   leaves.push_back(choice);
+}
+
+bool Tree::tests_alignment() const {
+  return std::any_of(nodes.begin(), nodes.end(),
+                     [](const Node& node) { return is_alignment(node.feature); });
 }
 
 const Choice& Tree::answer(const Shape& shape) const noexcept {

@@ -15,11 +15,26 @@ inline constexpr std::size_t kMaxNodes = 1'000'000;
 inline constexpr std::size_t kMaxLevels = 10'000;
 inline constexpr const char* kUsualNames = "m,n,k,b";  ///< For a row's list of names.
 
-enum class Feature : std::uint8_t { M, N, K, B, RatioMN, RatioMK, RatioNK, RatioMNK, Workload };
+enum class Feature : std::uint8_t {
+  M,
+  N,
+  K,
+  B,
+  RatioMN,
+  RatioMK,
+  RatioNK,
+  RatioMNK,
+  Workload,
+  AlignN,
+  AlignK
+};
 enum class Comparison : std::uint8_t { Less, LessEqual, Equal, GreaterEqual, Greater };
 
+/// Arm Compute Library has only the other features.
+constexpr bool is_alignment(Feature feature) { return feature >= Feature::AlignN; }
+
 /// A shape as the trees see it, indexed by Feature.
-using Features = std::array<float, 9>;
+using Features = std::array<float, 11>;
 Features features_of(const Shape& shape) noexcept;
 
 bool holds(float value, Comparison comparison, float threshold) noexcept;
@@ -55,6 +70,7 @@ struct Tree {
   void add_leaf(std::uint32_t node_id, const Choice& choice);
 
   bool has_launch_parameters() const;
+  bool tests_alignment() const;
 
   /// Walks a linked tree to a leaf, and calls `visit(node, holds)` at each branch.
   template <typename Visit>

@@ -61,6 +61,8 @@ bool needs_extension(const Document& document) {
 
 /// The oldest version that has all that the document uses, so that the most readers take it.
 std::uint32_t version_of(const Document& document) {
+  const auto tests_alignment = [](const Tree& tree) { return tree.tests_alignment(); };
+  if (std::any_of(document.trees.begin(), document.trees.end(), tests_alignment)) return 4;
   if (document.scope || !document.earlier.empty()) return 3;
   constexpr int kKernelsInVersion1 = 6;
   const auto is_newer = [](const Tree& tree) {

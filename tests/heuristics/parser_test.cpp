@@ -102,7 +102,7 @@ TEST(Parser, NamesTheCauseAndTheLineOfEachFault) {
       {replaced(good, "k,n]", "k,n], rhs=often"), 6, "'rhs=changing'"},
       {file_of({{"gemm-type", "l, 0, gemm-type, native, lws=8x8"}}), 9, "belong on a config leaf"},
       {replaced(good, "</header>", "</header>\n<trained-on>\nkey, \"open"), 6, "not closed"},
-      {replaced(good, "<header>", "<header>\nmlgo-version, 4\nnews, 1"), 2, "newer than this mlgo"},
+      {replaced(good, "<header>", "<header>\nmlgo-version, 5\nnews, 1"), 2, "newer than this mlgo"},
   };
   for (const auto& [text, line, cause] : cases) {
     EXPECT_THAT(refusal_of(text),

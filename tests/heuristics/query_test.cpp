@@ -3,13 +3,33 @@
 namespace mlgo::testing {
 namespace {
 
-TEST(Query, ComputesTheNineFeatures) {
+TEST(Query, ComputesEveryFeature) {
   for (const std::string test :
        {"m, ==, num, 40.", "n, ==, num, 16.", "k, ==, num, 8.", "b, ==, num, 3.",
         "r_mn, ==, num, 2.5", "r_mk, ==, num, 5.", "r_nk, ==, num, 2.", "r_mnk, ==, num, 20.",
-        "workload, ==, num, 96."}) {
+        "workload, ==, num, 96.", "align_n, ==, num, 16.", "align_k, ==, num, 8."}) {
     EXPECT_TRUE(takes_true_side(one_branch(test), {40, 16, 8, 3})) << test;
     EXPECT_FALSE(takes_true_side(one_branch(test), {7, 11, 13, 2})) << test;
+  }
+}
+
+TEST(Query, AlignmentIsTheLargestPowerOfTwoThatDivides) {
+  const std::string file = one_branch("align_k, <=, num, 4.");
+  EXPECT_TRUE(takes_true_side(file, {64, 64, 1500}));
+  EXPECT_FALSE(takes_true_side(file, {1, 1, 1496}));
+  EXPECT_NE(Heuristics::parse(file).text().find("mlgo-version, 4"), std::string::npos);
+}
+
+TEST(Query, ThePlainFormCountsEverySizeAsAligned) {
+  for (const auto& [test, outcome] :
+       {std::pair("align_n, <=, num, 4.", false), std::pair("align_k, >, num, 4.", true)}) {
+    const Heuristics trees = Heuristics::parse(one_branch(test));
+    const std::string plain = trees.text(Dialect::Acl);
+    EXPECT_EQ(plain.find("align"), std::string::npos);
+    EXPECT_EQ(plain.find("mlgo-version"), std::string::npos);
+    EXPECT_EQ(takes_true_side(plain, {3, 5, 7}), outcome);
+    EXPECT_EQ(trees.acl_warnings().front(),
+              "tests of alignment are left out, so every size counts as aligned");
   }
 }
 

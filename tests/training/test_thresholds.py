@@ -29,7 +29,10 @@ def fitted(seed):
     # Small sizes make ties; large ones pass float32's whole numbers.
     shapes = (2 ** rng.uniform(0, (4, 14, 30)[seed % 3], (300, 4))).astype(np.int64)
     estimator = DecisionTreeRegressor(splitter=("best", "random")[seed % 2], random_state=seed)
-    return estimator.fit(_core.features(shapes), rng.random(len(shapes))), shapes
+    features = _core.features(shapes)
+    # Alignment rises and falls with a size, so the search for a threshold's two sides would fail.
+    features[:, _core.FEATURES.index("align_n") :] = 0
+    return estimator.fit(features, rng.random(len(shapes))), shapes
 
 
 def branches(estimator):
