@@ -14,6 +14,7 @@ namespace {
 
 struct Candidate {
   std::string source;
+  std::map<RhsUse, std::string> source_in;  // The latest that each use was measured with.
   bool disqualified = false;
 };
 
@@ -39,7 +40,7 @@ std::vector<NumberedRow> number_candidates(const std::vector<const Row*>& rows,
         to_string(row->dtype) + to_string(row->choice.config) + to_string(row->choice.launch);
     const std::size_t number = number_of.try_emplace(name, number_of.size()).first->second;
     candidates.resize(number_of.size());
-    candidates[number].source = row->source;
+    candidates[number].source = candidates[number].source_in[row->rhs] = row->source;
     numbered.push_back({row, number});
   }
   return numbered;
@@ -48,7 +49,11 @@ std::vector<NumberedRow> number_candidates(const std::vector<const Row*>& rows,
 void drop_older_sources(std::vector<NumberedRow>& rows, const std::vector<Candidate>& candidates,
                         const Run& run, std::vector<std::string>& warnings) {
   const auto stale = std::stable_partition(rows.begin(), rows.end(), [&](const NumberedRow& entry) {
-    return entry.row->source == candidates[entry.candidate].source;
+    const Row& row = *entry.row;
+    const Candidate& candidate = candidates[entry.candidate];
+    // Times for one use of the RHS do not replace those for the other.
+    return row.source ==
+           (row.status == Status::Ok ? candidate.source_in.at(row.rhs) : candidate.source);
   });
   if (stale == rows.end()) return;
 

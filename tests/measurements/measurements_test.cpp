@@ -201,5 +201,16 @@ TEST(Combine, NeverMixesDriversOrKernelSources) {
   EXPECT_THAT(all.warnings, ElementsAre(HasSubstr("other kernel sources")));
 }
 
+TEST(Combine, KeepsOlderTimesForAUseThatWasNotMeasuredAgain) {
+  Row changing = row_of(1, 5);
+  changing.rhs = RhsUse::Changing;
+  Row constant = row_of(1, 9);
+  constant.rhs = RhsUse::Constant;
+  constant.source = "b2";
+  const Combined all = combine({{{{kRun, {changing}}, {kRun, {constant}}}}});
+  EXPECT_EQ(all.devices.at(0).timings.size(), 2U);
+  EXPECT_TRUE(all.warnings.empty());
+}
+
 }  // namespace
 }  // namespace mlgo::measurements
