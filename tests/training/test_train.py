@@ -11,6 +11,7 @@ from made_up import LARGE, PACKED, RESHAPED, SMALL, ask, row, write
 
 import mlgo
 from mlgo import _core
+from mlgo._training.probes import draw_probes
 
 H200 = Path(__file__).resolve().parents[3] / "shared/timings/h200-native.csv"
 SHAPES = made_up.shapes(120)
@@ -94,6 +95,41 @@ def test_a_pin_changes_one_odd_shape_and_no_other(tmp_path):
     neighbours = [tuple(ODD + step * unit) for unit in np.eye(4, dtype=int) for step in (-1, 1)]
     for shape in neighbours + made_up.shapes(200, seed=2):
         assert ask(pinned.heuristics, shape) == ask(smooth.heuristics, shape)
+
+
+def test_probes_sets_how_many_shapes_the_trees_grow_on(tmp_path, monkeypatch):
+    drawn = []
+
+    def draw_and_count(shapes, weights, total, rng):
+        drawn.append(total)
+        return draw_probes(shapes, weights, total, rng)
+
+    monkeypatch.setattr("mlgo._training.fit.draw_probes", draw_and_count)
+    train(tmp_path, made_up.rows(SHAPES[:30]), probes=100, jobs=1)
+    assert drawn == [3000]
+
+
+@pytest.mark.parametrize("launch", ["kernel=block, lws=8x8", ""])
+def test_trees_test_alignment_unless_they_are_for_arms_library(tmp_path, launch):
+    shapes = [(m, n, 8 * k + at % 2, b) for at, (m, n, k, b) in enumerate(SHAPES)]
+    rows = [
+        row(shape, config, 10 if (config == LARGE) == (shape[2] % 8 == 0) else 20, launch=launch)
+        for shape in shapes
+        for config in (SMALL, LARGE)
+    ]
+    trees = train(tmp_path, rows).heuristics
+    assert ("align_k" in trees.text()) == bool(launch)
+    if launch:
+        assert [ask(trees, (50, 60, k, 1)).config for k in (1000, 1001)] == [LARGE, SMALL]
+
+
+def test_a_kernel_for_few_rows_is_not_kept_from_a_width_that_only_many_rows_had(tmp_path):
+    few = [(m, n, 512, 1) for m in (1, 2, 4) for n in (256, 1024, 4096, 16384, 65536)]
+    many = [(m, n, 512, 1) for m in (256, 1024) for n in (256, 4096, 65536, 100_000)]
+    rows = [row(shape, LARGE, 40) for shape in few + many] + [row(it, SMALL, 10) for it in few]
+    trees = train(tmp_path, rows).heuristics
+    assert ask(trees, (1, 150_000, 512, 1)).config == SMALL
+    assert ask(trees, (256, 4096, 512, 1)).config == LARGE
 
 
 def test_counts_decide_which_kernels_get_a_place(tmp_path):

@@ -80,9 +80,12 @@ std::vector<Shape> ShapeOptions::spread_for(const Device& device, DataType dtype
       [&](const Shape& shape) {
         const tuning::Workload workload{shape, dtype};
         using tuning::Operand;
+        // Block-quantised weights are small, and the largest give a model's scores for each token.
+        const std::size_t of_b = workload.has_blocks() ? workload.bytes(Operand::B) / sizeof(float)
+                                                       : workload.elements(Operand::B);
         return in_range(shape, max_gflop) && !tuning::too_large_for(device, workload) &&
-               std::max({workload.elements(Operand::A), workload.elements(Operand::B),
-                         workload.elements(Operand::C)}) <= max_elements;
+               std::max({workload.elements(Operand::A), of_b, workload.elements(Operand::C)}) <=
+                   max_elements;
       },
       types::types_of(dtype).has_blocks() ? tuning::Networks::LanguageModels
                                           : tuning::Networks::Any);

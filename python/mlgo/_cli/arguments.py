@@ -160,6 +160,7 @@ def _add_training(parser: ArgumentParser, ip_help: str | None, needs_output: boo
     for name, meaning in {
         "max_kernels": "the most kernels for each data type and RHS use",
         "max_leaves": "the most regions that shapes are divided into, before pins",
+        "probes": "made-up shapes near each measured one; more take longer, and gain a little",
         "folds": "for cross-validation; 0 skips it",
         "seed": "the same seed gives the same file",
         "jobs": "fits that run at once",

@@ -9,16 +9,15 @@ from mlgo._training.arrays import Floats, Ints, Mask
 from mlgo._training.options import Options
 from mlgo._training.pins import pinned
 from mlgo._training.portfolio import choose_portfolio
-from mlgo._training.probes import draw_probes
+from mlgo._training.probes import WIDEST_ACCESS, draw_probes
 from mlgo._training.student import grow, node_costs
 from mlgo._training.teacher import estimate_regret
 from mlgo._training.timings import Timings
 from mlgo._training.tree import Node, Tree
 
-_PROBES_PER_SHAPE = 60
 _FEWEST_PROBES = 2000
-#: Past this many probes, a tree of bounded size gains little from more, so few are added.
-_AMPLE_PROBES = 150_000
+#: Past this many shapes, a tree of bounded size gains little from more probes, so few are added.
+_AMPLE_SHAPES = 2500
 _LATER_PROBES_PER_SHAPE = 5
 #: A measured shape weighs this share of the probes around it.
 _MEASURED_WEIGHT = 0.08
@@ -47,8 +46,8 @@ def fit(timings: Timings, options: Options) -> TreeSet:
     portfolio = choose_portfolio(timings, options.max_kernels)
     shapes, tempered = portfolio.shapes, portfolio.tempered_weights
 
-    probes = draw_probes(shapes, tempered, _probe_count(len(shapes)), rng)
-    features = _core.features(np.concatenate([shapes, probes]))
+    probes = draw_probes(shapes, tempered, _probe_count(len(shapes), options.probes), rng)
+    features = _features(portfolio, np.concatenate([shapes, probes]))
     regret = estimate_regret(portfolio, probes, rng)
     shape_weight = len(probes) / len(shapes)
     weights = np.ones(len(features), np.float32)
@@ -71,9 +70,21 @@ def fit(timings: Timings, options: Options) -> TreeSet:
     return TreeSet(portfolio, gemm_type, configs, picks)
 
 
-def _probe_count(shapes: int) -> int:
-    ample = _AMPLE_PROBES + _LATER_PROBES_PER_SHAPE * shapes
-    return max(min(_PROBES_PER_SHAPE * shapes, ample), _FEWEST_PROBES)
+def _features(portfolio: Timings, shapes: Ints) -> Floats:
+    features = _core.features(shapes)
+    first_alignment = _core.FEATURES.index("align_n")
+    # Trees with no launch parameters are for Arm Compute Library, which cannot test alignment.
+    has_launches = any(
+        each.choice != _core.Choice(each.choice.config) for each in portfolio.candidates
+    )
+    alignments = features[:, first_alignment:]
+    np.minimum(alignments, WIDEST_ACCESS if has_launches else 1, out=alignments)
+    return features
+
+
+def _probe_count(shapes: int, each: int) -> int:
+    ample = each * _AMPLE_SHAPES + _LATER_PROBES_PER_SHAPE * shapes
+    return max(min(each * shapes, ample), _FEWEST_PROBES)
 
 
 def _winners_where_missed(picks: Ints, features: Floats, portfolio: Timings) -> Ints:

@@ -67,5 +67,17 @@ def penalise_out_of_range(timings: Timings, probes: Ints, regret: Floats) -> Non
 
 
 def _out_of_range(timings: Timings, measured: Mask, shapes: Ints) -> Mask:
+    """A bound on one size counts only if some shape went without the candidate for that alone.
+
+    A kernel for one row that missed the widest shape because it had many rows may well suit it.
+    """
     seen = timings.shapes[measured]
-    return np.asarray(((shapes < seen.min(axis=0)) | (shapes > seen.max(axis=0))).any(axis=1))
+
+    def bounds_passed(by: Ints) -> Mask:
+        return np.hstack([by < seen.min(axis=0), by > seen.max(axis=0)])
+
+    passed = bounds_passed(timings.shapes)
+    is_proven = passed[passed.sum(axis=1) == 1].any(axis=0)
+    # A shape that passes no proven bound went without it for any of those that it does pass.
+    is_proven |= passed[~(passed & is_proven).any(axis=1)].any(axis=0)
+    return np.asarray((bounds_passed(shapes) & is_proven).any(axis=1))

@@ -21,6 +21,7 @@ from mlgo._training.learning import rounds, scope, sources
 from mlgo._training.learning.contest import Contest, calls_of, in_layout_in_use
 from mlgo._training.learning.device import Call, DeviceVerbs
 from mlgo._training.learning.installed import Installed
+from mlgo._training.learning.measuring import measure
 from mlgo._training.learning.rounds import Gain
 from mlgo._training.options import Options
 from mlgo._training.readers import read_timings
@@ -103,9 +104,9 @@ def learn(
         if program:
             its_device = {"MLGO_DEVICE": device} if device else {}
             files.append(sources.record(program, its_device, verbs.folder))
-        tuned = verbs.tune(files, output=journal, dtype=dtype, mode=mode, budget=budget, rhs=rhs)
-        if tuned is None:
-            raise Error("tuning did not finish, so nothing was written")
+        tuned = measure(
+            verbs, files, output=journal, dtype=dtype, mode=mode, budget=budget, rhs=rhs
+        )
 
         tables = _tables(journal, tuned, by_time=bool(files), only_just_tuned=install)
         trained, contests = _train(tables, verbs, settings, progress, is_spread=not files)

@@ -15,6 +15,8 @@ class Options:
     max_kernels: int = 24
     #: The most regions that shapes are divided into, before pins.
     max_leaves: int = 1000
+    #: Shapes that are made up near each measured one, for the trees to grow on.
+    probes: int = 60
     #: Gives a measured shape its winner, by exact tests, where the trees would miss it.
     pins: bool = True
     #: For cross-validation; 0 skips it.
@@ -24,7 +26,7 @@ class Options:
     jobs: int | None = None
 
     def __post_init__(self) -> None:
-        least = {"max_kernels": 1, "max_leaves": 1, "folds": 0, "seed": 0, "jobs": 1}
+        least = {"max_kernels": 1, "max_leaves": 1, "probes": 1, "folds": 0, "seed": 0, "jobs": 1}
         for name, bound in least.items():
             value = getattr(self, name)
             if name == "jobs" and value is None:

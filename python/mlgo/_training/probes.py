@@ -6,11 +6,13 @@ from mlgo._core import LARGEST_SIZE
 from mlgo._training.arrays import Floats, Ints
 
 _SPREAD_OCTAVES = 1.1
+#: Elements that a kernel reads or writes at once. Alignment beyond this changes little.
+WIDEST_ACCESS = 16
 
 
 def alignment(sizes: Ints) -> Ints:
-    """The largest power of two, up to 16, that divides each size."""
-    return np.asarray(np.minimum(sizes & -sizes, 16))
+    """The largest power of two, up to WIDEST_ACCESS, that divides each size."""
+    return np.asarray(np.minimum(sizes & -sizes, WIDEST_ACCESS))
 
 
 def draw_probes(shapes: Ints, weights: Floats, total: int, rng: np.random.Generator) -> Ints:

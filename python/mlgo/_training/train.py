@@ -20,8 +20,8 @@ def train(
 ) -> Trained:
     """Trains trees for each IP, data type and RHS use in the measurements.
 
-    `options` are those of `mlgo train`: ip, only, max_kernels, max_leaves, pins, folds, seed and
-    jobs. `progress(done, total)` is called as fits finish.
+    `options` are those of `mlgo train`: ip, only, max_kernels, max_leaves, probes, pins, folds,
+    seed and jobs. `progress(done, total)` is called as fits finish.
     """
     return _run(device_tasks, inputs, output, Options(**options), progress)
 

@@ -8,6 +8,7 @@ import numpy as np
 from mlgo import _core
 from mlgo._core import Choice, Heuristics
 from mlgo._optional import needs
+from mlgo._training.probes import WIDEST_ACCESS
 from mlgo._training.report.palette import Palette
 from mlgo._training.score import Outcome
 
@@ -30,6 +31,8 @@ def choice_map(trees: Heuristics, outcome: Outcome, palette: Palette) -> str:
     batch = int(np.percentile(shapes[:, 3], 50, method="nearest"))
     octaves = np.clip(np.ceil(np.log2(shapes[:, :2].max(axis=0))) + 1, _LEAST_OCTAVES, 31)
     ms, ns = (np.round(2 ** ((np.arange(_CELLS) + 0.5) * top / _CELLS)) for top in octaves)
+    # Trees may test the alignment of N, which would stripe the picture.
+    ns = np.where(ns < WIDEST_ACCESS, ns, np.round(ns / WIDEST_ACCESS) * WIDEST_ACCESS)
     m, n = (each.ravel() for each in np.meshgrid(ms, ns, indexing="ij"))
 
     figure = Figure(figsize=(11, 3.9), layout="constrained")
