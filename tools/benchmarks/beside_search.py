@@ -1,15 +1,13 @@
 """Scores the trees in use beside a fresh search, on shapes that they were not trained on.
 
-Usage: python tools/benchmarks/beside_search.py PROGRAM DTYPE BUDGET SHAPES...
-
 The search picks each shape's winner, among the kernels that read the weights as the trees pack
 them. Both are then timed again by turns, since the time that made a winner flatters it.
 """
 
+import argparse
 import csv
 import json
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from statistics import geometric_mean, median, quantiles
@@ -33,18 +31,37 @@ def share_of(answer: dict[str, Any]) -> float:
     return float(median(after / before for before, after in pairs))
 
 
-def main() -> None:
-    program, dtype, budget, *files = sys.argv[1:]
-    with tempfile.TemporaryDirectory() as folder:
+def search(program: str, dtype: str, budget: str, files: list[str], folder: Path) -> Any:
+    """The tuner's report. One that the folder already has is used again."""
+    report = folder / "search.json"
+    if not report.exists():
         options = ["--dtype", dtype, "--rhs", "constant", "--keep-layout", "--budget", budget]
-        tuned = answer_of(program, "tune", *options, "-o", f"{folder}/r.jsonl", "--shapes", *files)
+        output = str(folder / "search.jsonl")
+        tuned = answer_of(program, "tune", *options, "-o", output, "--shapes", *files)
+        report.write_text(json.dumps(tuned))
+    return json.loads(report.read_text())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("program", "dtype", "budget"):
+        parser.add_argument(name)
+    parser.add_argument("shapes", nargs="+")
+    parser.add_argument("--keep", help="a folder for the search, to score other trees beside it")
+    given = parser.parse_args()
+    program, dtype, files = given.program, given.dtype, given.shapes
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(given.keep or scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        tuned = search(program, dtype, given.budget, files, folder)
         calls = [
             {**best, "shape": [best[size] for size in "mnkb"], "transposed": [False, False]}
             for best in tuned["best"]
         ]
-        path = Path(folder, "calls.json")
+        path = folder / "calls.json"
         path.write_text(json.dumps(calls))
         answers = answer_of(program, "compare", str(path), "--dtype", dtype, f"--rounds={_ROUNDS}")
+        (folder / "compared.json").write_text(json.dumps(answers))
     shares = {
         tuple(call["shape"]): share_of(answer) for call, answer in zip(calls, answers, strict=True)
     }

@@ -71,7 +71,7 @@ def plot(races: dict[tuple[str, str], list[Race]], path: Path) -> None:
         axes.minorticks_off()
         axes.set_yticks([0.5, 1, 2, 4], ["0.5", "1", "2", "4"])
     panels[0].set_ylabel("cuBLASLt's time over ours")
-    panels[0].legend(ncols=2)
+    panels[0].legend(ncols=3, loc="lower right", fontsize="small")
     figure.savefig(path, dpi=110)
 
 
