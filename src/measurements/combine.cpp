@@ -14,7 +14,7 @@ namespace {
 
 struct Candidate {
   std::string source;
-  std::map<RhsUse, std::string> source_in;  // The latest that each use was measured with.
+  std::map<RhsUse, std::string> source_in;  // Of each use's latest times.
   bool disqualified = false;
 };
 
@@ -40,20 +40,26 @@ std::vector<NumberedRow> number_candidates(const std::vector<const Row*>& rows,
         to_string(row->dtype) + to_string(row->choice.config) + to_string(row->choice.launch);
     const std::size_t number = number_of.try_emplace(name, number_of.size()).first->second;
     candidates.resize(number_of.size());
-    candidates[number].source = candidates[number].source_in[row->rhs] = row->source;
+    candidates[number].source = row->source;
+    if (row->status == Status::Ok) candidates[number].source_in[row->rhs] = row->source;
     numbered.push_back({row, number});
   }
   return numbered;
 }
 
+/// Times for one use of the RHS do not replace those for the other. A failure counts for as long as
+/// any time of the same sources does.
+bool is_current(const Row& row, const Candidate& candidate) {
+  if (row.status == Status::Ok) return row.source == candidate.source_in.at(row.rhs);
+  return row.source == candidate.source ||
+         std::any_of(candidate.source_in.begin(), candidate.source_in.end(),
+                     [&](const auto& use) { return use.second == row.source; });
+}
+
 void drop_older_sources(std::vector<NumberedRow>& rows, const std::vector<Candidate>& candidates,
                         const Run& run, std::vector<std::string>& warnings) {
   const auto stale = std::stable_partition(rows.begin(), rows.end(), [&](const NumberedRow& entry) {
-    const Row& row = *entry.row;
-    const Candidate& candidate = candidates[entry.candidate];
-    // Times for one use of the RHS do not replace those for the other.
-    return row.source ==
-           (row.status == Status::Ok ? candidate.source_in.at(row.rhs) : candidate.source);
+    return is_current(*entry.row, candidates[entry.candidate]);
   });
   if (stale == rows.end()) return;
 

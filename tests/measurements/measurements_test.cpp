@@ -210,6 +210,13 @@ TEST(Combine, KeepsOlderTimesForAUseThatWasNotMeasuredAgain) {
   const Combined all = combine({{{{kRun, {changing}}, {kRun, {constant}}}}});
   EXPECT_EQ(all.devices.at(0).timings.size(), 2U);
   EXPECT_TRUE(all.warnings.empty());
+
+  Row wrong = constant;
+  wrong.status = Status::Wrong;
+  for (const std::vector<Row>& rows :
+       {std::vector{constant, wrong, changing}, std::vector{changing, constant, wrong}}) {
+    EXPECT_TRUE(combine({{{{kRun, rows}}}}).devices.at(0).timings.empty());
+  }
 }
 
 }  // namespace

@@ -132,6 +132,13 @@ def test_a_kernel_for_few_rows_is_not_kept_from_a_width_that_only_many_rows_had(
     assert ask(trees, (256, 4096, 512, 1)).config == LARGE
 
 
+def test_a_kernel_is_kept_from_far_more_work_than_it_was_measured_on(tmp_path):
+    small = [(256, 256, 256, 1), (512, 512, 512, 1)]
+    others = [(512, 512, 1024, 1), (4096, 4096, 4096, 1)]
+    rows = [row(it, LARGE, 40) for it in small + others] + [row(it, SMALL, 10) for it in small]
+    assert ask(train(tmp_path, rows).heuristics, (4096, 4096, 512, 1)).config == LARGE
+
+
 def test_counts_decide_which_kernels_get_a_place(tmp_path):
     hot = (1, 512, 512, 1)
     cold = made_up.rows([(m, 512, 512, 1) for m in range(100, 400, 50)])

@@ -18,6 +18,8 @@ _DOUBT = 0.5
 _SLOWDOWN_PER_OCTAVE = 0.02
 #: A candidate has deserted a region if it is measured there less than this share of its usual rate.
 _DESERTED = 0.15
+#: A candidate is out of range at this many times the most work that it was measured on.
+_MOST_WORK = 16
 
 
 def filled_regret(timings: Timings) -> Floats:
@@ -80,4 +82,8 @@ def _out_of_range(timings: Timings, measured: Mask, shapes: Ints) -> Mask:
     is_proven = passed[passed.sum(axis=1) == 1].any(axis=0)
     # A shape that passes no proven bound went without it for any of those that it does pass.
     is_proven |= passed[~(passed & is_proven).any(axis=1)].any(axis=0)
-    return np.asarray((bounds_passed(shapes) & is_proven).any(axis=1))
+    work = np.minimum(
+        shapes.prod(axis=1, dtype=float), timings.shapes.prod(axis=1, dtype=float).max()
+    )
+    is_too_large = work > _MOST_WORK * seen.prod(axis=1, dtype=float).max()
+    return np.asarray((bounds_passed(shapes) & is_proven).any(axis=1) | is_too_large)
