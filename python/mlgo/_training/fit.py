@@ -74,11 +74,9 @@ def _features(portfolio: Timings, shapes: Ints) -> Floats:
     features = _core.features(shapes)
     first_alignment = _core.FEATURES.index("align_n")
     # Trees with no launch parameters are for Arm Compute Library, which cannot test alignment.
-    has_launches = any(
-        each.choice != _core.Choice(each.choice.config) for each in portfolio.candidates
-    )
+    widest = WIDEST_ACCESS if portfolio.has_launch_parameters else 1
     alignments = features[:, first_alignment:]
-    np.minimum(alignments, WIDEST_ACCESS if has_launches else 1, out=alignments)
+    np.minimum(alignments, widest, out=alignments)
     return features
 
 

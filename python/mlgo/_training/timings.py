@@ -123,6 +123,10 @@ class Timings:
         return np.isfinite(self.times)
 
     @property
+    def has_launch_parameters(self) -> bool:
+        return any(str(each.choice) != each.choice.config for each in self.candidates)
+
+    @property
     def best(self) -> Floats:
         best: Floats = self.times.min(axis=1)
         return best

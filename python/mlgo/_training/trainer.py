@@ -124,7 +124,7 @@ def _ceiling(timings: Timings, portfolio: Timings) -> float:
 
 def _needs_extension(task: Task) -> bool:
     """Timings from elsewhere, with no launch parameters, give a file for Arm Compute Library."""
-    has_launch = any(str(each.choice) != each.choice.config for each in task.timings.candidates)
+    has_launch = task.timings.has_launch_parameters
     is_arms_type = task.timings.dtype in ("f32", "f16", "qasymm8")
     return has_launch or not is_arms_type or any(device.name for device in task.devices)
 
