@@ -74,6 +74,11 @@ void Lexer::expect(std::string_view keyword) {
   if (!accept(keyword)) fail_expected(quote(keyword));
 }
 
+void Lexer::skip_past(std::string_view keyword) {
+  offset_ = std::min(text_.find(keyword, offset_), text_.size());
+  expect(keyword);
+}
+
 std::uint32_t Lexer::integer(std::string_view what) {
   std::size_t end = offset_;
   while (end < text_.size() && is_digit(text_[end])) ++end;

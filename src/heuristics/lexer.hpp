@@ -28,6 +28,8 @@ class Lexer {
 
   bool accept(std::string_view keyword);
   void expect(std::string_view keyword);
+  /// Moves past the next `keyword` in exactly this spelling, wherever it stands.
+  void skip_past(std::string_view keyword);
   std::uint32_t integer(std::string_view what);
   float threshold();
   /// A word of the user's choosing, which may hold `#`.

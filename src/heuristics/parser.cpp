@@ -1,6 +1,7 @@
 #include "heuristics/parser.hpp"
 
 #include <map>
+#include <optional>
 #include <tuple>
 #include <utility>
 
@@ -19,7 +20,8 @@ std::string tree_name(std::uint32_t id) { return "tree " + std::to_string(id); }
 
 class Parser {
  public:
-  Parser(std::string_view text, const std::string& file) : lexer_(text, file) {}
+  Parser(std::string_view text, const std::string& file, std::optional<DataType> only = {})
+      : lexer_(text, file), only_(only) {}
 
   Outline read_outline() && {
     read_up_to_trees();
@@ -49,11 +51,14 @@ class Parser {
 
   void note_extension() { lexer_.note_for_acl("mlgo's extension of the format"); }
 
+  bool is_wanted(const Tree& tree) const { return !only_ || tree.index.dtype == *only_; }
+
   Document read_layer() {
     read_up_to_trees();
     while (!lexer_.at_end() && !equal_ignoring_case(lexer_.peek(), kEarlier)) read_tree();
 
     for (auto& [id, row] : rows_) {
+      if (!is_wanted(row.tree)) continue;
       if (row.tree.nodes.empty()) {
         lexer_.fail(row.offset, "this row has no tree: expected <heuristic, " + std::to_string(id) +
                                     "> before " +
@@ -208,6 +213,7 @@ class Parser {
     if (row == rows_.end()) lexer_.fail(offset, tree_name(id) + " has no row in the table");
     Tree& tree = row->second.tree;
     if (!tree.nodes.empty()) lexer_.fail(offset, tree_name(id) + " is defined twice");
+    if (!is_wanted(tree)) return lexer_.skip_past("</heuristic>");
 
     std::vector<std::size_t> node_offsets;
     while (!lexer_.accept("</heuristic>")) {
@@ -300,6 +306,7 @@ class Parser {
   }
 
   Lexer lexer_;
+  std::optional<DataType> only_;
   Document document_;
   std::map<std::uint32_t, Row> rows_;
   std::map<std::tuple<std::string, DataType, RhsUse, HeuristicType>, std::uint32_t> ids_by_index_;
@@ -321,8 +328,12 @@ Document parse_document(std::string_view bytes, const std::string& file) {
   return document;
 }
 
-Outline parse_outline(std::string_view bytes, const std::string& file) {
-  return Parser(decode(bytes, file).text, file).read_outline();
+Outline parse_outline(std::string_view text, const std::string& file) {
+  return Parser(text, file).read_outline();
+}
+
+Document parse_trees_of(DataType dtype, std::string_view text, const std::string& file) {
+  return Parser(text, file, dtype).read_document();
 }
 
 }  // namespace mlgo::heuristics

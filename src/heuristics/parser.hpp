@@ -17,6 +17,9 @@ struct Outline {
   std::vector<Index> indexes;
 };
 
-Outline parse_outline(std::string_view bytes, const std::string& file);
+// These two are for the library's own files, whose text needs no decoding.
+Outline parse_outline(std::string_view text, const std::string& file);
+/// Reads only the trees of one data type, and passes over the others unchecked.
+Document parse_trees_of(DataType dtype, std::string_view text, const std::string& file);
 
 }  // namespace mlgo::heuristics

@@ -64,7 +64,7 @@ Chain::Chain(const Identity& identity, DataType dtype, RhsUse rhs, const Files& 
     dtypes_.erase(std::find(dtypes_.begin(), dtypes_.end(), first->dtype) + 1, dtypes_.end());
   for (const Owner owner : {Owner::User, Owner::Installed}) {
     for (const TreeFile& layer : owner == Owner::User ? files.users : files.installed) {
-      if (layer.document().scope) {
+      if (layer.scope() != nullptr) {
         add_scoped(layer, owner, identity, shape);
       } else {
         add({&layer}, owner, identity);
@@ -78,7 +78,7 @@ Chain::Chain(const Identity& identity, DataType dtype, RhsUse rhs, const Files& 
 void Chain::add_scoped(const TreeFile& file, Owner owner, const Identity& identity,
                        const std::optional<Shape>& shape) {
   const DataType dtype = dtypes_.front();
-  const heuristics::Scope& scope = *file.document().scope;
+  const heuristics::Scope& scope = *file.scope();
   for (const auto& [ip, meaning] : names_of(identity)) {
     if (!is_meant_for(identity, file, ip) || !has_trees(file, ip, dtype, rhs_)) continue;
     Source source{&file, ip, owner, file.name() + ", trees for " + meaning, dtype, true};
@@ -134,7 +134,7 @@ std::optional<Found> Chain::search_from(std::size_t at, Lookup lookup) const {
     const Source& source = sources_[at];
     if (!source.file) continue;
     if (const auto* tree =
-            lookup(source.file->document(), Query{source.ip, source.dtype, {}, rhs_})) {
+            lookup(source.file->document(source.dtype), Query{source.ip, source.dtype, {}, rhs_})) {
       return Found{tree, at};
     }
   }

@@ -123,7 +123,7 @@ Selection Selector::select(const Shape& shape, DataType dtype, RhsUse rhs,
                            const Objection& objection) const {
   const std::shared_ptr<const TreeFiles> users = users_file();
   const Chain chain(identity_, dtype, rhs, {*users, installed_, shipped_}, shape);
-  const bool user_answers_all = !users->empty() && !users->back().document().scope;
+  const bool user_answers_all = !users->empty() && users->back().scope() == nullptr;
   Selection selection;
   selection.explanation.query = {identity_.ip, dtype, shape, rhs};
   for (std::size_t at = 0; at < chain.sources().size() && !selection.answered; ++at) {

@@ -8,15 +8,27 @@ namespace mlgo::selection {
 TreeFile::TreeFile(std::string name, const Heuristics& heuristics)
     : name_(std::move(name)),
       outline_{heuristics.is_for_gpu(), heuristics.indexes()},
-      heuristics_(heuristics) {}
+      whole_(heuristics) {}
 
 TreeFile::TreeFile(std::string name, std::string_view text)
     : name_(std::move(name)), text_(text), outline_(heuristics::parse_outline(text, name_)) {}
 
-const heuristics::Document& TreeFile::document() const {
+const heuristics::Document& TreeFile::document(DataType dtype) const {
+  using heuristics::Document;
+  if (whole_) return Document::of(*whole_);
   const std::lock_guard lock(mutex_);
-  if (!heuristics_) heuristics_ = Heuristics::parse(text_, name_);
-  return heuristics::Document::of(*heuristics_);
+  auto part = parts_.find(dtype);
+  if (part == parts_.end()) {
+    part = parts_.emplace(dtype, Document::seal(heuristics::parse_trees_of(dtype, text_, name_)))
+               .first;
+  }
+  return Document::of(part->second);
+}
+
+const heuristics::Scope* TreeFile::scope() const {
+  if (!whole_) return nullptr;
+  const std::optional<heuristics::Scope>& scope = heuristics::Document::of(*whole_).scope;
+  return scope ? &*scope : nullptr;
 }
 
 TreeFiles files_of_layers(const Heuristics& heuristics, const std::string& name) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -15,20 +16,24 @@ namespace mlgo::selection {
 class TreeFile {
  public:
   TreeFile(std::string name, const Heuristics& heuristics);
-  /// Reads only the table now, and the trees when they are first asked: a program then pays only
-  /// for its own device's file. The text must outlive this object.
+  /// Reads only the table now, and a data type's trees when they are first asked: a program then
+  /// pays only for its own device and types. The text must be plain UTF-8, and outlive this object.
   TreeFile(std::string name, std::string_view text);
 
   const std::string& name() const { return name_; }
   const heuristics::Outline& outline() const { return outline_; }
-  const heuristics::Document& document() const;
+  /// It holds at least the trees of `dtype`.
+  const heuristics::Document& document(DataType dtype) const;
+  /// A file that is read by parts has none.
+  const heuristics::Scope* scope() const;
 
  private:
   std::string name_;
   std::string_view text_;
   heuristics::Outline outline_;
+  std::optional<Heuristics> whole_;
   mutable std::mutex mutex_;
-  mutable std::optional<Heuristics> heuristics_;
+  mutable std::map<DataType, Heuristics> parts_;
 };
 
 using TreeFiles = std::deque<TreeFile>;

@@ -205,8 +205,27 @@ TEST(ShippedFiles, EachKindOfGpuGetsKernelsThatSuitIt) {
 
 TEST(ShippedFiles, AllLoadWithoutWarnings) {
   for (const selection::TreeFile& file : selection::shipped_files()) {
-    EXPECT_THAT(file.document().warnings, IsEmpty()) << file.name();
+    for (const Index& index : file.outline().indexes) {
+      const heuristics::Document& trees = file.document(index.dtype);
+      EXPECT_THAT(trees.warnings, IsEmpty()) << file.name();
+      EXPECT_NE(trees.find(index.type, index.ip, index.dtype, index.rhs), nullptr) << file.name();
+    }
   }
+}
+
+TEST(TreeFile, ReadsOnlyTheTreesOfTheTypeThatIsAskedFor) {
+  TreeText halves = native("g76", 2);
+  halves.dtype = "f16";
+  const std::string text = file_of({native("g76", 1), halves, reshaped("g76", 3)});
+  const selection::TreeFile file("two types", std::string_view(text));
+  const auto rows_of = [&](DataType dtype) {
+    std::vector<std::uint32_t> rows;
+    for (const auto& tree : file.document(dtype).trees) rows.push_back(tree.leaves.at(0).config.m0);
+    return rows;
+  };
+  EXPECT_THAT(rows_of(DataType::F16), ElementsAre(2));
+  EXPECT_THAT(rows_of(DataType::F32), ElementsAre(1, 3));
+  EXPECT_THAT(rows_of(DataType::QASYMM8), IsEmpty());
 }
 
 }  // namespace

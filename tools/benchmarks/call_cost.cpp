@@ -35,8 +35,8 @@ using tuning::wall_seconds;
 void time_queries() {
   constexpr std::uint32_t kQueries = 1'000'000;
   for (const selection::TreeFile& file : selection::shipped_files()) {
-    const Heuristics trees = heuristics::Document::seal(file.document());
-    const Index index = trees.indexes().front();
+    const Index index = file.outline().indexes.front();
+    const Heuristics trees = heuristics::Document::seal(file.document(index.dtype));
     Query query{index.ip, index.dtype, {}, index.rhs};
     std::uint32_t answers = 0;
     const std::size_t before = allocations;
