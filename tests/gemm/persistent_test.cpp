@@ -153,6 +153,23 @@ TEST_F(PlansMaps, ServeAnyBuffersUntilOtherPlansTakeTheirPlace) {
   EXPECT_TRUE(writes_maps());
 }
 
+// Else an event that failed would leave them unwritten for all later runs.
+TEST_F(PlansMaps, AreWrittenWithoutWaitingForTheCallersEvents) {
+  const Runtime runtime = new_runtime();
+  const Problem problem{40, 72, 64, 1, DataType::F16};
+  const Plan plan = runtime.plan(problem, choice_);
+  const Trial trial(runtime, {problem});
+  cl::UserEvent gate(cl::Context(runtime.context(), true));
+  spy_.take_launches();
+  plan.run(runtime.queue(), trial.operands, {&gate(), 1});
+  const std::vector<Enqueued> launches = spy_.take_launches();
+  gate.setStatus(CL_COMPLETE);
+  ASSERT_EQ(launches.size(), 2U);
+  EXPECT_TRUE(launches[0].waits.empty());
+  EXPECT_EQ(launches[1].waits, std::vector{gate()});
+  EXPECT_TRUE(trial.is_right());
+}
+
 TEST_F(PlansMaps, AreNotUsedForARowThatABatchRepeats) {
   Problem problem{1, 72, 64, 20, DataType::F16};
   problem.a.batch_stride = problem.b.batch_stride = 0;

@@ -330,8 +330,8 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                               const size_t* offset, const size_t* global, const size_t* local,
                               cl_uint count, const cl_event* wait, cl_event* event) {
-  const auto launch =
-      dimensions == 2 ? Wiretap::describe_launch(queue, kernel, local) : std::nullopt;
+  auto launch = dimensions == 2 ? Wiretap::describe_launch(queue, kernel, local) : std::nullopt;
+  if (launch && wait != nullptr) launch->waits.assign(wait, wait + count);
   if (const cl_int refusal = launch ? Wiretap::before_launch(*launch) : CL_SUCCESS) return refusal;
   const cl_int status = ENQUEUE(clEnqueueNDRangeKernel, queue, kernel, dimensions, offset, global,
                                 local, count, wait);

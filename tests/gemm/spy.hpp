@@ -17,6 +17,7 @@ struct Enqueued {
   std::string options;
   std::array<std::size_t, 2> local;
   std::vector<cl_mem> buffers;
+  std::vector<cl_event> waits;
 };
 
 /// While it lives, it stands between this program and the OpenCL driver: it watches calls, makes

@@ -391,6 +391,7 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
   };
   {
     const std::lock_guard lock(mutex_);
+    if (is_mapped) mapped_->provide_maps(chain, loan.front(), arguments);
     if (convert_a_) {
       const Binding to{workspace, convert_a_->offset};
       chain.add(convert_a_->converter.bound(std::exchange(a, to), to));
@@ -401,7 +402,6 @@ void Executor::run(cl_command_queue queue, const Operands& operands, const Event
     if (realign_b_) b = realign(*realign_b_, b);
     arguments.a = gemm::placed(arguments.a, a);
     arguments.b = gemm::placed(arguments.b, b);
-    if (is_mapped) mapped_->provide_maps(chain, loan.front(), arguments);
     last_product_ = &multiply;
     multiply.bind({a.memory, b.memory, workspace, arrivals, indices.memory}, arguments,
                   epilogue.buffers);

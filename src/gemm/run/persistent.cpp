@@ -30,7 +30,7 @@ void MappedForm::provide_maps(Chain& chain, Scratch& scratch, abi::Arguments& ar
   if (arguments.maps < owners.size()) return;
   arguments.maps = scratch.maps_written++ % owners.size();
   describe.bind({scratch.arrivals()}, arguments);
-  chain.add(describe);
+  chain.begin_with(describe);
   owners[arguments.maps] = number_;
 }
 

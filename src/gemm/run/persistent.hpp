@@ -62,7 +62,7 @@ class MappedForm {
              std::size_t work_items, const abi::Schedule& its_schedule, opencl::Wait wait);
 
   /// Tells `arguments` where the maps are. Unless `scratch` still has them from an earlier run,
-  /// this adds a launch that writes them over the oldest.
+  /// this begins the chain with a launch that writes them over the oldest.
   void provide_maps(Chain& chain, Scratch& scratch, abi::Arguments& arguments);
 
   Step describe;

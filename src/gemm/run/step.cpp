@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <string>
+#include <utility>
 
 #include "base/arithmetic.hpp"
 #include "mlgo/error.hpp"
@@ -112,6 +113,17 @@ Chain::Chain(cl_command_queue queue, const Events& events, cl_event also_after, 
   check(clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, nullptr),
         "clGetCommandQueueInfo");
   is_out_of_order_ = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
+}
+
+void Chain::begin_with(const Step& step) {
+  std::vector<cl_event> waits(events_.wait, events_.wait + events_.wait_count);
+  events_.wait = nullptr;
+  events_.wait_count = 0;
+  add(step);
+  if (is_out_of_order_) waits.push_back(latest_());
+  longer_wait_list_ = std::move(waits);
+  events_.wait = longer_wait_list_.empty() ? nullptr : longer_wait_list_.data();
+  events_.wait_count = longer_wait_list_.size();
 }
 
 void Chain::enqueue(const Step& step, bool is_last) {

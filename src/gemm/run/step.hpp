@@ -88,6 +88,9 @@ class Chain {
   /// need not ask what kind of queue it has.
   Chain(cl_command_queue queue, const Events& events, cl_event also_after, bool is_single);
 
+  /// For a first step that reads nothing of the caller's. It does not wait for the caller's events,
+  /// so it runs even if one of them fails.
+  void begin_with(const Step& step);
   void add(const Step& step) { enqueue(step, false); }
   void end_with(const Step& step) { enqueue(step, true); }
   /// Ends a chain that has nothing to do.
