@@ -69,6 +69,14 @@ Shape attention(Dice& dice) {
   return dice.one_in(2) ? Shape{queries, keys, head, batch} : Shape{queries, head, keys, batch};
 }
 
+/// Many small matrices, as in attention over windows of an image or over short sequences.
+Shape small_batch(Dice& dice) {
+  const Size tokens = dice.between(8, 256);
+  const Size head = dice.round(16, 128);
+  const Size batch = dice.round(16, 4096);
+  return dice.one_in(2) ? Shape{tokens, tokens, head, batch} : Shape{tokens, head, tokens, batch};
+}
+
 /// As im2col. Channels grow as the image shrinks.
 Shape convolution(Dice& dice) {
   const Size side = dice.between(6, 240);
@@ -122,10 +130,10 @@ Shape language_model(Dice& dice) {
 using Kind = Shape (*)(Dice&);
 
 /// Taken in turn, so that even a short spread has every kind.
-constexpr Kind kKinds[] = {decode,  prefill, convolution, attention,   skinny,
-                           large,   ragged,  long_sum,    decode,      convolution,
-                           prefill, decode,  skinny,      attention,   convolution,
-                           decode,  prefill, large,       convolution, skinny};
+constexpr Kind kKinds[] = {decode,      prefill,   convolution, attention,   skinny,  large,
+                           ragged,      long_sum,  decode,      convolution, prefill, decode,
+                           skinny,      attention, convolution, decode,      prefill, large,
+                           convolution, skinny,    small_batch};
 
 }  // namespace
 
