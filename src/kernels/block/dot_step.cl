@@ -1,8 +1,7 @@
 // A step of bytes, in words of four along K (see step.cl).
 
-#include "common/accumulators.cl"
-#include "common/dot_product.cl"
 #include "common/packed_blocks.cl"
+#include "common/word_products.cl"
 
 #define STEP_LINES (K0 / 4)
 typedef uint value_t;
@@ -38,18 +37,8 @@ INLINE void to_values(const uint* read, const uint width, uint* words) {
 }
 
 INLINE void add_step(const uint* a, const uint* b, Sums* sums) {
-  const bool a_signed = OF_A(IS_SIGNED);
-  const bool b_signed = OF_B(IS_SIGNED);
-  UNROLL for (uint line = 0; line < STEP_LINES; ++line, a += M0, b += N0) {
-    UNROLL for (uint i = 0; i < M0; ++i) {
-      UNROLL for (uint j = 0; j < N0; ++j) {
-        add_dot(a[i], a_signed, b[j], b_signed, sums->all + i * N0 + j);
-      }
-      add_dot(a[i], a_signed, FOUR_ONES, a_signed, sums->all + ROW_SUMS + i);
-    }
-    UNROLL for (uint j = 0; j < N0; ++j) {
-      add_dot(FOUR_ONES, b_signed, b[j], b_signed, sums->all + COLUMN_SUMS + j);
-    }
+  UNROLL for (uint line = 0; line < STEP_LINES; ++line) {
+    add_word_products(a + line * M0, b + line * N0, sums->all);
   }
 }
 

@@ -1,4 +1,5 @@
 #include "kernels/candidates.hpp"
+#include "kernels/dot_product.hpp"
 #include "kernels/gemv/local_memory.hpp"
 #include "kernels/weight_planes.hpp"
 
@@ -18,6 +19,16 @@ constexpr Designs kGemvDesigns = {
 constexpr Designs kBaselineGemvDesigns = {
     {Mode::Normal, 1, 4, 16, {8, 1, 8}, 0, 8},
     {Mode::Normal, 4, 4, 8, {8, 1, 8}, 0, 8},
+};
+
+// Bytes that lie along N need wider tiles to read whole lines of the cache.
+constexpr Designs kByteGemvDesigns = {
+    {Mode::Rapid, 8, 8, 16, {16, 1, 8}, 0, 3},   {Mode::Normal, 8, 8, 16, {8, 1, 32}, 0, 1},
+    {Mode::Normal, 8, 4, 32, {16, 1, 16}, 0, 2}, {Mode::Normal, 8, 4, 16, {32, 1, 8}, 0, 3},
+    {Mode::Normal, 8, 8, 16, {16, 1, 16}, 0, 2}, {Mode::Normal, 8, 4, 32, {8, 1, 32}, 0, 2},
+    {Mode::Normal, 8, 4, 16, {16, 1, 16}, 0, 3}, {Mode::Normal, 16, 4, 16, {16, 1, 16}, 0, 2},
+    {Mode::Normal, 4, 4, 32, {16, 1, 16}, 0, 3}, {Mode::Normal, 1, 4, 32, {16, 1, 16}, 0, 4},
+    {Mode::Normal, 1, 4, 32, {32, 1, 8}, 0, 4},  {Mode::Normal, 4, 8, 16, {16, 1, 16}, 0, 2},
 };
 
 // For block-quantised weights, whose panels are 16 columns wide. The first two fit any GPU.
@@ -64,6 +75,13 @@ class GemvKernel : public Description {
     tiling.plan_output(choice.config.m0, floats_for_slices(target.device));
   }
 
+  void define(BuildOptions& options, const Choice& choice, const Tiling& /*tiling*/,
+              const Target& target) const override {
+    // Inline PTX has a dot product of its own.
+    if (target.types.is_integer() && !choice.launch.async)
+      allow_dot_product(options, target.device);
+  }
+
   void offer(const Candidates& candidates) const override {
     if (!candidates.target.device.is_gpu) return;
     const types::Types& types = candidates.target.types;
@@ -75,6 +93,9 @@ class GemvKernel : public Description {
     // Its panels could not share the tensor cores' packed weights.
     if (!candidates.has_tensor_cores || candidates.rhs == RhsUse::Changing) {
       candidates.offer_designs(kGemvDesigns, candidates.has_ptx);
+    }
+    if (types.is_integer() && candidates.has_ptx && candidates.rhs == RhsUse::Changing) {
+      candidates.offer_designs(kByteGemvDesigns, true);
     }
     candidates.offer_designs(kBaselineGemvDesigns, false);
   }

@@ -1,5 +1,6 @@
 // Copies one operand's tile to its lines (see lines.cl), in any layout and alignment.
 
+#include "common/dot_product.cl"
 #include "tensor_core/skewed_lines.cl"
 
 // Copies the chunks that hold `depth` values of k, or that cover them if the lines are `skewed`.
@@ -69,23 +70,6 @@ INLINE void gather_chunks(const LineSide side, const Source source, const bool p
       if (IS_PRESENT(side, first + i)) *(local uint4*)(stage + side.tile + places[i]) = chunks[i];
     }
   }
-}
-
-// Byte i of each of four words.
-INLINE uint bytes_at(const uint* words, const uint i) {
-  uint low;
-  uint high;
-  uint all;
-  __asm__("prmt.b32 %0, %1, %2, %3;"
-          : "=r"(low)
-          : "r"(words[0]), "r"(words[1]), "r"(0x5140 + i / 2 * 0x2222));
-  __asm__("prmt.b32 %0, %1, %2, %3;"
-          : "=r"(high)
-          : "r"(words[2]), "r"(words[3]), "r"(0x5140 + i / 2 * 0x2222));
-  __asm__("prmt.b32 %0, %1, %2, %3;"
-          : "=r"(all)
-          : "r"(low), "r"(high), "r"(0x5410 + i % 2 * 0x2222));
-  return all;
 }
 
 // The same for a whole tile of bytes that lie in aligned words: four chunks from 16 reads.

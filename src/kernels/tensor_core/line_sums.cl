@@ -2,6 +2,7 @@
 // Work-items add up the chunks of each tile while it is in local memory, one for each of their
 // turns.
 
+#include "common/dot_product.cl"
 #include "tensor_core/fragment_layout.cl"
 #include "tensor_core/lines.cl"
 
@@ -19,11 +20,7 @@ typedef struct {
 INLINE bool has_zero(const Operand operand) { return operand.zero != 0 || operand.has_zeros; }
 
 INLINE uint add_bytes(const bool is_signed, const uint word, uint sum) {
-  if (is_signed) {
-    __asm__("dp4a.s32.s32 %0, %1, 0x01010101, %0;" : "+r"(sum) : "r"(word));
-  } else {
-    __asm__("dp4a.u32.u32 %0, %1, 0x01010101, %0;" : "+r"(sum) : "r"(word));
-  }
+  add_dot(word, is_signed, FOUR_ONES, is_signed, &sum);
   return sum;
 }
 
