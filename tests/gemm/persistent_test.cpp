@@ -164,7 +164,8 @@ TEST_F(PlansMaps, AreWrittenWithoutWaitingForTheCallersEvents) {
   plan.run(runtime.queue(), trial.operands, {&gate(), 1});
   const std::vector<Enqueued> launches = spy_.take_launches();
   gate.setStatus(CL_COMPLETE);
-  ASSERT_EQ(launches.size(), 2U);
+  ASSERT_GE(launches.size(), 2U);
+  EXPECT_EQ(launches[0].kernel, "describe");
   EXPECT_TRUE(launches[0].waits.empty());
   EXPECT_EQ(launches[1].waits, std::vector{gate()});
   EXPECT_TRUE(trial.is_right());

@@ -23,12 +23,10 @@ constexpr Designs kBaselineGemvDesigns = {
 
 // Bytes that lie along N need wider tiles to read whole lines of the cache.
 constexpr Designs kByteGemvDesigns = {
-    {Mode::Rapid, 8, 8, 16, {16, 1, 8}, 0, 3},   {Mode::Normal, 8, 8, 16, {8, 1, 32}, 0, 1},
-    {Mode::Normal, 8, 4, 32, {16, 1, 16}, 0, 2}, {Mode::Normal, 8, 4, 16, {32, 1, 8}, 0, 3},
-    {Mode::Normal, 8, 8, 16, {16, 1, 16}, 0, 2}, {Mode::Normal, 8, 4, 32, {8, 1, 32}, 0, 2},
-    {Mode::Normal, 8, 4, 16, {16, 1, 16}, 0, 3}, {Mode::Normal, 16, 4, 16, {16, 1, 16}, 0, 2},
-    {Mode::Normal, 4, 4, 32, {16, 1, 16}, 0, 3}, {Mode::Normal, 1, 4, 32, {16, 1, 16}, 0, 4},
-    {Mode::Normal, 1, 4, 32, {32, 1, 8}, 0, 4},  {Mode::Normal, 4, 8, 16, {16, 1, 16}, 0, 2},
+    {Mode::Rapid, 8, 4, 32, {16, 1, 16}, 0, 2},
+    {Mode::Normal, 4, 8, 16, {16, 1, 16}, 0, 2},
+    {Mode::Normal, 4, 4, 32, {16, 1, 16}, 0, 3},
+    {Mode::Normal, 1, 4, 32, {32, 1, 8}, 0, 4},
 };
 
 // For block-quantised weights, whose panels are 16 columns wide. The first two fit any GPU.
