@@ -20,7 +20,7 @@ class Ourselves : public Peer {
     return workload;
   }
   tuning::Call call(const tuning::Workload& workload) override {
-    return testbed_.plan(workload, rhs_).call;
+    return testbed_.public_call(workload, rhs_).call;
   }
 
  private:

@@ -183,7 +183,7 @@ class BenchVerb : public Verb {
       testbed_->reserve(row.workload);
       for (const RhsUse rhs : task.uses) {
         const auto [call, explanation] =
-            testbed_->plan(tuning::with_rotation(single, device, rhs), rhs, choice_);
+            testbed_->public_call(tuning::with_rotation(single, device, rhs), rhs, choice_);
         require_right(entrants.emplace_back(tuning::Entrant{&*testbed_, call}), reference);
         row.ours.push_back({explanation.choice, rhs});
       }

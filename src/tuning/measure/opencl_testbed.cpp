@@ -51,24 +51,44 @@ std::vector<PackedRhs> OpenClTestbed::pack(const Workload& workload,
   return weights;
 }
 
-OpenClTestbed::Product OpenClTestbed::plan(const Workload& workload,
-                                           const std::vector<PackedRhs>& weights,
-                                           const std::optional<Choice>& forced) const {
-  const Plan plan = weights.empty() ? runtime_.plan(workload.problem(), forced)
-                                    : runtime_.plan(workload.problem(), weights.front(), forced);
+template <typename Run>
+Call OpenClTestbed::rotating(const Workload& workload, const std::vector<PackedRhs>& weights,
+                             Run run) const {
   Operands operands{buffer(Operand::A), buffer(Operand::B), buffer(Operand::C)};
   operands.quantization = {element_of(dtype(), Operand::A).middle(),
                            element_of(dtype(), Operand::B).middle()};
-  Call call = [plan, weights, operands, queue = runtime_.queue(), copies = workload.rhs_copies,
-               step = workload.rhs_offset(1)](std::size_t turn) mutable {
+  return [run, weights, operands, queue = runtime_.queue(), copies = workload.rhs_copies,
+          step = workload.rhs_offset(1)](std::size_t turn) mutable {
     if (weights.empty()) {
       operands.b.offset = turn % copies * step;
     } else {
       operands.packed_b = &weights[turn % copies];
     }
-    plan.run(queue, operands);
+    run(queue, operands);
   };
-  return {std::move(call), plan.explanation()};
+}
+
+OpenClTestbed::Product OpenClTestbed::plan(const Workload& workload,
+                                           const std::vector<PackedRhs>& weights,
+                                           const std::optional<Choice>& forced) const {
+  const Plan plan = weights.empty() ? runtime_.plan(workload.problem(), forced)
+                                    : runtime_.plan(workload.problem(), weights.front(), forced);
+  const auto run = [plan](cl_command_queue queue, const Operands& all) { plan.run(queue, all); };
+  return {rotating(workload, weights, run), plan.explanation()};
+}
+
+OpenClTestbed::Product OpenClTestbed::public_call(const Workload& workload, RhsUse rhs,
+                                                  const std::optional<Choice>& forced) {
+  const auto weights = rhs == RhsUse::Constant ? pack(workload, forced) : std::vector<PackedRhs>();
+  // Planning also builds the kernels, so that no standby kernel answers the calls.
+  Product product = plan(workload, weights, forced);
+  if (forced) return product;
+  const auto run = [runtime = runtime_, problem = workload.problem()](cl_command_queue queue,
+                                                                      const Operands& all) {
+    runtime.gemm(queue, problem, all);
+  };
+  product.call = rotating(workload, weights, run);
+  return product;
 }
 
 double OpenClTestbed::copy_bandwidth() {

@@ -37,12 +37,20 @@ class OpenClTestbed : public Testbed {
                 forced);
   }
 
+  /// The same through `Runtime::gemm`, as a program calls it. Only a plan can force a choice.
+  Product public_call(const Workload& workload, RhsUse rhs,
+                      const std::optional<Choice>& forced = {});
+
   /// Copies between two buffers, and returns bytes read and written a second.
   double copy_bandwidth();
 
   void finish() override;
 
  private:
+  /// A call that gives `run` the operands, with the copy of B whose turn it is.
+  template <typename Run>
+  Call rotating(const Workload& workload, const std::vector<PackedRhs>& weights, Run run) const;
+
   void allocate(Operand operand, std::size_t size) override;
   void write(Operand operand, const Bytes& start) override;
   void repeat_start(Operand operand, std::size_t size, std::size_t at) override;
