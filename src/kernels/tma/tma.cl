@@ -114,7 +114,7 @@ PERSISTENT_KERNEL void tma(PRODUCT_PARAMETERS) {
   }
   if (MOVES_REGISTERS) HIDDEN("setmaxnreg.inc.sync.aligned.u32 232;");
   local uchar* boxes = memory + BOXES + warp * 2 * BOX_BYTES;
-  const bool stores_boxes = MAY_STORE_BOXES && args.c.direct && has_whole_chunks(c, args);
+  const bool is_aligned = has_whole_chunks(c, args);
   const Epilogue epilogue = EPILOGUE;
   const uint first_row = warp % WARPS / 4 * FRAGMENTS_DOWN * 64;
   uint crew = 0;
@@ -143,7 +143,7 @@ PERSISTENT_KERNEL void tma(PRODUCT_PARAMETERS) {
     if (origin.row + first_row + warp % 4 * 16 < args.m &&
         (group < args.schedule.whole_tiles ||
          gather_parts(sums, partials, arrivals, group, segment.tile, args.schedule))) {
-      write_sums(sums, origin, epilogue, args, stores_boxes, boxes, arrivals);
+      write_sums(sums, origin, epilogue, args, is_aligned, boxes, arrivals);
     }
   }
   AWAIT_STORES(0);

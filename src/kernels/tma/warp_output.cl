@@ -1,10 +1,12 @@
 // Each warp writes its own sums, 16 rows at a time. It has two boxes (see box_output.cl).
 //
 //   a bias and a clamp at most, aligned   finished in registers --> box --(tensor map)--> C
+//   the same, with rows that are not      finished in registers --> box --(shifted_box.cl)--> C
 //   any other C                           sums --> box --> the whole epilogue --> C
 
 #include "tensor_core/box_output.cl"
 #include "tma/maps.cl"
+#include "tma/shifted_box.cl"
 
 #define WARP_COLUMNS (4 * N0)
 #define RESULTS_ACROSS (LINE_BYTES / OF_C(BYTES))
@@ -57,9 +59,10 @@ INLINE Output without_terms(Output out) {
   return out;
 }
 
-// Returns while the last boxes are still on their way.
+// With `by_map`, it returns while the last boxes are still on their way.
 INLINE void store_boxes(const sum_t* sums, const TileOrigin origin, const Epilogue epilogue,
-                        const Arguments args, local uchar* boxes, global uint* arrivals) {
+                        const Arguments args, const bool by_map, local uchar* boxes,
+                        global uint* arrivals) {
   const global uint* map =
       map_of(arrivals, args, RESULT, args.n - origin.column < args.schedule.tile_columns);
   const uint row = from_first_lane(origin.row + warp_row(0));
@@ -81,9 +84,15 @@ INLINE void store_boxes(const sum_t* sums, const TileOrigin origin, const Epilog
       UNROLL for (uint j = 0; j < RESULTS_ACROSS / 8; j += 2) {
         put_results(FRAGMENT(sums, i, left / 8 + j), columns + 2 * j, args.c, j, box);
       }
-      HIDDEN("fence.proxy.async.shared::cta;");
-      SYNC_WARP();
-      if (is_elected()) store_box(map, matrix, left, row + i * 64, LOCAL_ADDRESS(box));
+      if (by_map) {
+        HIDDEN("fence.proxy.async.shared::cta;");
+        SYNC_WARP();
+        if (is_elected()) store_box(map, matrix, left, row + i * 64, LOCAL_ADDRESS(box));
+      } else {
+        SYNC_WARP();
+        const TileOrigin corner = {origin.batch, row + i * 64, origin.column + left};
+        write_shifted_box(box, corner, epilogue.c, args);
+      }
     }
   }
 }
@@ -111,18 +120,20 @@ INLINE void finish_through_box(const sum_t* sums, const TileOrigin origin, const
 }
 
 INLINE void write_sums(const sum_t* sums, const TileOrigin origin, const Epilogue epilogue,
-                       Arguments args, const bool stores_boxes, local uchar* boxes,
+                       Arguments args, const bool is_aligned, local uchar* boxes,
                        global uint* arrivals) {
   args.n = min(args.n, origin.column + args.schedule.tile_columns);
-  if (!stores_boxes) {
+  if (!MAY_STORE_BOXES || !args.c.direct) {
     finish_through_box(sums, origin, epilogue, args, boxes);
   }
 #if MAY_STORE_BOXES
-  else if (is_plain(args.c)) {
+  else if (!is_aligned) {
+    store_boxes(sums, origin, epilogue, args, false, boxes, arrivals);
+  } else if (is_plain(args.c)) {
     args.c = without_terms(args.c);
-    store_boxes(sums, origin, epilogue, args, boxes, arrivals);
+    store_boxes(sums, origin, epilogue, args, true, boxes, arrivals);
   } else {
-    store_boxes(sums, origin, epilogue, args, boxes, arrivals);
+    store_boxes(sums, origin, epilogue, args, true, boxes, arrivals);
   }
 #endif
   SYNC_WARP();
