@@ -46,6 +46,18 @@ TEST(PersistentSchedule, KeepsGroupsAtTheSameKOnOperandsBeyondTheCache) {
   EXPECT_EQ(balanced({700, 3584, 18944}).straddles, 0U);
 }
 
+TEST(PersistentSchedule, LaysNeighbouringTilesInASquareUnlessBIsBeyondTheCache) {
+  const auto band_of = [](std::uint32_t rows, std::uint32_t columns, std::uint32_t n) {
+    return gemm::persistent_schedule_of(parse_launch("kernel=tma"), {{4, 64, 1}, rows, columns, 64},
+                                        {4096, n, 4096}, types::types_of(DataType::F16), 132, 16)
+        .band_rows;
+  };
+  EXPECT_EQ(band_of(64, 256, 1024), 8U);
+  EXPECT_EQ(band_of(128, 128, 1024), 4U);
+  EXPECT_EQ(band_of(256, 64, 1024), 2U);
+  EXPECT_EQ(band_of(128, 128, 16384), 8U);
+}
+
 TEST(PersistentSchedule, CoversTheProductWithAWidthThatTheKernelHas) {
   std::mt19937 random(1);
   const auto up_to = [&](std::uint32_t most) { return std::uint32_t(1 + random() % most); };

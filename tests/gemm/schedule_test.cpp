@@ -87,7 +87,7 @@ TEST(Schedule, DividesEveryNumberOf31BitsExactly) {
   constexpr std::uint32_t kMost = (1U << 31) - 1;
   std::mt19937 random(1);
   abi::Schedule schedule{};
-  schedule.tiles_m = schedule.tiles_n = schedule.steps = schedule.share = 1;
+  schedule.tiles_m = schedule.tiles_n = schedule.steps = schedule.share = schedule.band_rows = 1;
   for (int draw = 0; draw < 3000; ++draw) {
     const std::uint32_t power = 1U << random() % 31;
     const std::uint32_t value = power + (draw % 3 == 0 ? draw % 2 : random() % power);
@@ -135,9 +135,10 @@ TEST(Schedule, CoversEveryStepOfEveryTileOnce) {
 
     const Tiling tiling =
         kernels::tiling_of(choice, {device, types::types_of(DataType::F16)}, shape.m);
-    const abi::Schedule schedule =
-        for_launch(schedule_of(choice, tiling, shape, types::types_of(DataType::F16), units),
-                   among({1, shape.b}));
+    abi::Schedule schedule =
+        schedule_of(choice, tiling, shape, types::types_of(DataType::F16), units);
+    schedule.band_rows >>= draw % 3;  // As low as a persistent kernel's.
+    schedule = for_launch(schedule, among({1, shape.b}));
     ASSERT_NO_FATAL_FAILURE(expect_tiles_to_cover_c(schedule, shape));
     ASSERT_NO_FATAL_FAILURE(expect_each_step_once(schedule, ceil_div(shape.k, tiling.depth)));
     ASSERT_TRUE(schedule.tile_rows <= tiling.rows && schedule.tile_columns <= tiling.columns);

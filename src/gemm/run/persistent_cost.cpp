@@ -8,7 +8,7 @@
 namespace mlgo::gemm {
 namespace {
 
-// Clocks of an H200, fitted to 2,300 timed schedules.
+// Clocks, fitted to 2,300 timed schedules on an H200, and checked on 7,300 on an H100.
 constexpr double kLineProductsPerClock = 32;  // Of one line of A with one of B.
 constexpr double kLineBytesPerClock = 76;
 constexpr double kStepClocks = 40;
@@ -17,13 +17,12 @@ constexpr double kShareNotOverlapped = 0.28;  // Of copying or computing, whiche
 constexpr double kLoneStep = 0.6;
 constexpr double kOutputClocks = 2200;
 constexpr double kOutputBytesPerClock = 30;
-constexpr double kSplitClocks = 2500;
+constexpr double kSplitClocks = 4500;
 constexpr double kPartClocks = 640;
 constexpr double kPartBytesPerClock = 39;
 // Groups whose shares cross tiles are each at another k. Operands that do not stay in the L2 cache
 // then come from memory once for every tile, which took this much longer in the median.
 constexpr double kOutOfStep = 1.6;
-constexpr double kCachedBytes = 40e6;
 
 }  // namespace
 

@@ -15,6 +15,8 @@ namespace {
 using abi::Schedule;
 
 constexpr std::uint64_t kMostCount = (std::uint64_t{1} << 31) - 1;
+// With bands this high, groups that run at once share both operands in the L2 cache.
+constexpr std::uint32_t kMostBandRows = 8;
 
 /// Gives each of the last `tail` tiles to `parts` groups.
 Schedule split_evenly(Schedule schedule, std::uint32_t tail, std::uint64_t parts) {
@@ -84,13 +86,24 @@ Schedule unsplit(kernels::TileSize tile, std::uint32_t depth, const Shape& shape
   schedule.tiles_n = ceil_div(shape.n, schedule.tile_columns);
   const std::uint64_t tiles = times(std::uint64_t{schedule.tiles_m} * schedule.tiles_n, shape.b);
   // The order of tiles counts a whole band of them, even where there are fewer.
-  if (std::max<std::uint64_t>(tiles, times(abi::BAND_ROWS, schedule.tiles_n)) > kMostCount) {
+  if (std::max<std::uint64_t>(tiles, times(kMostBandRows, schedule.tiles_n)) > kMostCount) {
     throw Error(ErrorCode::Unsupported, "the product needs more work-groups than the limit of " +
                                             std::to_string(kMostCount));
   }
+  schedule.band_rows = kMostBandRows;
   schedule.groups = schedule.whole_tiles = schedule.tiles = tiles;
   schedule.share = schedule.steps = std::max<std::uint32_t>(ceil_div(shape.k, depth), 1);
   return schedule;
+}
+
+/// Hopper gives about 16 neighbouring groups to one cluster of compute units, which reads a line
+/// from L2 once for all that want it then. So those tiles should cover a square of C.
+std::uint32_t persistent_band_rows(const Schedule& schedule, const Shape& shape,
+                                   const Types& types) {
+  // Each band reads the whole of B again.
+  const bool b_is_cached = 1.0 * shape.n * shape.k * types.b->bytes <= kCachedBytes;
+  if (!b_is_cached || schedule.tile_columns >= 2 * schedule.tile_rows) return kMostBandRows;
+  return schedule.tile_rows >= 2 * schedule.tile_columns ? 2 : 4;
 }
 
 /// Its leading 32 bits, rounded up, which is exact for numbers of 31.
@@ -136,15 +149,20 @@ Schedule schedule_of(const Choice& choice, const Tiling& tiling, const Shape& sh
 Schedule persistent_schedule_of(const Launch& launch, const Tiling& tiling, const Shape& shape,
                                 const Types& types, std::uint32_t compute_units,
                                 std::uint32_t column_step) {
+  const auto at_width = [&](std::uint32_t columns) {
+    Schedule whole = unsplit({tiling.rows, columns}, tiling.depth, shape);
+    whole.band_rows = persistent_band_rows(whole, shape, types);
+    return whole;
+  };
   if (!launch.balance) {
-    const Schedule whole = unsplit({tiling.rows, tiling.columns}, tiling.depth, shape);
+    const Schedule whole = at_width(tiling.columns);
     return split_evenly(whole, whole.tiles, launch.split_k);
   }
   constexpr std::uint32_t kMostParts = 8;
   std::vector<Schedule> options;
   for (std::uint32_t columns = tiling.columns; columns != 0;
        columns -= std::min(columns, column_step)) {
-    const Schedule whole = unsplit({tiling.rows, columns}, tiling.depth, shape);
+    const Schedule whole = at_width(columns);
     options.push_back(whole);
     const std::uint32_t tail = whole.tiles % compute_units;
     if (tail == 0) continue;
@@ -164,8 +182,9 @@ Schedule persistent_schedule_of(const Launch& launch, const Tiling& tiling, cons
 Schedule for_launch(Schedule schedule, std::uint32_t inner_batch) {
   schedule.inner_batch = inner_batch;
   schedule.by_matrix_tiles = reciprocal_of(schedule.tiles_m * schedule.tiles_n);
-  schedule.by_band_tiles = reciprocal_of(abi::BAND_ROWS * schedule.tiles_n);
-  schedule.by_last_band_rows = reciprocal_of((schedule.tiles_m - 1) % abi::BAND_ROWS + 1);
+  schedule.by_band_tiles = reciprocal_of(schedule.band_rows * schedule.tiles_n);
+  schedule.by_band_rows = reciprocal_of(schedule.band_rows);
+  schedule.by_last_band_rows = reciprocal_of((schedule.tiles_m - 1) % schedule.band_rows + 1);
   schedule.by_inner_batch = reciprocal_of(inner_batch);
   schedule.by_steps = reciprocal_of(schedule.steps);
   schedule.by_share = reciprocal_of(schedule.share);

@@ -52,10 +52,6 @@ typedef struct {
   uint rounds_to_even;
 } Output;
 
-// Tiles go down a band of this many rows before moving right, so that concurrent groups share
-// both operands in the L2 cache.
-enum { BAND_ROWS = 8 };
-
 // Which work-group computes what. The first `whole_tiles` groups take a tile each. The steps
 // through K of the remaining tiles are laid end to end, and each later group takes `share` of them.
 typedef struct {
@@ -72,10 +68,12 @@ typedef struct {
   uint share;
   uint straddles;  // 1 if a share may end one tile and start the next.
   uint groups;
-  uint reduces;  // 1 if the groups add their sums themselves (see reduce_in_kernel.cl).
+  uint reduces;    // 1 if the groups add their sums themselves (see reduce_in_kernel.cl).
+  uint band_rows;  // Tiles go down a band of this many rows before moving right.
   uint inner_batch;
   uint by_matrix_tiles;  // From here on: reciprocals (see schedule.cl).
   uint by_band_tiles;
+  uint by_band_rows;
   uint by_last_band_rows;
   uint by_inner_batch;
   uint by_steps;

@@ -48,13 +48,12 @@ INLINE TileOrigin tile_origin(const Schedule schedule, const uint tile) {
   const uint matrix_tiles = schedule.tiles_m * schedule.tiles_n;
   const uint matrix = divided(tile, matrix_tiles, schedule.by_matrix_tiles);
   const uint in_matrix = tile - matrix * matrix_tiles;
-  const uint top =
-      divided(in_matrix, BAND_ROWS * schedule.tiles_n, schedule.by_band_tiles) * BAND_ROWS;
+  const uint whole = schedule.band_rows;
+  const uint top = divided(in_matrix, whole * schedule.tiles_n, schedule.by_band_tiles) * whole;
   const uint in_band = in_matrix - top * schedule.tiles_n;
-  const uint band_rows = min((uint)BAND_ROWS, schedule.tiles_m - top);
-  const uint across = band_rows == BAND_ROWS
-                          ? in_band / BAND_ROWS
-                          : divided(in_band, band_rows, schedule.by_last_band_rows);
+  const uint band_rows = min(whole, schedule.tiles_m - top);
+  const uint across = divided(
+      in_band, band_rows, band_rows == whole ? schedule.by_band_rows : schedule.by_last_band_rows);
   const TileOrigin origin = {batch_of(schedule, matrix),
                              (top + in_band - across * band_rows) * schedule.tile_rows,
                              across * schedule.tile_columns};
