@@ -45,7 +45,8 @@ def main() -> None:
         for _ in range(arguments.runs):
             for side, device in enumerate(["MLGO0", arguments.peer]):
                 for row in measure(arguments.program, model, device, options):
-                    speeds[name_of(row)][side].append(statistics.mean(row["samples_ts"]))
+                    # Not the mean, as a back end's first repetition may still be warming up.
+                    speeds[name_of(row)][side].append(statistics.median(row["samples_ts"]))
                     if arguments.keep:
                         print(json.dumps(row), file=arguments.keep, flush=True)
         for test, sides in speeds.items():
