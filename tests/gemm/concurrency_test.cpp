@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "gemm/fixture.hpp"
+#include "gemm/run/scratch.hpp"
 #include "scratch_folder.hpp"
 
 namespace mlgo::testing {
@@ -127,6 +128,19 @@ TEST_F(Queues, OutOfOrderScratchIsBoundedOnceTheRunsHaveEnded) {
     queue.finish();
   }
   EXPECT_EQ(spy_.calls("clCreateBuffer"), allocations);
+}
+
+TEST_F(Queues, ScratchIsLentAgainOnlyAfterARunThatCompleted) {
+  const cl::CommandQueue queue = new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  for (const cl_int status : {CL_COMPLETE, CL_OUT_OF_RESOURCES}) {
+    gemm::ScratchPool pool;
+    gemm::ScratchPool::Loan loan = pool.borrow(queue());
+    cl::UserEvent end(cl::Context(shared_.context(), true));
+    end.setStatus(status);
+    loan.front().last_use = end;
+    pool.give_back(std::move(loan));
+    EXPECT_EQ(pool.borrow(queue()).front().last_use() == end(), status == CL_COMPLETE);
+  }
 }
 
 TEST_F(Queues, OnePlanRunsOnTwoWithNoSharedScratchAndNoWaiting) {

@@ -11,11 +11,11 @@ namespace {
 
 constexpr std::size_t kMostIdle = 16;
 
-/// True also if the command failed.
-bool has_ended(const cl::Event& event) {
+/// After a run that failed, an earlier step of it may still be writing.
+bool has_completed(const cl::Event& event) {
   cl_int state = CL_QUEUED;
   opencl::check(event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &state), "clGetEventInfo");
-  return state <= CL_COMPLETE;
+  return state == CL_COMPLETE;
 }
 
 }  // namespace
@@ -73,7 +73,7 @@ ScratchPool::Loan ScratchPool::borrow(cl_command_queue queue) {
     const std::lock_guard lock(mutex_);
     const auto free = std::find_if(idle_.begin(), idle_.end(), [&](const Scratch& scratch) {
       return scratch.queue() == queue &&
-             (scratch.last_use() == nullptr || has_ended(scratch.last_use));
+             (scratch.last_use() == nullptr || has_completed(scratch.last_use));
     });
     if (free != idle_.end()) loan.splice(loan.end(), idle_, free);
   }
