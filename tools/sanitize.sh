@@ -14,6 +14,8 @@ export MLGO_PROGRAM="$PWD/build/asan/bin/mlgo"
 export MLGO_CACHE_DIR="$PWD/build/kernel-cache"
 # The usual status of a finding is 1, which a test of bad input expects.
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+# As in the preset: the leak check can misread a loaded driver's thread-local storage, and crash.
+ASAN_OPTIONS+=:intercept_tls_get_addr=0
 export LSAN_OPTIONS="suppressions=$PWD/tests/driver_leaks.txt:print_suppressions=0"
 
 # Python is not built with the sanitizer, which must be loaded first and needs the C++ runtime to
