@@ -13,6 +13,7 @@ struct Blocking {
   std::uint32_t m0, vectors, k0, tile_rows, tile_columns;
 };
 
+// Tall, narrow tiles suit large products, as their part of B fits an L2 cache of 512 KB with ease.
 constexpr Blocking kBlockings[] = {
     {Mode::Rapid, 6, 4, 256, 384, 256},  {Mode::Rapid, 1, 4, 16, 0, 4096},
     {Mode::Rapid, 12, 2, 256, 384, 256}, {Mode::Rapid, 4, 4, 16, 0, 2048},
@@ -21,7 +22,8 @@ constexpr Blocking kBlockings[] = {
     {Mode::Normal, 2, 4, 16, 0, 4096},   {Mode::Normal, 4, 4, 256, 0, 256},
     {Mode::Normal, 4, 4, 128, 64, 512},  {Mode::Normal, 8, 2, 16, 0, 1024},
     {Mode::Normal, 8, 2, 256, 64, 256},  {Mode::Normal, 6, 1, 256, 192, 256},
-    {Mode::Normal, 1, 1, 16, 0, 4096},
+    {Mode::Normal, 1, 1, 16, 0, 4096},   {Mode::Normal, 6, 4, 1024, 768, 64},
+    {Mode::Normal, 6, 4, 256, 768, 128},
 };
 
 // A panel of block-quantised weights is contiguous along K, so few rows stream it in long runs.
