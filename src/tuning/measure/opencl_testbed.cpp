@@ -79,7 +79,7 @@ OpenClTestbed::Product OpenClTestbed::plan(const Workload& workload,
 
 OpenClTestbed::Product OpenClTestbed::public_call(const Workload& workload, RhsUse rhs,
                                                   const std::optional<Choice>& forced) {
-  const auto weights = rhs == RhsUse::Constant ? pack(workload, forced) : std::vector<PackedRhs>();
+  const auto weights = pack_if_constant(workload, rhs, forced);
   // Planning also builds the kernels, so that no standby kernel answers the calls.
   Product product = plan(workload, weights, forced);
   if (forced) return product;

@@ -32,9 +32,7 @@ class OpenClTestbed : public Testbed {
                const std::optional<Choice>& forced) const;
   /// Packs first if the RHS is constant.
   Product plan(const Workload& workload, RhsUse rhs, const std::optional<Choice>& forced = {}) {
-    return plan(workload,
-                rhs == RhsUse::Constant ? pack(workload, forced) : std::vector<PackedRhs>(),
-                forced);
+    return plan(workload, pack_if_constant(workload, rhs, forced), forced);
   }
 
   /// The same through `Runtime::gemm`, as a program calls it. Only a plan can force a choice.
@@ -47,6 +45,11 @@ class OpenClTestbed : public Testbed {
   void finish() override;
 
  private:
+  std::vector<PackedRhs> pack_if_constant(const Workload& workload, RhsUse rhs,
+                                          const std::optional<Choice>& forced) {
+    return rhs == RhsUse::Constant ? pack(workload, forced) : std::vector<PackedRhs>();
+  }
+
   /// A call that gives `run` the operands, with the copy of B whose turn it is.
   template <typename Run>
   Call rotating(const Workload& workload, const std::vector<PackedRhs>& weights, Run run) const;
